@@ -1,0 +1,46 @@
+AC_INIT([Heddle], [0.1.0], [], [heddle])
+AC_CONFIG_SRCDIR([include/heddle/driver.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_CANONICAL_HOST
+
+AS_CASE([$host], [x86_64-*linux*], [], [AC_MSG_ERROR([Heddle runs on x86-64 Linux, not on $host])])
+
+AC_PROG_CC
+AM_PROG_AS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AC_PROG_LN_S
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing (Debian package pkg-config)])])
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+heddle_missing=
+HEDDLE_LLVM
+AC_PATH_PROG([LINKER], [ld])
+AS_IF([test -z "$LINKER"], [HEDDLE_MISSING([ld], [binutils])])
+AC_DEFINE_UNQUOTED([HD_LINKER], ["$LINKER"], [The linker for compiled kernels.])
+AC_CHECK_PROG([HOST_CXX], [g++], [g++])
+AS_IF([test -z "$HOST_CXX"], [HEDDLE_MISSING([the C++ standard library], [g++])])
+HEDDLE_LIBRARY([FFI], [libffi], [libffi-dev])
+HEDDLE_LIBRARY([ZSTD], [libzstd], [libzstd-dev])
+HEDDLE_LIBRARY([LZ4], [liblz4], [liblz4-dev])
+HEDDLE_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev])
+HEDDLE_LIBRARY([SLEEF], [sleef], [libsleef-dev])
+HEDDLE_LIBRARY([JANSSON], [jansson], [libjansson-dev])
+HEDDLE_LIBRARY([CHECK], [check], [check])
+AS_IF([test -n "$heddle_missing"], [AC_MSG_ERROR([these dependencies are missing:$heddle_missing])])
+
+# Only the benchmark uses OpenCL.
+PKG_CHECK_MODULES([OPENCL], [OpenCL], [have_opencl=yes], [have_opencl=no])
+AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,2 @@
+heddle_sources += \
+	lib/interp/interp.h

@@ -1,0 +1,2 @@
+heddle_sources += \
+	lib/ptx/ptx.h

@@ -1,0 +1,90 @@
+#include "util/alloc.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+static atomic_bool injecting, failing_persistently, failure_happened;
+static _Atomic int64_t requests_before_failure;
+
+void hd_inject_failure(int64_t count, bool persistent)
+{
+    injecting = false;
+    if (count < 0)
+        return;
+    requests_before_failure = count;
+    failing_persistently = persistent;
+    failure_happened = false;
+    injecting = true;
+}
+
+bool hd_injected_failure_happened(void)
+{
+    return failure_happened;
+}
+
+static bool must_fail(void)
+{
+    if (HD_LIKELY(!atomic_load_explicit(&injecting, memory_order_relaxed)))
+        return false;
+    int64_t left = requests_before_failure--;
+    if (left > 0 || (left < 0 && !failing_persistently))
+        return false;
+    failure_happened = true;
+    errno = ENOMEM;
+    return true;
+}
+
+void *hd_malloc(size_t size)
+{
+    return must_fail() ? NULL : malloc(size ? size : 1);
+}
+
+void *hd_calloc(size_t count, size_t size)
+{
+    return must_fail() ? NULL : calloc(count ? count : 1, size ? size : 1);
+}
+
+void *hd_realloc(void *memory, size_t size)
+{
+    return must_fail() ? NULL : realloc(memory, size ? size : 1);
+}
+
+void *hd_aligned_alloc(size_t alignment, size_t size)
+{
+    void *memory = NULL;
+    if (must_fail() || posix_memalign(&memory, HD_MAX(alignment, sizeof(void *)), size ? size : 1))
+        return NULL;
+    return memory;
+}
+
+char *hd_strdup(const char *text)
+{
+    return must_fail() ? NULL : strdup(text);
+}
+
+void *hd_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    void *memory = must_fail() ? MAP_FAILED : mmap(address, size, protection, flags, fd, offset);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+bool hd_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
+{
+    if (must_fail())
+        return false;
+    static const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGPROF};
+    sigset_t blocked, saved;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < HD_COUNT(synchronous); i++)
+        sigdelset(&blocked, synchronous[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    if (started)
+        pthread_setname_np(*thread, name);
+    return started;
+}

@@ -1,0 +1,30 @@
+# HEDDLE_MISSING(WHAT, DEBIAN-PACKAGE) notes a dependency, so that one run reports them all.
+AC_DEFUN([HEDDLE_MISSING], [heddle_missing="$heddle_missing
+  $1 (Debian package $2)"])
+
+# HEDDLE_LIBRARY(VARIABLE, PKG-CONFIG-NAME, DEBIAN-PACKAGE)
+AC_DEFUN([HEDDLE_LIBRARY], [PKG_CHECK_MODULES([$1], [$2], [], [HEDDLE_MISSING([$2], [$3])])])
+
+# HEDDLE_LLVM finds LLVM 19 or newer, and the clang of the same version.
+AC_DEFUN([HEDDLE_LLVM], [
+AC_ARG_VAR([LLVM_CONFIG], [llvm-config of LLVM 19 or newer])
+AC_ARG_VAR([CLANG], [clang of the same version as LLVM])
+AC_PATH_PROGS([LLVM_CONFIG], [m4_for([v], [19], [30], [1], [llvm-config-v ])llvm-config])
+llvm_major=0
+AS_IF([test -n "$LLVM_CONFIG"], [llvm_major=`"$LLVM_CONFIG" --version | cut -d. -f1`])
+AS_IF([test "$llvm_major" -ge 19 && test -f "`"$LLVM_CONFIG" --includedir`/llvm-c/Core.h"], [
+  LLVM_CFLAGS="-isystem `"$LLVM_CONFIG" --includedir`"
+  llvm_libdir=`"$LLVM_CONFIG" --libdir`
+  LLVM_LIBS="-L$llvm_libdir -Wl,-rpath,$llvm_libdir `"$LLVM_CONFIG" --libs --system-libs | xargs`"
+  AC_PATH_PROGS([CLANG], [clang], [], [`"$LLVM_CONFIG" --bindir`])
+], [
+  llvm_major=19
+  HEDDLE_MISSING([LLVM 19 or newer], [llvm-19-dev])
+])
+AC_PATH_PROGS([CLANG], [clang-$llvm_major])
+AS_IF([test -z "$CLANG"], [HEDDLE_MISSING([clang $llvm_major], [clang-$llvm_major])])
+AC_SUBST([LLVM_CFLAGS])
+AC_SUBST([LLVM_LIBS])
+AC_DEFINE_UNQUOTED([HD_CLANG], ["$CLANG"], [The clang that heddle-cc runs.])
+AC_DEFINE_UNQUOTED([HD_LLVM_MAJOR], [$llvm_major], [The major version of LLVM and clang.])
+])

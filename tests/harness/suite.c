@@ -1,0 +1,19 @@
+#include "tests/harness/suite.h"
+
+TCase *hd_test_case(Suite *suite, const char *name)
+{
+    TCase *test_case = tcase_create(name);
+    tcase_set_timeout(test_case, 120);
+    suite_add_tcase(suite, test_case);
+    return test_case;
+}
+
+int main(void)
+{
+    SRunner *runner = srunner_create(hd_test_suite());
+    srunner_set_tap(runner, "-");
+    srunner_run_all(runner, CK_SILENT);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failed != 0;
+}
