@@ -1,0 +1,96 @@
+/* PTX: finding it in an image, parsing, linking, and lowering a kernel to the IR.
+ * A status is a CUresult value. Each failure is explained in `log`, with the line and instruction.
+ */
+#ifndef HD_PTX_PTX_H
+#define HD_PTX_PTX_H
+
+#include "ir/ir.h"
+#include "util/text.h"
+
+#include <heddle/driver.h>
+
+/* Immutable once parsed, so any number of threads may use it. */
+typedef struct hd_ptx_module hd_ptx_module;
+
+typedef struct hd_ptx_parameter {
+    uint32_t offset, size;
+} hd_ptx_parameter;
+
+typedef struct hd_ptx_kernel {
+    const char *name;
+    uint32_t line;
+    const hd_ptx_parameter *parameters;
+    uint32_t parameter_count, parameter_bytes;
+    uint32_t shared_bytes, local_bytes; /* static, with those of the functions that it calls */
+    uint32_t max_threads[3], required_threads[3], min_blocks_per_sm,
+        max_registers; /* 0: not given */
+} hd_ptx_kernel;
+
+/* A place in a variable's initial value that holds another symbol's address. */
+typedef struct hd_ptx_relocation {
+    const char *symbol; /* a variable or a function */
+    uint64_t offset;
+    int64_t addend;
+    uint8_t first_byte, byte_count; /* which bytes of the address */
+} hd_ptx_relocation;
+
+typedef enum hd_ptx_storage {
+    HD_PTX_GLOBAL,
+    HD_PTX_MANAGED,
+    HD_PTX_CONSTANT,
+    HD_PTX_TEXTURE, /* references: 8 bytes of memory that hold the bound object's handle */
+    HD_PTX_SURFACE,
+    HD_PTX_SAMPLER
+} hd_ptx_storage;
+
+typedef struct hd_ptx_variable {
+    const char *name;
+    hd_ptx_storage storage;
+    uint64_t size, alignment;
+    const uint8_t *initial; /* the rest is zero */
+    uint64_t initial_size;
+    const hd_ptx_relocation *relocations;
+    uint32_t relocation_count;
+} hd_ptx_variable;
+
+/* What a module defines. */
+typedef struct hd_ptx_contents {
+    const char *text;
+    size_t length;
+    uint32_t version, target; /* such as 85 and 80 */
+    const hd_ptx_kernel *kernels;
+    const hd_ptx_variable *variables;
+    const char *const *functions; /* the names of the device functions */
+    uint32_t kernel_count, variable_count, function_count;
+} hd_ptx_contents;
+
+/* Appends an image's PTX to `ptx`. The image is PTX text, a fatbin or a fatbin wrapper, whose parts
+ * are linked if it has several. From a fatbin it takes the highest entry not above `architecture`.
+ * `size` is SIZE_MAX where the caller does not know it. */
+heddle_status hd_ptx_extract(const void *image, size_t size, uint32_t architecture, hd_text *ptx,
+                             hd_text *log);
+
+/* Appends one module that holds all the inputs, with private names kept apart. */
+heddle_status hd_ptx_link(const char *const *inputs, size_t count, hd_text *ptx, hd_text *log);
+
+/* Copies the text. An instruction that is well formed but unsupported fails only its own kernels,
+ * when they are lowered. */
+heddle_status hd_ptx_parse(const char *text, size_t length, hd_ptx_module **module, hd_text *log);
+void hd_ptx_free(hd_ptx_module *module);
+
+const hd_ptx_contents *hd_ptx_describe(const hd_ptx_module *module);
+const hd_ptx_kernel *hd_ptx_find_kernel(const hd_ptx_module *module, const char *name);
+
+enum { HD_PTX_MARK_INSTRUCTIONS = 1 /* emit a MARK for each PTX instruction */ };
+
+/* Builds the kernel's program, in variable form, in `arena`. Call it outside hd_arena_try. */
+heddle_status hd_ptx_lower(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
+                           uint32_t options, hd_arena *arena, hd_ir_program **program,
+                           hd_text *log);
+
+/* Lowers the kernel, so it also tells whether it can run, and estimates from its live values how
+ * many registers a thread would need on a GPU, before any limit. */
+heddle_status hd_ptx_estimate_registers(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
+                                        uint32_t *registers, hd_text *log);
+
+#endif

@@ -1,0 +1,24 @@
+/* Running a grid's blocks on the process's workers. */
+#ifndef HD_SIMT_GRID_H
+#define HD_SIMT_GRID_H
+
+#include "simt/warp.h"
+
+#include <stdatomic.h>
+
+typedef struct hd_grid_request {
+    const heddle_launch *launch;
+    /* Read before each block, so that an engine can change code in mid-grid. */
+    const _Atomic(const hd_warp_code *) *code;
+    const uint64_t *symbols;
+    uint32_t shared_bytes; /* static and dynamic */
+    uint32_t local_bytes;
+    void *engine;
+    /* May be null. Called on a worker once every block has ended, before the host's `complete`. */
+    void (*finished)(void *engine);
+} hd_grid_request;
+
+/* Copies the request and returns at once. On success the host's `complete` follows, on a worker. */
+heddle_status hd_grid_submit(const hd_grid_request *request);
+
+#endif

@@ -1,0 +1,109 @@
+/* What a warp's code sees of the scheduler. Compiled kernels reach these fields by offset.
+ * A block stays on one worker, so nothing here is locked. */
+#ifndef HD_SIMT_WARP_H
+#define HD_SIMT_WARP_H
+
+#include "ir/ir.h"
+
+#include <heddle/driver.h>
+
+/* One value for each lane: its bits, zero-extended. */
+typedef uint64_t hd_lanes[HD_WARP_SIZE];
+
+/* This much before and after a block's shared memory may be read, so that a whole vector can be
+ * loaded around any valid address. */
+#define HD_SHARED_MARGIN 4096
+
+typedef struct hd_block {
+    uint32_t index[3], grid_size[3], size[3];
+    uint32_t warp_count;
+    uint32_t shared_bytes;
+    uint32_t local_bytes; /* for each thread; a multiple of 16 */
+    uint8_t *shared;      /* page-aligned */
+    const void *parameters;
+    const uint64_t *symbols;   /* the address of each of the program's symbols */
+    const uint32_t *cancelled; /* the launch's */
+    const heddle_launch *launch;
+    const struct hd_warp_code *code;
+    void *engine; /* the grid's */
+} hd_block;
+
+/* A fiber that is switched out. To resume it, load rsp and rbp, put its warp in rdi and jump to
+ * `resume`. No other register is kept, and the red zone is not used across a switch. */
+typedef struct hd_fiber_context {
+    void *sp, *fp, *resume;
+} hd_fiber_context;
+
+typedef struct hd_warp {
+    hd_fiber_context context;
+    /* The ring: while a block does nothing but meet at whole-block barrier 0, its live warps take
+     * turns in rising order, and nothing is counted. A warp whose arriving mask equals `ring_lanes`
+     * passes that barrier by saving its context and resuming `next`, which may be itself. Out of
+     * the ring, every warp's `ring_lanes` is 0. */
+    struct hd_warp *next;
+    uint32_t ring_lanes;
+    /* `live` has the lanes that exist and have not exited, and `lanes` those of them that the
+     * running part of a split warp owns. Code retires lanes by clearing them in all three masks. */
+    uint32_t lanes, live;
+    uint32_t index; /* in its block */
+    hd_block *block;
+    uint8_t *local; /* lane n's local memory is at local + n * block->local_bytes; 128-aligned */
+} hd_warp;
+
+/* The body of a warp. */
+typedef struct hd_warp_code {
+    /* Runs the lanes in `warp->lanes`. Returning retires those that it still owns. */
+    void (*entry)(hd_warp *warp);
+    /* The code never waits. `entry` is called once for a block, as a plain call with one hd_warp
+     * and one warp's local memory, and runs all the warps itself, updating `index`. */
+    bool whole_block;
+    size_t stack_bytes; /* what `entry` needs, apart from what helpers need */
+    void *data;         /* the engine's */
+} hd_warp_code;
+
+/* Ends the block, and faults its context with `status`. */
+_Noreturn void hd_warp_fault(hd_warp *warp, heddle_status status, const char *format, ...)
+    HD_PRINTF(3, 4);
+/* Ends the block, for code that has seen `*block->cancelled`. */
+_Noreturn void hd_warp_abandon(hd_warp *warp);
+
+/* Lets other warps, and the other parts of a split warp, run. */
+void hd_warp_yield(hd_warp *warp);
+
+/* For code that schedules its own lanes, and so is never split. */
+
+/* The lanes in `mask` reach a barrier; `threads` is 0 for the whole block. Never blocks. Unless the
+ * kind is ARRIVE, the lanes count as waiting until hd_warp_wait returns them. */
+void hd_warp_arrive(hd_warp *warp, uint32_t mask, uint32_t barrier, uint32_t threads,
+                    hd_ir_barrier kind, uint32_t true_lanes);
+/* Returns waiting lanes that one barrier has released, and its count of true predicates. If there
+ * are none it blocks, or returns 0 if `may_block` is false. */
+uint32_t hd_warp_wait(hd_warp *warp, bool may_block, uint32_t *true_count);
+/* All that this warp can do is poll: lets other warps, then other blocks and grids, run. */
+void hd_warp_idle(hd_warp *warp);
+
+/* An operation flagged HD_IR_MEETS. Operands that it does not have are not read. */
+typedef struct hd_exchange {
+    hd_lanes members, value, source, result;
+    uint32_t op, imm;
+} hd_exchange;
+
+/* Computes the results of the lanes in `mask`, which are all that take part. */
+void hd_exchange_evaluate(hd_exchange *exchange, uint32_t mask);
+
+/* For compiled code, which runs the lanes in `mask` while its other lanes stand idle. These may
+ * split the warp, and then return twice, on copies of the stack: at once to the part that owns the
+ * idle lanes, and in due course to the part that owns `mask`. So the caller reloads `warp->lanes`.
+ */
+
+uint32_t hd_warp_barrier(hd_warp *warp, uint32_t mask, uint32_t barrier, uint32_t threads,
+                         hd_ir_barrier kind, uint32_t true_lanes);
+/* Waits for the members that are not in `mask`, then evaluates. `exchange` is on the fiber's stack.
+ */
+void hd_warp_meet(hd_warp *warp, uint32_t mask, hd_exchange *exchange);
+/* A polling loop has gone round `rounds` times with this mask; called at every HD_POLL_INTERVAL-th.
+ * It yields as hd_warp_idle does, and as a last resort splits, if `idle_lanes_may_help`. */
+#define HD_POLL_INTERVAL 16
+void hd_warp_poll(hd_warp *warp, uint32_t mask, uint32_t rounds, bool idle_lanes_may_help);
+
+#endif
