@@ -1,0 +1,4 @@
+EXTRA_DIST += tests/harness/check.cuh tests/harness/run-program tests/harness/tap.sh
+
+mostlyclean-local:
+	rm -rf programs
