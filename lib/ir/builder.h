@@ -61,4 +61,29 @@ void hd_ir_jump(hd_ir_builder *b, hd_ir_block *target);
 void hd_ir_branch(hd_ir_builder *b, hd_ir_inst *condition, hd_ir_block *if_true,
                   hd_ir_block *if_false);
 
+/* Editing. */
+
+/* Puts an instruction that is in no block at the cursor. */
+void hd_ir_insert(hd_ir_builder *b, hd_ir_inst *inst);
+/* Copies all but the operands' definitions and a terminator's edges. */
+hd_ir_inst *hd_ir_clone(hd_ir_builder *b, const hd_ir_inst *inst);
+void hd_ir_remove(hd_ir_inst *inst);
+
+/* There are no use lists. Replacing removes `inst` and leaves a forwarding pointer, which its users
+ * follow when they are resolved. A pass ends by resolving the whole function. */
+void hd_ir_replace(hd_ir_inst *inst, hd_ir_inst *with);
+void hd_ir_resolve_operands(hd_ir_inst *inst);
+void hd_ir_resolve_function(hd_ir_function *function);
+
+void hd_ir_add_edge(hd_ir_block *from, hd_ir_block *to);
+uint32_t hd_ir_predecessor_index(const hd_ir_block *block, const hd_ir_block *predecessor);
+/* Also drops that operand from the block's phis. The predecessor itself is left alone. */
+void hd_ir_remove_predecessor(hd_ir_block *block, const hd_ir_block *predecessor);
+/* Removes the terminator and its edges. */
+void hd_ir_reopen(hd_ir_block *block);
+/* Puts a new block, holding only a jump, on an edge. */
+hd_ir_block *hd_ir_split_edge(hd_ir_block *from, hd_ir_block *to);
+/* Moves the instructions from `first` on, with their block's outgoing edges, to the end of `to`. */
+void hd_ir_move_tail(hd_ir_inst *first, hd_ir_block *to);
+
 #endif

@@ -154,6 +154,7 @@ typedef struct hd_ir_inst {
     struct hd_ir_inst *prev, *next;
     hd_ir_block *block;
     struct hd_ir_inst **operands;
+    struct hd_ir_inst *replacement; /* see hd_ir_replace */
     uint64_t imm;
     uint32_t id;       /* below its function's inst_count; an index for side tables */
     uint32_t location; /* an index into the program's locations */
@@ -179,8 +180,9 @@ struct hd_ir_block {
     HD_VECTOR(hd_ir_block *) predecessors;
     uint32_t index; /* in its function's blocks */
     /* Set by hd_ir_order_blocks, and stale after any change to the graph. */
-    hd_ir_loop *loop;       /* the innermost, or null */
-    hd_ir_block *dominator; /* the immediate one; null for the entry */
+    hd_ir_loop *loop;               /* the innermost, or null */
+    hd_ir_block *dominator;         /* the immediate one; null for the entry */
+    uint32_t tree_index, tree_size; /* its place in a preorder of the dominator tree */
 };
 
 struct hd_ir_function {
@@ -253,6 +255,11 @@ static inline hd_ir_type hd_ir_address_type(hd_ir_space space)
 static inline bool hd_ir_loop_contains(const hd_ir_loop *loop, const hd_ir_block *block)
 {
     return block->index >= loop->header->index && block->index <= loop->last->index;
+}
+
+static inline bool hd_ir_dominates(const hd_ir_block *above, const hd_ir_block *below)
+{
+    return below->tree_index - above->tree_index < above->tree_size;
 }
 
 hd_ir_inst *hd_ir_result(const hd_ir_inst *inst, uint32_t index);
