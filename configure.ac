@@ -42,5 +42,8 @@ AS_IF([test -n "$heddle_missing"], [AC_MSG_ERROR([these dependencies are missing
 PKG_CHECK_MODULES([OPENCL], [OpenCL], [have_opencl=yes], [have_opencl=no])
 AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
 
+# For programs that are never installed. Automake lets only a substituted linker flag into LDADD.
+AC_SUBST([STAGE_RPATH], ['-Wl,-rpath,$(abs_builddir)/stage/lib/heddle'])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

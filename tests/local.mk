@@ -14,8 +14,7 @@ AM_TESTS_ENVIRONMENT = \
 # A suite defines hd_test_suite() and links $(suite_ldadd).
 check_LIBRARIES = tests/harness/libsuite.a
 tests_harness_libsuite_a_SOURCES = tests/harness/suite.c tests/harness/suite.h
-suite_ldadd = tests/harness/libsuite.a $(libheddle) $(CHECK_LIBS) \
-	-Wl,-rpath,$(abs_builddir)/stage/lib/heddle
+suite_ldadd = tests/harness/libsuite.a $(libheddle) $(CHECK_LIBS) @STAGE_RPATH@
 
 include tests/harness/local.mk
 include tests/util/local.mk
