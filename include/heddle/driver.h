@@ -107,8 +107,61 @@ typedef struct heddle_host {
     const struct heddle_driver *(*open_driver)(const char *name);
 } heddle_host;
 
-/* Something that the host program did, for back ends that observe. */
-typedef struct heddle_event heddle_event;
+typedef enum heddle_memory_kind {
+    HEDDLE_MEMORY_DEVICE,
+    HEDDLE_MEMORY_PINNED,
+    HEDDLE_MEMORY_REGISTERED, /* the program's own, so it has contents already */
+    HEDDLE_MEMORY_MANAGED,
+    HEDDLE_MEMORY_GLOBAL, /* a module's variables, which start with a value */
+    HEDDLE_MEMORY_CONSTANT,
+    HEDDLE_MEMORY_MANAGED_VARIABLE,
+    HEDDLE_MEMORY_POOL,     /* stream-ordered; belongs to a device, not a context */
+    HEDDLE_MEMORY_MAPPED,   /* by cuMemMap; belongs to no context, and may have contents */
+    HEDDLE_MEMORY_IMPORTED, /* from another process */
+    HEDDLE_MEMORY_ARRAY,
+    HEDDLE_MEMORY_HEAP /* from malloc in device code; reported on the worker that called it */
+} heddle_memory_kind;
+
+/* Order is reported when work is queued, so that an observer can keep a vector clock for each
+ * stream. Stream 0 stands for the host. Effects are reported when they happen. */
+typedef enum heddle_event_kind {
+    HEDDLE_EVENT_ALLOCATE, /* address, bytes, memory, name; on the thread that asked for it */
+    HEDDLE_EVENT_FREE,     /* address, bytes, memory */
+    /* `command` follows all that `stream` and the host have seen. With `other`, it is instead a
+     * part of that command, such as a graph's node or a child grid. A launch's id is its command.
+     */
+    HEDDLE_EVENT_SUBMIT,
+    HEDDLE_EVENT_JOIN,   /* from now on `stream` follows all queued so far in stream `other` */
+    HEDDLE_EVENT_RECORD, /* the mark `other` now stands for all queued so far in `stream` */
+    HEDDLE_EVENT_WAIT,   /* from now on `stream` follows the mark `other` */
+    HEDDLE_EVENT_FORGET, /* the mark `other` will not be named again */
+    HEDDLE_EVENT_BEGIN,  /* `command` starts; `name` is its kernel, or says what else it is */
+    HEDDLE_EVENT_END,    /* `command` has ended; every SUBMIT gets one, not always a BEGIN */
+    HEDDLE_EVENT_COPY,   /* `command` is about to copy from `source` to `address` */
+    HEDDLE_EVENT_FILL,   /* `command` is about to set the bytes at `address` */
+    /* `command` moves managed memory to the device `other`, or with UINT64_MAX to the host. */
+    HEDDLE_EVENT_PREFETCH,
+    HEDDLE_EVENT_PEER_ENABLE, /* kernels of `context` may now use the memory of `peer` */
+    HEDDLE_EVENT_PEER_DISABLE,
+    HEDDLE_EVENT_STREAM_DESTROY, /* `stream` will not be named again */
+    HEDDLE_EVENT_CONTEXT_DESTROY /* comes before the FREE of each allocation that was left */
+} heddle_event_kind;
+
+/* Something that the host program did. The core may hold its lock while it reports one, so an
+ * observer must not wait for a kernel, or call the CUDA API or heddle_host. */
+typedef struct heddle_event {
+    size_t size;
+    heddle_event_kind kind;
+    heddle_memory_kind memory;
+    const heddle_device_info *device; /* these two are null where none applies */
+    heddle_context *context;
+    heddle_context *peer;
+    uint64_t stream, command, other;
+    uint64_t address, source;
+    uint64_t bytes, rows, slices; /* for a copy or fill, `bytes` is one row's */
+    uint64_t pitch, slice_pitch, source_pitch, source_slice_pitch;
+    const char *name; /* may be null; valid during the call */
+} heddle_event;
 
 typedef struct heddle_driver {
     uint32_t version;

@@ -1,0 +1,78 @@
+/* A command is work that starts once those before it have ended. Streams and graphs are two ways
+ * of saying which those are. It starts on the thread that made it ready, with no hand-over. */
+#ifndef HD_CORE_COMMAND_H
+#define HD_CORE_COMMAND_H
+
+#include "core/lock.h"
+#include "core/work.h"
+#include "util/tasks.h"
+
+typedef struct hd_edge {
+    struct hd_edge *next;
+    hd_command *waiting;
+} hd_edge;
+
+struct hd_command {
+    hd_context *context;
+    hd_stream *stream; /* its own or its parent's; null for work of the whole context */
+    uint64_t id;       /* rises in order of creation */
+    hd_work work;      /* valid until it has ended */
+    /* May be null. Called with the lock when it has ended, before those that follow it start. */
+    void (*ended)(hd_command *command);
+    void *user; /* for `ended`, or for custom work */
+    /* It ends when this reaches 0. It begins at 1, and hd_command_finish takes 1 away: add 1 for
+     * anything else that must end first, such as a child grid. */
+    uint32_t unfinished;
+    bool done;
+    bool timed; /* set this to have ended_ns filled in */
+    uint64_t ended_ns;
+
+    /* The rest is the core's. */
+    uint32_t references, blockers;
+    bool on_caller; /* a thread waits for it, and can do a large copy itself */
+    size_t bytes;
+    hd_edge first_edge; /* for its first dependency; the others are allocated */
+    hd_edge *followers, **last_follower;
+    struct hd_waiter *waiters;
+    hd_list context_link, stream_link, running_link;
+    hd_deferred starting;
+    void *staging; /* a copy of pageable source bytes */
+    union {
+        hd_task task;
+        struct {
+            heddle_launch launch; /* its `owner` is this command */
+            uint64_t deadline_ns;
+        };
+    };
+};
+
+/* A command that is in no stream's order and waits for hd_command_go. `parent` is the command that
+ * it is part of, such as a graph's launch, or null. Nothing but `unfinished` ties their lives. */
+CUresult hd_command_create(hd_context *context, hd_command *parent, const hd_work *work,
+                           hd_command **command);
+
+/* Makes a command that has not been let go follow `before`, which may be null or have ended. A
+ * command's first dependency cannot fail. */
+CUresult hd_command_after(hd_command *command, hd_command *before);
+
+/* Lets it start. It is freed once it has ended, unless it is retained. */
+void hd_command_go(hd_command *command);
+
+/* Lets it go without its work, after a failure. */
+void hd_command_abandon(hd_command *command);
+
+/* Takes the lock itself. */
+void hd_command_finish(hd_command *command);
+
+/* These accept null. */
+void hd_command_retain(hd_command *command);
+void hd_command_release(hd_command *command);
+
+/* These may unlock. The second gives up, and returns false, at a time of hd_now_ns. */
+void hd_command_wait(hd_command *command);
+bool hd_command_wait_until(hd_command *command, uint64_t deadline_ns);
+
+/* The id of the newest command in the process. */
+uint64_t hd_command_latest_id(void);
+
+#endif

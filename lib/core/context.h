@@ -1,0 +1,80 @@
+/* Contexts, and each thread's stack of them. */
+#ifndef HD_CORE_CONTEXT_H
+#define HD_CORE_CONTEXT_H
+
+#include "core/device.h"
+#include "core/heap.h"
+#include "core/services.h"
+
+#include <stdatomic.h>
+
+typedef struct hd_stream hd_stream;
+
+#define HD_LOWEST_PRIORITY 0
+#define HD_HIGHEST_PRIORITY (-5)
+
+/* A primary context keeps its handle through a reset, but becomes a new hd_context. So an
+ * hd_context that is no longer `active` never comes back, and what it owned is closed. */
+struct heddle_context {
+    hd_object object;
+    hd_device *device;
+    CUcontext handle;
+    uint64_t id; /* unique in the process */
+    bool primary, active;
+    uint32_t flags, attachments;
+    CUfunc_cache cache_config;
+    CUsharedconfig shared_config;
+    size_t limits[CU_LIMIT_MAX];
+
+    _Atomic CUresult error; /* sticky; may be read without the lock */
+    uint32_t cancelled;     /* what heddle_launch.cancelled points to; accessed atomically */
+
+    hd_list link;             /* among the active contexts */
+    hd_list objects, retired; /* of hd_object */
+    hd_list commands;         /* of hd_command: those that have not ended, oldest first */
+    hd_list
+        unjoined_streams; /* blocking streams with work that the legacy stream does not follow */
+    hd_stream *legacy_stream;
+    struct hd_command *gate;    /* from cuCtxWaitEvent: all later work follows it */
+    uint32_t blocking_captures; /* its blocking streams that are capturing */
+    struct hd_peer *peers;
+
+    hd_heap device_heap, host_heap, managed_heap;
+    hd_services services;
+};
+
+extern const hd_object_type hd_context_type;
+
+CUresult hd_context_create(hd_device *device, uint32_t flags, hd_context **context);
+
+/* Lets its work end, then closes everything that it owns. May unlock. */
+CUresult hd_context_destroy(hd_context *context);
+
+/* The device's primary context, which this activates. */
+CUresult hd_context_activate_primary(hd_device *device, hd_context **context);
+
+/* A primary context that was reset but is still retained starts afresh here. */
+CUresult hd_context_find(CUcontext handle, hd_context **context);
+
+/* This thread's current context, whatever its sticky error. */
+CUresult hd_context_current(hd_context **context);
+
+/* As hd_context_find, but null means the current context. */
+CUresult hd_context_find_or_current(CUcontext handle, hd_context **context);
+
+/* The active contexts, through their `link`. */
+hd_list *hd_contexts(void);
+
+/* Waits for the work queued so far, prints its output and returns the sticky error. May unlock. */
+CUresult hd_context_synchronize(hd_context *context);
+
+/* Sets the sticky error, unless there is one, and cancels running grids. Needs no lock. */
+void hd_context_fail(hd_context *context, CUresult error, const char *message);
+
+CUresult hd_context_set_limit(hd_context *context, CUlimit limit, size_t value);
+
+CUresult hd_context_enable_peer(hd_context *context, hd_context *peer);
+CUresult hd_context_disable_peer(hd_context *context, hd_context *peer);
+bool hd_context_has_peer(const hd_context *context, const hd_context *peer);
+
+#endif

@@ -1,0 +1,38 @@
+/* Events: each names the command that its latest record put in a stream. */
+#ifndef HD_CORE_EVENT_H
+#define HD_CORE_EVENT_H
+
+#include "core/stream.h"
+
+typedef struct hd_event {
+    hd_object object;
+    uint32_t flags;
+    hd_command *marker;             /* null before the first record */
+    hd_object *captured;            /* capture's note of the latest record, if it was captured */
+    struct hd_shared_event *shared; /* once it is known to other processes */
+} hd_event;
+
+extern const hd_object_type hd_event_type;
+
+CUresult hd_event_create(hd_context *context, uint32_t flags, hd_event **event);
+
+/* These two go through capture where it applies. They may unlock. */
+CUresult hd_event_record(hd_event *event, hd_stream *stream, uint32_t flags);
+CUresult hd_event_wait(hd_event *event, hd_stream *stream, uint32_t flags);
+
+/* Makes the end of `command`, which has not been let go, the event's latest record. */
+CUresult hd_event_mark(hd_event *event, hd_command *command);
+
+/* Makes `command`, which has not been let go, follow the event's latest record. */
+CUresult hd_event_precede(hd_event *event, hd_command *command);
+
+/* Retains `captured`, which may be null, until the next record or the event's end. */
+void hd_event_set_captured(hd_event *event, hd_object *captured);
+
+/* These may unlock. */
+CUresult hd_event_query(hd_event *event);
+CUresult hd_event_synchronize(hd_event *event);
+
+CUresult hd_event_elapsed(hd_event *start, hd_event *end, float *milliseconds);
+
+#endif

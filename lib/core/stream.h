@@ -1,0 +1,65 @@
+/* Streams: the order of commands, and the default streams' rules. */
+#ifndef HD_CORE_STREAM_H
+#define HD_CORE_STREAM_H
+
+#include "core/command.h"
+
+struct hd_stream {
+    hd_object object;
+    uint64_t id; /* unique in the process, and never 0 */
+    uint32_t flags;
+    int32_t priority;
+    bool legacy, per_thread;
+    struct hd_capture *capture; /* set through hd_stream_set_capture */
+    hd_list commands;           /* those that have not ended, in order */
+    size_t queued_bytes;
+    hd_list unjoined_link;
+    uint64_t followed_legacy_id; /* the last command of the legacy stream that it follows */
+    hd_list pending_frees;       /* pool memory that its next allocation may reuse */
+    struct hd_stream_attributes *attributes;
+};
+
+extern const hd_object_type hd_stream_type;
+
+CUresult hd_stream_create(hd_context *context, uint32_t flags, int32_t priority,
+                          hd_stream **stream);
+
+/* Understands null, CU_STREAM_LEGACY and CU_STREAM_PER_THREAD, which need a current context. */
+CUresult hd_stream_find(CUstream handle, hd_stream **stream);
+
+/* Makes null mean this thread's own stream, or the legacy one; returns the old choice. The _ptsz
+ * and _ptds entry points are the ordinary ones under this. Needs no lock. */
+bool hd_stream_default_per_thread(bool per_thread);
+
+/* Whether it is ordered with the legacy stream. */
+bool hd_stream_is_blocking(const hd_stream *stream);
+
+/* The context's sticky error, or what capture has against using the legacy stream now. */
+CUresult hd_stream_check(hd_stream *stream);
+
+/* Queues checked work, or hands it to the stream's capture. May unlock, if the queue is long. */
+CUresult hd_stream_submit(hd_stream *stream, const hd_work *work);
+
+/* Queues a command that waits for hd_command_go, and ignores capture. Never unlocks. */
+CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **command);
+
+/* Holds back a thread that queues faster than the stream runs. May unlock. */
+void hd_stream_throttle(hd_stream *stream);
+
+/* Its last command that has not ended, or null. */
+hd_command *hd_stream_tail(const hd_stream *stream);
+
+/* Whether a command queued now would start at once. */
+bool hd_stream_is_idle(const hd_stream *stream);
+
+/* Waits for the work queued so far, prints its output and returns the sticky error. May unlock. */
+CUresult hd_stream_synchronize(hd_stream *stream);
+
+void hd_stream_set_capture(hd_stream *stream, struct hd_capture *capture);
+
+/* Queues a copy or fill, and waits where the API's rules about pageable memory and synchronous
+ * calls require it. May unlock. */
+CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, bool asynchronous);
+CUresult hd_stream_fill(hd_stream *stream, const hd_fill *fill, bool asynchronous);
+
+#endif

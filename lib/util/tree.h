@@ -1,0 +1,25 @@
+/* An ordered set whose nodes live inside its items, so inserting cannot fail. */
+#ifndef HD_UTIL_TREE_H
+#define HD_UTIL_TREE_H
+
+#include "util/base.h"
+
+typedef struct hd_tree_node {
+    uint64_t key; /* set before inserting; equal keys are allowed */
+    struct hd_tree_node *child[2];
+    int height;
+} hd_tree_node;
+
+/* Zero-initialise before use. Every operation takes logarithmic time. */
+typedef struct hd_tree {
+    hd_tree_node *root;
+} hd_tree;
+
+void hd_tree_insert(hd_tree *tree, hd_tree_node *node);
+void hd_tree_remove(hd_tree *tree, hd_tree_node *node);
+
+/* The nearest node on that side of `key`, or at it; null if there is none. */
+hd_tree_node *hd_tree_at_or_below(const hd_tree *tree, uint64_t key);
+hd_tree_node *hd_tree_at_or_above(const hd_tree *tree, uint64_t key);
+
+#endif
