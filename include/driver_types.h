@@ -1,0 +1,16 @@
+/* The types and constants of the runtime API. */
+#ifndef __DRIVER_TYPES_H__
+#define __DRIVER_TYPES_H__
+
+#include <limits.h>
+#include <stddef.h>
+
+#include "heddle/runtime/array_types.h"
+#include "heddle/runtime/device_types.h"
+#include "heddle/runtime/errors.h"
+#include "heddle/runtime/graph_types.h"
+#include "heddle/runtime/interop_types.h"
+#include "heddle/runtime/launch_types.h"
+#include "heddle/runtime/memory_types.h"
+
+#endif
