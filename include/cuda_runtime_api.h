@@ -16,11 +16,11 @@
 /* With a default stream per thread, a call that can use it binds to a second symbol. */
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #define __CUDART_API_PER_THREAD_DEFAULT_STREAM
-#define HEDDLE_PTDS(name) __asm__(#name "_ptds")
-#define HEDDLE_PTSZ(name) __asm__(#name "_ptsz")
+#define HEDDLE_BIND_PTDS(name) __asm__(#name "_ptds")
+#define HEDDLE_BIND_PTSZ(name) __asm__(#name "_ptsz")
 #else
-#define HEDDLE_PTDS(name)
-#define HEDDLE_PTSZ(name)
+#define HEDDLE_BIND_PTDS(name)
+#define HEDDLE_BIND_PTSZ(name)
 #endif
 
 #ifdef __cplusplus

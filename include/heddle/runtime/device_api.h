@@ -40,11 +40,11 @@ cudaError_t cudaRuntimeGetVersion(int *runtime_version);
 cudaError_t
 cudaGetDriverEntryPoint(const char *symbol, void **func_ptr, unsigned long long flags,
                         enum cudaDriverEntryPointQueryResult *driver_status HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaGetDriverEntryPoint);
+    HEDDLE_BIND_PTSZ(cudaGetDriverEntryPoint);
 cudaError_t cudaGetDriverEntryPointByVersion(
     const char *symbol, void **func_ptr, unsigned int cuda_version, unsigned long long flags,
     enum cudaDriverEntryPointQueryResult *driver_status HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaGetDriverEntryPointByVersion);
+    HEDDLE_BIND_PTSZ(cudaGetDriverEntryPointByVersion);
 
 /* Peers. */
 cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int src_device,

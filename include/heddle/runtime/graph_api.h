@@ -136,7 +136,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *exec, cudaGraph_t gra
                                           unsigned long long flags HEDDLE_DEFAULT(0));
 cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *exec, cudaGraph_t graph,
                                            cudaGraphInstantiateParams *instantiate_params)
-    HEDDLE_PTSZ(cudaGraphInstantiateWithParams);
+    HEDDLE_BIND_PTSZ(cudaGraphInstantiateWithParams);
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t exec, unsigned long long *flags);
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
                                              const struct cudaKernelNodeParams *params);
@@ -168,25 +168,27 @@ cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node,
                                     unsigned int *is_enabled);
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo *result_info);
-cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream) HEDDLE_PTSZ(cudaGraphUpload);
-cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) HEDDLE_PTSZ(cudaGraphLaunch);
+cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream)
+    HEDDLE_BIND_PTSZ(cudaGraphUpload);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream)
+    HEDDLE_BIND_PTSZ(cudaGraphLaunch);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec);
 cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
                                        struct cudaGraphNodeParams *params);
 
 /* Stream capture. */
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
-    HEDDLE_PTSZ(cudaStreamBeginCapture);
+    HEDDLE_BIND_PTSZ(cudaStreamBeginCapture);
 cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
                                           const cudaGraphNode_t *dependencies,
                                           const cudaGraphEdgeData *dependency_data, size_t count,
                                           enum cudaStreamCaptureMode mode)
-    HEDDLE_PTSZ(cudaStreamBeginCaptureToGraph);
+    HEDDLE_BIND_PTSZ(cudaStreamBeginCaptureToGraph);
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph)
-    HEDDLE_PTSZ(cudaStreamEndCapture);
+    HEDDLE_BIND_PTSZ(cudaStreamEndCapture);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *capture_status)
-    HEDDLE_PTSZ(cudaStreamIsCapturing);
+    HEDDLE_BIND_PTSZ(cudaStreamIsCapturing);
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream,
                                      enum cudaStreamCaptureStatus *capture_status,
                                      unsigned long long *id HEDDLE_DEFAULT(0),
@@ -194,10 +196,10 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream,
                                      const cudaGraphNode_t **dependencies HEDDLE_DEFAULT(0),
                                      const cudaGraphEdgeData **edge_data HEDDLE_DEFAULT(0),
                                      size_t *count HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaStreamGetCaptureInfo);
+    HEDDLE_BIND_PTSZ(cudaStreamGetCaptureInfo);
 cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t *dependencies,
                                                 const cudaGraphEdgeData *dependency_data,
                                                 size_t count, unsigned int flags HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaStreamUpdateCaptureDependencies);
+    HEDDLE_BIND_PTSZ(cudaStreamUpdateCaptureDependencies);
 
 #endif

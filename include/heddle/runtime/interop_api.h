@@ -20,12 +20,12 @@ cudaError_t
 cudaSignalExternalSemaphoresAsync(const cudaExternalSemaphore_t *ext_sem_array,
                                   const struct cudaExternalSemaphoreSignalParams *params_array,
                                   unsigned int num_ext_sems, cudaStream_t stream HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaSignalExternalSemaphoresAsync);
+    HEDDLE_BIND_PTSZ(cudaSignalExternalSemaphoresAsync);
 cudaError_t
 cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t *ext_sem_array,
                                 const struct cudaExternalSemaphoreWaitParams *params_array,
                                 unsigned int num_ext_sems, cudaStream_t stream HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaWaitExternalSemaphoresAsync);
+    HEDDLE_BIND_PTSZ(cudaWaitExternalSemaphoresAsync);
 cudaError_t cudaDestroyExternalSemaphore(cudaExternalSemaphore_t ext_sem);
 cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource);
 cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned int flags);

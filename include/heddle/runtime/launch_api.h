@@ -4,12 +4,12 @@
 
 /* Kernels. */
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                             size_t shared, cudaStream_t stream) HEDDLE_PTSZ(cudaLaunchKernel);
+                             size_t shared, cudaStream_t stream) HEDDLE_BIND_PTSZ(cudaLaunchKernel);
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
-                                void **arguments) HEDDLE_PTSZ(cudaLaunchKernelExC);
+                                void **arguments) HEDDLE_BIND_PTSZ(cudaLaunchKernelExC);
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                         size_t shared, cudaStream_t stream)
-    HEDDLE_PTSZ(cudaLaunchCooperativeKernel);
+    HEDDLE_BIND_PTSZ(cudaLaunchCooperativeKernel);
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache cache_config);
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attribute, const void *kernel);
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value);
@@ -63,10 +63,10 @@ cudaError_t cudaOccupancyMaxActiveClusters(int *num_clusters, const void *kernel
 cudaError_t cudaEventCreate(cudaEvent_t *event);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaEventRecord);
+    HEDDLE_BIND_PTSZ(cudaEventRecord);
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream HEDDLE_DEFAULT(0),
                                      unsigned int flags HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaEventRecordWithFlags);
+    HEDDLE_BIND_PTSZ(cudaEventRecordWithFlags);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
@@ -77,29 +77,30 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned int flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned int flags, int priority);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority)
-    HEDDLE_PTSZ(cudaStreamGetPriority);
+    HEDDLE_BIND_PTSZ(cudaStreamGetPriority);
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned int *flags)
-    HEDDLE_PTSZ(cudaStreamGetFlags);
+    HEDDLE_BIND_PTSZ(cudaStreamGetFlags);
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *stream_id)
-    HEDDLE_PTSZ(cudaStreamGetId);
-cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) HEDDLE_PTSZ(cudaStreamGetDevice);
+    HEDDLE_BIND_PTSZ(cudaStreamGetId);
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device)
+    HEDDLE_BIND_PTSZ(cudaStreamGetDevice);
 cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from)
-    HEDDLE_PTSZ(cudaStreamCopyAttributes);
+    HEDDLE_BIND_PTSZ(cudaStreamCopyAttributes);
 cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
                                    cudaLaunchAttributeValue *value)
-    HEDDLE_PTSZ(cudaStreamGetAttribute);
+    HEDDLE_BIND_PTSZ(cudaStreamGetAttribute);
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID attribute,
                                    const cudaLaunchAttributeValue *value)
-    HEDDLE_PTSZ(cudaStreamSetAttribute);
+    HEDDLE_BIND_PTSZ(cudaStreamSetAttribute);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
                                 unsigned int flags HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaStreamWaitEvent);
+    HEDDLE_BIND_PTSZ(cudaStreamWaitEvent);
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
-                                  unsigned int flags) HEDDLE_PTSZ(cudaStreamAddCallback);
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) HEDDLE_PTSZ(cudaStreamSynchronize);
-cudaError_t cudaStreamQuery(cudaStream_t stream) HEDDLE_PTSZ(cudaStreamQuery);
+                                  unsigned int flags) HEDDLE_BIND_PTSZ(cudaStreamAddCallback);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) HEDDLE_BIND_PTSZ(cudaStreamSynchronize);
+cudaError_t cudaStreamQuery(cudaStream_t stream) HEDDLE_BIND_PTSZ(cudaStreamQuery);
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *data)
-    HEDDLE_PTSZ(cudaLaunchHostFunc);
+    HEDDLE_BIND_PTSZ(cudaLaunchHostFunc);
 
 #endif

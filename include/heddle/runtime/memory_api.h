@@ -18,67 +18,72 @@ cudaError_t cudaMemGetInfo(size_t *free, size_t *total);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
 
 /* Fills. */
-cudaError_t cudaMemset(void *pointer, int value, size_t count) HEDDLE_PTDS(cudaMemset);
+cudaError_t cudaMemset(void *pointer, int value, size_t count) HEDDLE_BIND_PTDS(cudaMemset);
 cudaError_t cudaMemset2D(void *pointer, size_t pitch, int value, size_t width, size_t height)
-    HEDDLE_PTDS(cudaMemset2D);
+    HEDDLE_BIND_PTDS(cudaMemset2D);
 cudaError_t cudaMemset3D(struct cudaPitchedPtr pitched_dev_ptr, int value, struct cudaExtent extent)
-    HEDDLE_PTDS(cudaMemset3D);
+    HEDDLE_BIND_PTDS(cudaMemset3D);
 cudaError_t cudaMemsetAsync(void *pointer, int value, size_t count,
-                            cudaStream_t stream HEDDLE_DEFAULT(0)) HEDDLE_PTSZ(cudaMemsetAsync);
+                            cudaStream_t stream HEDDLE_DEFAULT(0))
+    HEDDLE_BIND_PTSZ(cudaMemsetAsync);
 cudaError_t cudaMemset2DAsync(void *pointer, size_t pitch, int value, size_t width, size_t height,
-                              cudaStream_t stream HEDDLE_DEFAULT(0)) HEDDLE_PTSZ(cudaMemset2DAsync);
+                              cudaStream_t stream HEDDLE_DEFAULT(0))
+    HEDDLE_BIND_PTSZ(cudaMemset2DAsync);
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitched_dev_ptr, int value,
                               struct cudaExtent extent, cudaStream_t stream HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaMemset3DAsync);
+    HEDDLE_BIND_PTSZ(cudaMemset3DAsync);
 
 /* Copies. */
-cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) HEDDLE_PTDS(cudaMemcpy3D);
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) HEDDLE_BIND_PTDS(cudaMemcpy3D);
 cudaError_t cudaMemcpy3DPeer(const struct cudaMemcpy3DPeerParms *copy)
-    HEDDLE_PTDS(cudaMemcpy3DPeer);
+    HEDDLE_BIND_PTDS(cudaMemcpy3DPeer);
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy,
-                              cudaStream_t stream HEDDLE_DEFAULT(0)) HEDDLE_PTSZ(cudaMemcpy3DAsync);
+                              cudaStream_t stream HEDDLE_DEFAULT(0))
+    HEDDLE_BIND_PTSZ(cudaMemcpy3DAsync);
 cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *copy,
                                   cudaStream_t stream HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaMemcpy3DPeerAsync);
+    HEDDLE_BIND_PTSZ(cudaMemcpy3DPeerAsync);
 cudaError_t cudaMemcpy(void *to, const void *from, size_t count, enum cudaMemcpyKind kind)
-    HEDDLE_PTDS(cudaMemcpy);
+    HEDDLE_BIND_PTDS(cudaMemcpy);
 cudaError_t cudaMemcpyPeer(void *to, int dst_device, const void *from, int src_device,
                            size_t count);
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, enum cudaMemcpyKind kind)
-    HEDDLE_PTDS(cudaMemcpy2D);
+    HEDDLE_BIND_PTDS(cudaMemcpy2D);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t count, enum cudaMemcpyKind kind,
-                            cudaStream_t stream HEDDLE_DEFAULT(0)) HEDDLE_PTSZ(cudaMemcpyAsync);
+                            cudaStream_t stream HEDDLE_DEFAULT(0))
+    HEDDLE_BIND_PTSZ(cudaMemcpyAsync);
 cudaError_t cudaMemcpyPeerAsync(void *to, int dst_device, const void *from, int src_device,
                                 size_t count, cudaStream_t stream HEDDLE_DEFAULT(0));
 cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes,
                                  size_t count, struct cudaMemcpyAttributes *attrs,
                                  size_t *attrs_idxs, size_t num_attrs, cudaStream_t stream)
-    HEDDLE_PTSZ(cudaMemcpyBatchAsync);
+    HEDDLE_BIND_PTSZ(cudaMemcpyBatchAsync);
 cudaError_t cudaMemcpy3DBatchAsync(size_t num_ops, struct cudaMemcpy3DBatchOp *op_list,
                                    unsigned long long flags, cudaStream_t stream)
-    HEDDLE_PTSZ(cudaMemcpy3DBatchAsync);
+    HEDDLE_BIND_PTSZ(cudaMemcpy3DBatchAsync);
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                               size_t width, size_t height, enum cudaMemcpyKind kind,
-                              cudaStream_t stream HEDDLE_DEFAULT(0)) HEDDLE_PTSZ(cudaMemcpy2DAsync);
+                              cudaStream_t stream HEDDLE_DEFAULT(0))
+    HEDDLE_BIND_PTSZ(cudaMemcpy2DAsync);
 
 /* Symbols. */
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t count,
                                size_t offset HEDDLE_DEFAULT(0),
                                enum cudaMemcpyKind kind HEDDLE_DEFAULT(cudaMemcpyHostToDevice))
-    HEDDLE_PTDS(cudaMemcpyToSymbol);
+    HEDDLE_BIND_PTDS(cudaMemcpyToSymbol);
 cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t count,
                                  size_t offset HEDDLE_DEFAULT(0),
                                  enum cudaMemcpyKind kind HEDDLE_DEFAULT(cudaMemcpyDeviceToHost))
-    HEDDLE_PTDS(cudaMemcpyFromSymbol);
+    HEDDLE_BIND_PTDS(cudaMemcpyFromSymbol);
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t count,
                                     size_t offset, enum cudaMemcpyKind kind,
                                     cudaStream_t stream HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaMemcpyToSymbolAsync);
+    HEDDLE_BIND_PTSZ(cudaMemcpyToSymbolAsync);
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t count, size_t offset,
                                       enum cudaMemcpyKind kind,
                                       cudaStream_t stream HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaMemcpyFromSymbolAsync);
+    HEDDLE_BIND_PTSZ(cudaMemcpyFromSymbolAsync);
 cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol);
 cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol);
 
@@ -86,25 +91,25 @@ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol);
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer,
                                      size_t length HEDDLE_DEFAULT(0),
                                      unsigned int flags HEDDLE_DEFAULT(cudaMemAttachSingle))
-    HEDDLE_PTSZ(cudaStreamAttachMemAsync);
+    HEDDLE_BIND_PTSZ(cudaStreamAttachMemAsync);
 cudaError_t cudaMallocManaged(void **pointer, size_t size,
                               unsigned int flags HEDDLE_DEFAULT(cudaMemAttachGlobal));
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t count, struct cudaMemLocation location,
                                  unsigned int flags, cudaStream_t stream HEDDLE_DEFAULT(0))
-    HEDDLE_PTSZ(cudaMemPrefetchAsync);
+    HEDDLE_BIND_PTSZ(cudaMemPrefetchAsync);
 cudaError_t cudaMemPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count,
                                       struct cudaMemLocation *prefetch_locs,
                                       size_t *prefetch_loc_idxs, size_t num_prefetch_locs,
                                       unsigned long long flags, cudaStream_t stream)
-    HEDDLE_PTSZ(cudaMemPrefetchBatchAsync);
+    HEDDLE_BIND_PTSZ(cudaMemPrefetchBatchAsync);
 cudaError_t cudaMemDiscardBatchAsync(void **dptrs, size_t *sizes, size_t count,
                                      unsigned long long flags, cudaStream_t stream)
-    HEDDLE_PTSZ(cudaMemDiscardBatchAsync);
+    HEDDLE_BIND_PTSZ(cudaMemDiscardBatchAsync);
 cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count,
                                                 struct cudaMemLocation *prefetch_locs,
                                                 size_t *prefetch_loc_idxs, size_t num_prefetch_locs,
                                                 unsigned long long flags, cudaStream_t stream)
-    HEDDLE_PTSZ(cudaMemDiscardAndPrefetchBatchAsync);
+    HEDDLE_BIND_PTSZ(cudaMemDiscardAndPrefetchBatchAsync);
 cudaError_t cudaMemAdvise(const void *pointer, size_t count, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location);
 cudaError_t cudaMemRangeGetAttribute(void *data, size_t data_size,
@@ -119,8 +124,8 @@ cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream)
-    HEDDLE_PTSZ(cudaMallocAsync);
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) HEDDLE_PTSZ(cudaFreeAsync);
+    HEDDLE_BIND_PTSZ(cudaMallocAsync);
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) HEDDLE_BIND_PTSZ(cudaFreeAsync);
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t min_bytes_to_keep);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
                                     void *value);
@@ -139,7 +144,7 @@ cudaError_t cudaMemGetMemPool(cudaMemPool_t *pool, struct cudaMemLocation *locat
 cudaError_t cudaMemSetMemPool(struct cudaMemLocation *location, enum cudaMemAllocationType type,
                               cudaMemPool_t pool);
 cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
-                                    cudaStream_t stream) HEDDLE_PTSZ(cudaMallocFromPoolAsync);
+                                    cudaStream_t stream) HEDDLE_BIND_PTSZ(cudaMallocFromPoolAsync);
 cudaError_t cudaMemPoolExportToShareableHandle(void *shareable_handle, cudaMemPool_t pool,
                                                enum cudaMemAllocationHandleType handle_type,
                                                unsigned int flags);
