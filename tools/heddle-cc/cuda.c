@@ -1,0 +1,134 @@
+/* A CUDA source is compiled twice, for the device and then for the host, which embeds the PTX.
+ * Each time clang preprocesses it, the token pass edits it, and clang compiles the result. */
+#include "config.h"
+#include "tools/heddle-cc/clang.h"
+#include "tools/heddle-cc/image.h"
+#include "tools/heddle-cc/process.h"
+#include "tools/heddle-cc/rewrite.h"
+#include "tools/heddle-cc/separate.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *intermediate(const hd_cc_job *job, const char *extension)
+{
+    const hd_cc_options *options = job->options;
+    const char *name = hd_cc_with_extension(hd_cc_base_name(job->source), extension);
+    if (!options->keep)
+        return hd_cc_temporary(name);
+    return HD_CC_FORMAT("%s/%s", options->keep_folder ? options->keep_folder : ".", name);
+}
+
+static const char *read_product(const hd_cc_job *job, const char *path)
+{
+    return job->options->dry_run ? "" : hd_cc_read(path);
+}
+
+/* An object's warnings come from its host side alone, which sees device functions too. */
+static bool reports_warnings(const hd_cc_job *job, bool for_device)
+{
+    return !for_device || job->options->goal > HD_CC_GOAL_DEVICE_LINK;
+}
+
+static void preprocess(const hd_cc_job *job, bool for_device, bool wide_blocks, const char *output)
+{
+    const char *messages;
+    hd_cc_list command = hd_cc_clang_command(job, for_device);
+    hd_cc_add_cuda_environment(&command, job);
+    if (wide_blocks)
+        HD_CC_ADD(&command, "-D__HEDDLE_WIDE_BLOCKS__");
+    if (reports_warnings(job, for_device))
+        hd_cc_extend(&command, &job->rule_flags);
+    else
+        HD_CC_ADD(&command, "-w");
+    HD_CC_ADD(&command, "-E", job->source, "-o", output);
+    int status = hd_cc_run_clang(&command, &messages);
+    hd_cc_check(status, messages);
+}
+
+void hd_cc_preprocess_cuda(const hd_cc_job *job)
+{
+    preprocess(job, true, false, job->output);
+}
+
+/* Compiles one side with `flags`, and returns the names of its managed variables. */
+static hd_cc_list compile_side(const hd_cc_job *job, bool for_device, bool wide_blocks,
+                               const hd_cc_list *flags, const char *output)
+{
+    const char *path = intermediate(job, for_device ? ".device.ii" : ".host.ii"), *messages;
+    preprocess(job, for_device, wide_blocks, path);
+    hd_cc_rewrite rewrite = {.source = hd_cc_tokenize(read_product(job, path)),
+                             .for_device = for_device,
+                             .separate_compilation = job->options->separate_compilation};
+    hd_cc_rewrite_source(&rewrite);
+
+    hd_cc_list command = hd_cc_clang_command(job, for_device);
+    /* No macro may be expanded a second time, and debuggers should see the source's own name. */
+    HD_CC_ADD(&command, "-undef", "-Xclang", "-main-file-name", "-Xclang",
+              hd_cc_base_name(job->source));
+    if (!reports_warnings(job, for_device))
+        HD_CC_ADD(&command, "-w");
+    hd_cc_extend(&command, flags);
+    HD_CC_ADD(&command, path, "-o", output);
+    if (!job->options->dry_run)
+        hd_cc_write_text(path, hd_cc_print_source(&rewrite.source));
+    int status = hd_cc_run_clang(&command, &messages);
+    hd_cc_check(status, messages);
+    return rewrite.managed;
+}
+
+/* Without separate compilation, nothing else can define what a file leaves undefined. */
+static void check_resolved(const hd_cc_job *job, const char *ptx)
+{
+    hd_cc_list lines = hd_cc_lines(ptx);
+    for (uint32_t i = 0; i < lines.count; i++) {
+        hd_cc_symbol symbol;
+        if (hd_cc_parse_declaration(lines.items[i], &symbol) && symbol.linkage == HD_CC_EXTERN &&
+            symbol.kind != HD_CC_SHARED && !hd_cc_driver_supplies(symbol.name))
+            hd_cc_fail("%s: device code uses '%s', which this file does not define; to link device "
+                       "code across files, compile them with -rdc=true or -dc",
+                       job->source, symbol.name);
+    }
+}
+
+const char *hd_cc_compile_device(const hd_cc_job *job)
+{
+    const hd_cc_options *options = job->options;
+    const char *path = intermediate(job, ".ptx");
+    hd_cc_list flags = {0};
+    HD_CC_ADD(&flags, "-S");
+    hd_cc_list managed = compile_side(job, true, false, &flags, path);
+    if (options->dry_run)
+        return "";
+    /* See heddle/device/builtin_variables.h. */
+    if (!job->target.ascend && hd_cc_has_wide_blocks(hd_cc_read(path)))
+        compile_side(job, true, true, &flags, path);
+    const char *ptx = hd_cc_finish_ptx(hd_cc_read(path), &managed, options->max_registers);
+    if (options->keep)
+        hd_cc_write_text(path, ptx);
+    if (options->resource_usage)
+        hd_cc_report_usage(ptx);
+    return ptx;
+}
+
+void hd_cc_compile_cuda(const hd_cc_job *job)
+{
+    const hd_cc_options *options = job->options;
+    const char *ptx = hd_cc_compile_device(job), *image = intermediate(job, ".fatbin");
+    hd_cc_list flags = {0}, assemble = {0};
+    if (!options->dry_run)
+        hd_cc_write_fatbin(image, ptx);
+    HD_CC_ADD(&flags, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image,
+              options->separate_compilation ? "-S" : "-c");
+    if (!options->separate_compilation) {
+        check_resolved(job, ptx);
+        compile_side(job, false, false, &flags, job->output);
+        return;
+    }
+    const char *assembly = intermediate(job, ".s");
+    compile_side(job, false, false, &flags, assembly);
+    if (!options->dry_run)
+        hd_cc_write_text(assembly, hd_cc_make_linkable(hd_cc_read(assembly), ptx));
+    HD_CC_ADD(&assemble, HD_CLANG, "-c", assembly, "-o", job->output);
+    hd_cc_run_checked(&assemble);
+}

@@ -1,0 +1,174 @@
+#include "tools/heddle-cc/image.h"
+
+#include "util/map.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
+#define CLANG_MAX_THREADS 1024
+
+static bool take(const char **at, const char *word)
+{
+    const char *rest = hd_cc_after(*at, word);
+    if (!rest || (*rest != ' ' && *rest != '\t'))
+        return false;
+    *at = rest + strspn(rest, " \t");
+    return true;
+}
+
+bool hd_cc_parse_declaration(const char *line, hd_cc_symbol *symbol)
+{
+    static const char *const linkages[] = {
+        [HD_CC_VISIBLE] = ".visible", [HD_CC_WEAK] = ".weak", [HD_CC_EXTERN] = ".extern"};
+    static const char *const kinds[] = {[HD_CC_KERNEL] = ".entry",
+                                        [HD_CC_FUNCTION] = ".func",
+                                        [HD_CC_GLOBAL] = ".global",
+                                        [HD_CC_CONSTANT] = ".const",
+                                        [HD_CC_SHARED] = ".shared"};
+    symbol->linkage = take(&line, ".common") ? HD_CC_WEAK : HD_CC_PRIVATE;
+    for (hd_cc_linkage linkage = HD_CC_VISIBLE; linkage <= HD_CC_EXTERN; linkage++)
+        if (take(&line, linkages[linkage]))
+            symbol->linkage = linkage;
+    for (symbol->kind = HD_CC_KERNEL; !take(&line, kinds[symbol->kind]); symbol->kind++)
+        if (symbol->kind == HD_CC_SHARED)
+            return false;
+    /* Before the name come a function's result, or a variable's alignment and type. */
+    while (*line == '(' || *line == '.' || isdigit((uint8_t)*line)) {
+        line += strcspn(line, *line == '(' ? ")" : " \t");
+        line += strspn(line, ") \t");
+    }
+    symbol->name = hd_cc_slice(line, line + strspn(line, NAME_CHARACTERS));
+    return *symbol->name;
+}
+
+bool hd_cc_driver_supplies(const char *name)
+{
+    return HD_CC_STARTS_ANY(name, "__nv_", "__cudaCDP2", "cudaCG", "__heddle_") ||
+           HD_CC_IS_ANY(name, "vprintf", "malloc", "free", "__assertfail");
+}
+
+bool hd_cc_has_wide_blocks(const char *ptx)
+{
+    static const char directive[] = "\n.maxntid ";
+    for (const char *at = ptx; (at = strstr(at, directive)); at++)
+        if (strtoul(at + strlen(directive), NULL, 10) > CLANG_MAX_THREADS)
+            return true;
+    return false;
+}
+
+/* The qualified name of a variable at namespace scope, from its mangled one. */
+static const char *qualified_name(const char *name)
+{
+    const char *at = hd_cc_after(name, "_Z");
+    if (!at)
+        return name;
+    hd_text text = {0};
+    while (isdigit((uint8_t)*(at += strspn(at, "NL")))) {
+        char *part;
+        size_t length = strtoul(at, &part, 10);
+        length = strnlen(part, length);
+        hd_text_printf(&text, "%s%.*s", text.length ? "::" : "", (int)length, part);
+        at = part + length;
+    }
+    return hd_cc_finish(&text);
+}
+
+/* Under separate compilation clang adds a suffix to each static variable that the host uses, but
+ * leaves earlier references to it under the plain name. Returns the suffixed names by plain name. */
+static hd_map find_suffixed(const hd_cc_list *lines)
+{
+    hd_map suffixed = {.arena = &hd_cc_arena};
+    for (uint32_t i = 0; i < lines->count; i++) {
+        hd_cc_symbol symbol;
+        const char *suffix;
+        if (hd_cc_parse_declaration(lines->items[i], &symbol) &&
+            (suffix = strstr(symbol.name, "__static__")))
+            hd_map_put_text(&suffixed, symbol.name, (size_t)(suffix - symbol.name),
+                            (void *)symbol.name);
+    }
+    return suffixed;
+}
+
+static void put_renamed(hd_text *text, const char *line, const hd_map *names)
+{
+    while (names->count && *line) {
+        size_t length = HD_MAX(strspn(line, NAME_CHARACTERS), 1);
+        const char *renamed = hd_map_get_text(names, line, length);
+        hd_text_append(text, renamed ? renamed : line, renamed ? strlen(renamed) : length);
+        line += length;
+    }
+    hd_text_printf(text, "%s\n", line);
+}
+
+const char *hd_cc_finish_ptx(const char *ptx, const hd_cc_list *managed, uint32_t max_registers)
+{
+    hd_cc_list lines = hd_cc_lines(ptx);
+    hd_map suffixed = find_suffixed(&lines);
+    hd_text text = {0};
+    bool needs_limit = false;
+    for (uint32_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        hd_cc_symbol symbol;
+        if (hd_cc_parse_declaration(line, &symbol)) {
+            needs_limit = symbol.kind == HD_CC_KERNEL && max_registers;
+            if (hd_map_get_text(&suffixed, symbol.name, strlen(symbol.name)))
+                continue;
+            if (symbol.kind == HD_CC_GLOBAL && hd_cc_contains(managed, qualified_name(symbol.name))) {
+                const char *rest = strstr(line, ".global") + strlen(".global");
+                line = HD_CC_FORMAT("%s .attribute(.managed)%s", hd_cc_slice(line, rest), rest);
+            }
+        } else if (HD_CC_STARTS_ANY(line, ".maxntid", ".maxnreg")) {
+            needs_limit = false; /* a kernel's own bounds override the option */
+        } else if (needs_limit && *line == '{') {
+            hd_text_printf(&text, ".maxnreg %u\n", max_registers);
+            needs_limit = false;
+        }
+        put_renamed(&text, line, &suffixed);
+    }
+    return hd_cc_finish(&text);
+}
+
+/* A fatbin's header, and that of its one entry. */
+typedef struct fatbin_headers {
+    uint32_t magic;
+    uint16_t version, header_size;
+    uint64_t entries_size;
+    struct fatbin_entry {
+        uint16_t kind, version;
+        uint32_t header_size;
+        uint64_t payload_size;
+        uint32_t compressed_size, options_offset;
+        uint16_t minor, major;
+        uint32_t architecture, name_offset, name_length;
+        uint64_t flags, reserved, uncompressed_size;
+    } entry;
+} fatbin_headers;
+
+void hd_cc_write_fatbin(const char *path, const char *ptx)
+{
+    const char *version = strstr(ptx, ".version"), *target = strstr(ptx, ".target");
+    const char *architecture = target ? strchr(target, '_') : NULL;
+    if (!version || !architecture)
+        hd_cc_fail("the PTX for '%s' has no .version or no .target", path);
+    char *minor;
+    uint16_t major = (uint16_t)strtoul(version + strlen(".version"), &minor, 10);
+    size_t size = hd_round_up(strlen(ptx) + 1, 8);
+    fatbin_headers *image = hd_arena_alloc(&hd_cc_arena, 1, sizeof *image + size);
+    *image = (fatbin_headers){
+        .magic = 0xBA55ED50,
+        .version = 1,
+        .header_size = offsetof(fatbin_headers, entry),
+        .entries_size = sizeof image->entry + size,
+        .entry = {.kind = 1, /* PTX */
+                  .version = 0x0101,
+                  .header_size = sizeof image->entry,
+                  .payload_size = size,
+                  .minor = *minor ? (uint16_t)strtoul(minor + 1, NULL, 10) : 0,
+                  .major = major,
+                  .architecture = (uint32_t)strtoul(architecture + 1, NULL, 10),
+                  .flags = 0x11 /* 64-bit Linux */}};
+    memcpy(image + 1, ptx, strlen(ptx) + 1);
+    hd_cc_write(path, image, sizeof *image + size);
+}

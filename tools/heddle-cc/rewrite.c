@@ -1,0 +1,101 @@
+#include "tools/heddle-cc/rewrite.h"
+
+#include <string.h>
+
+hd_cc_side hd_cc_side_at(const hd_cc_token *token)
+{
+    for (hd_cc_token *body = token->parent; body; body = body->parent) {
+        if (!hd_cc_token_is(body, "{"))
+            continue;
+        hd_cc_token *head = hd_cc_statement_start(body);
+        bool host = hd_cc_find_attribute(head, body, "host");
+        if (hd_cc_find_attribute(head, body, "global") || hd_cc_find_attribute(head, body, "device"))
+            return host ? HD_CC_BOTH : HD_CC_DEVICE;
+        if (host)
+            break;
+    }
+    return HD_CC_HOST;
+}
+
+/* The namespaces around `token`, as "a::b::". An unnamed one has the name that it is mangled by. */
+static const char *namespace_prefix(const hd_cc_token *token)
+{
+    const char *prefix = "";
+    for (hd_cc_token *body = token->parent; body; body = body->parent) {
+        hd_cc_token *keyword = hd_cc_statement_start(body);
+        keyword += hd_cc_token_is(keyword, "inline");
+        if (!hd_cc_token_is(keyword, "namespace"))
+            continue;
+        if (keyword + 1 == body)
+            prefix = HD_CC_FORMAT("_GLOBAL__N_1::%s", prefix);
+        for (hd_cc_token *name = body - 1; name > keyword; name--)
+            if (name->kind == HD_CC_TOKEN_NAME && name->parent == body->parent &&
+                !HD_CC_TOKEN_IN(name, "__attribute__", "inline"))
+                prefix = HD_CC_FORMAT("%s::%s", hd_cc_spell(name, name + 1), prefix);
+    }
+    return prefix;
+}
+
+/* Records every name that the declaration could be declaring. The extra ones are types, which
+ * match no variable. */
+static void record_managed(hd_cc_rewrite *rewrite, hd_cc_token *attribute)
+{
+    const char *prefix = namespace_prefix(attribute);
+    const hd_cc_token *end = hd_cc_statement_end(attribute);
+    bool in_initializer = false;
+    for (hd_cc_token *token = attribute; token < end;) {
+        if (HD_CC_TOKEN_IN(token, "=", ","))
+            in_initializer = *token->text == '=';
+        if (token->kind == HD_CC_TOKEN_NAME && !in_initializer) {
+            const hd_cc_token *first = token;
+            while (hd_cc_token_is(first - 1, "::") && first[-2].kind == HD_CC_TOKEN_NAME)
+                first -= 2;
+            HD_CC_ADD(&rewrite->managed, HD_CC_FORMAT("%s%s", prefix, hd_cc_spell(first, token + 1)));
+        }
+        bool nested_declarator = hd_cc_token_is(token, "(") && hd_cc_token_is(token + 1, "*");
+        token = nested_declarator ? token + 1 : hd_cc_next(token);
+    }
+    attribute[3].replacement = "device";
+}
+
+/* __ubuf__ places a variable in shared memory. On a pointer it describes the target, and
+ * __shared__ would make one pointer for the whole block. */
+static void rewrite_ubuf(hd_cc_token *keyword)
+{
+    bool variable = (!keyword->parent || hd_cc_token_is(keyword->parent, "{")) &&
+                    !HD_CC_TOKEN_IN(hd_cc_statement_start(keyword), "typedef", "using");
+    const hd_cc_token *end = hd_cc_statement_end(keyword);
+    for (hd_cc_token *token = keyword; variable && token < end; token = hd_cc_next(token)) {
+        hd_cc_token *close = hd_cc_token_is(token, "<") ? hd_cc_closing_angle(token) : NULL;
+        if (close)
+            token = close;
+        else if (HD_CC_TOKEN_IN(token, "[", "=", ","))
+            break;
+        else if (HD_CC_TOKEN_IN(token, "*", "&", ">") ||
+                 (hd_cc_token_is(token, "(") && HD_CC_TOKEN_IN(token + 1, "*", "&")))
+            variable = false;
+    }
+    keyword->replacement = variable ? "__attribute__((shared))" : "";
+}
+
+/* nvcc ignores an unrolling hint that no loop follows. */
+static void check_pragma(hd_cc_token *pragma)
+{
+    if (HD_CC_STARTS_ANY(pragma->text, "#pragma unroll", "#pragma nounroll") &&
+        !HD_CC_TOKEN_IN(pragma + 1, "for", "while", "do"))
+        pragma->replacement = "";
+}
+
+void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
+{
+    for (hd_cc_token *token = rewrite->source.first; token < rewrite->source.end; token++) {
+        if (token->kind == HD_CC_TOKEN_PRAGMA)
+            check_pragma(token);
+        else if (hd_cc_token_is(token, "<"))
+            hd_cc_rewrite_launch(rewrite, token);
+        else if (hd_cc_is_attribute(token, "managed"))
+            record_managed(rewrite, token);
+        else if (hd_cc_token_is(token, "__ubuf__"))
+            rewrite_ubuf(token);
+    }
+}

@@ -1,0 +1,29 @@
+/* The token pass: turns what nvcc accepts, and clang does not, into what clang accepts. */
+#ifndef HD_CC_REWRITE_H
+#define HD_CC_REWRITE_H
+
+#include "tools/heddle-cc/tokens.h"
+
+typedef struct hd_cc_rewrite {
+    hd_cc_source source;
+    bool for_device, separate_compilation;
+    hd_cc_list managed; /* the qualified names of __managed__ variables, such as "a::b" */
+} hd_cc_rewrite;
+
+/* Edits `rewrite->source`, and fills `rewrite->managed`. */
+void hd_cc_rewrite_source(hd_cc_rewrite *rewrite);
+
+/* Rewrites the launch whose <<< is at `open`, if it is one. */
+void hd_cc_rewrite_launch(const hd_cc_rewrite *rewrite, hd_cc_token *open);
+
+/* If `token` is in the kernel's name of a launch from device code, makes that launch choose its
+ * kernel by the arguments' types. Returns whether that is a change. */
+bool hd_cc_deduce_launch(hd_cc_token *token);
+
+/* Where a function may run. */
+typedef enum hd_cc_side { HD_CC_HOST = 1, HD_CC_DEVICE = 2, HD_CC_BOTH = 3 } hd_cc_side;
+
+/* The side of the function or lambda around `token`. */
+hd_cc_side hd_cc_side_at(const hd_cc_token *token);
+
+#endif

@@ -1,0 +1,130 @@
+#include "tools/heddle-cc/toolkit.h"
+
+#include "config.h"
+#include "util/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define USUAL_TOOLKIT "/usr/local/cuda/include"
+
+/* A stem starts the names of the product's libraries, headers and functions. */
+static const struct {
+    const char *stem, *product;
+} closed_libraries[] = {
+    {"cublas", "cuBLAS"},       {"nvblas", "NVBLAS"},     {"cufft", "cuFFT"},
+    {"cusparse", "cuSPARSE"},   {"cusolver", "cuSOLVER"}, {"curand", "cuRAND"},
+    {"cudnn", "cuDNN"},         {"nccl", "NCCL"},         {"npp", "NPP"},
+    {"nvjpeg", "nvJPEG"},       {"cutensor", "cuTENSOR"}, {"cufile", "cuFile"},
+    {"nvJitLink", "nvJitLink"}, {"cupti", "CUPTI"},       {"nvgraph", "nvGRAPH"},
+};
+
+const char *hd_cc_include_folder(void)
+{
+    return HD_CC_FORMAT("%s/include/heddle", hd_install_prefix());
+}
+
+const char *hd_cc_library_folder(void)
+{
+    return HD_CC_FORMAT("%s/lib/heddle", hd_install_prefix());
+}
+
+static bool holds(const char *folder, const char *file)
+{
+    return hd_cc_exists(HD_CC_FORMAT("%s/%s", folder, file));
+}
+
+/* Heddle's own folder counts too, under whatever name, so that it keeps its place in the path. */
+static bool is_toolkit(const char *folder)
+{
+    return holds(folder, "cuda_runtime_api.h") && holds(folder, "driver_types.h");
+}
+
+static void add_last(hd_cc_list *last, const char *folder)
+{
+    if (holds(folder, "cccl"))
+        HD_CC_ADD(last, "-idirafter", HD_CC_FORMAT("%s/cccl", folder));
+    HD_CC_ADD(last, "-idirafter", folder);
+}
+
+static void add_folders(hd_cc_list *command, hd_cc_list *last, const char *flag, hd_cc_list folders)
+{
+    for (uint32_t i = 0; i < folders.count; i++) {
+        if (is_toolkit(folders.items[i]))
+            add_last(last, folders.items[i]);
+        else if (flag)
+            HD_CC_ADD(command, flag, folders.items[i]);
+    }
+}
+
+/* Where Thrust, CUB and libcu++ may be when the command line does not say. */
+static void add_template_libraries(hd_cc_list *last)
+{
+    static const char *const conda_folders[] = {"targets/x86_64-linux/include", "include"};
+    const char *conda = getenv("CONDA_PREFIX");
+    for (size_t i = 0; conda && i < HD_COUNT(conda_folders); i++) {
+        const char *folder = HD_CC_FORMAT("%s/%s", conda, conda_folders[i]);
+        if (holds(folder, "thrust") || holds(folder, "cccl"))
+            add_last(last, folder);
+    }
+    if (is_toolkit(USUAL_TOOLKIT))
+        add_last(last, USUAL_TOOLKIT);
+}
+
+void hd_cc_add_search_path(hd_cc_list *command, const hd_cc_options *options)
+{
+    hd_cc_list last = {0};
+    const char *environment_path = getenv("CPATH");
+    add_folders(command, &last, "-I", options->includes);
+    /* A folder that is also named as a system one loses its earlier place. */
+    add_folders(command, &last, NULL, hd_cc_split(environment_path ? environment_path : "", ":"));
+    HD_CC_ADD(command, "-isystem", hd_cc_include_folder());
+    add_folders(command, &last, "-isystem", options->system_includes);
+    add_template_libraries(&last);
+    hd_cc_extend(command, &last);
+}
+
+const char *hd_cc_closed_library(const char *word)
+{
+    const char *name = hd_cc_after(word, "-l");
+    if (!name && (strstr(word, ".so") || strstr(word, "_static.a")))
+        name = hd_cc_after(hd_cc_base_name(word), "lib");
+    for (size_t i = 0; name && i < HD_COUNT(closed_libraries); i++)
+        if (hd_cc_after(name, closed_libraries[i].stem))
+            return closed_libraries[i].product;
+    return NULL;
+}
+
+void hd_cc_explain_closed(const char *product)
+{
+    hd_cc_note("this program uses %s, a closed NVIDIA library that cannot run on Heddle. Replace "
+               "its calls with kernels, or with a host library, which may use device pointers",
+               product);
+}
+
+void hd_cc_explain_failure(const char *messages)
+{
+    hd_cc_list lines = hd_cc_lines(messages);
+    for (size_t i = 0; i < HD_COUNT(closed_libraries); i++) {
+        const char *stem = closed_libraries[i].stem;
+        for (uint32_t n = 0; n < lines.count; n++) {
+            const char *line = lines.items[n];
+            if (strstr(line, HD_CC_FORMAT("undefined reference to `%s", stem)) ||
+                (strstr(line, "file not found") && strstr(line, HD_CC_FORMAT("'%s", stem))) ||
+                (strstr(line, "No such file") && strstr(line, HD_CC_FORMAT(" %s", stem)))) {
+                hd_cc_explain_closed(closed_libraries[i].product);
+                break;
+            }
+        }
+    }
+    if (strstr(messages, "'thrust/") || strstr(messages, "'cub/"))
+        hd_cc_note("Thrust and CUB are in Debian's libthrust-dev and libcub-dev, and in "
+                   "conda-forge's cccl");
+    if (strstr(messages, "'omp.h' file not found") || strstr(messages, "`__kmpc_"))
+        hd_cc_note("OpenMP in a CUDA source needs -Xcompiler -fopenmp and LLVM's OpenMP library "
+                   "(Debian package libomp-%d-dev)",
+                   HD_LLVM_MAJOR);
+    if (strstr(messages, "[clone .device]"))
+        hd_cc_note("a name marked [clone .device] is in device code; compile the file that defines "
+                   "it with -dc or -rdc=true");
+}
