@@ -1,0 +1,30 @@
+// What device code may use without including anything. cuda_runtime.h includes this last.
+#ifndef HEDDLE_DEVICE_H
+#define HEDDLE_DEVICE_H
+
+#if !defined(__CUDA__) || !defined(__clang__)
+#error "Heddle's device headers are for heddle-cc; nvcc needs the headers of its own toolkit"
+#endif
+
+// This must precede the standard headers, to give their math functions device overloads.
+#include <heddle/device_math.h>
+
+#include <heddle/device/atomics.h>
+#include <heddle/device/builtin_variables.h>
+#include <heddle/device/c_library.h>
+#include <heddle/device/integer.h>
+#include <heddle/device/launch.h>
+#include <heddle/device/memory.h>
+#include <heddle/device/packed.h>
+#include <heddle/device/synchronization.h>
+#include <heddle/device/warp.h>
+#if __has_include(<heddle/device_texture.h>)
+#include <heddle/device_texture.h>
+#endif
+
+#ifdef __CUDACC_RDC__
+#include <cuda_device_runtime_api.h>
+#include <heddle/device/linked.h>
+#endif
+
+#endif

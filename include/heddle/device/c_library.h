@@ -1,0 +1,67 @@
+// The parts of the C and C++ libraries that work in device code, and the standard headers that
+// nvcc includes in every source.
+#ifndef HEDDLE_DEVICE_C_LIBRARY_H
+#define HEDDLE_DEVICE_C_LIBRARY_H
+
+#include <heddle/device/base.h>
+
+#include <assert.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// The driver defines these. clang turns printf into vprintf.
+extern "C" {
+__device__ int printf(const char *, ...);
+__device__ int vprintf(const char *, const char *);
+__device__ void *malloc(size_t) __attribute__((__nothrow__, __malloc__));
+__device__ void free(void *) __attribute__((__nothrow__));
+__device__ void __assertfail(const char *__message, const char *__file, unsigned __line,
+                             const char *__function, size_t __character_size)
+    __attribute__((__noreturn__));
+}
+
+// What glibc's assert calls.
+__HEDDLE_INTRINSIC __attribute__((__noreturn__)) void
+__assert_fail(const char *__message, const char *__file, unsigned __line, const char *__function)
+{
+    __assertfail(__message, __file, __line, __function, sizeof(char));
+}
+
+__HEDDLE_INTRINSIC void *memcpy(void *__to, const void *__from, size_t __size)
+{
+    return __builtin_memcpy(__to, __from, __size);
+}
+
+__HEDDLE_INTRINSIC void *memset(void *__to, int __byte, size_t __size)
+{
+    return __builtin_memset(__to, __byte, __size);
+}
+
+__HEDDLE_INTRINSIC clock_t clock()
+{
+    return __nvvm_read_ptx_sreg_clock64();
+}
+
+__HEDDLE_INTRINSIC long long clock64()
+{
+    return __nvvm_read_ptx_sreg_clock64();
+}
+
+// A using-declaration covers only the overloads before it.
+namespace std
+{
+using ::free;
+using ::malloc;
+} // namespace std
+
+// clang's wrapper of <new> defines the device's new and delete over malloc and free.
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#endif

@@ -1,0 +1,78 @@
+// Launches from device code. heddle-cc rewrites `kernel<<<shape>>>(arguments)` there as
+// `__child<decltype(&kernel), &kernel>(shape)(arguments)`.
+#ifndef HEDDLE_DEVICE_LAUNCH_H
+#define HEDDLE_DEVICE_LAUNCH_H
+
+#include <driver_types.h>
+#include <heddle/device/base.h>
+
+#include <type_traits>
+
+extern "C" {
+__device__ void *__cudaCDP2GetParameterBufferV2(void *__kernel, dim3 __grid, dim3 __block,
+                                                unsigned __shared_bytes);
+__device__ cudaError_t __cudaCDP2LaunchDeviceV2(void *__buffer, cudaStream_t __stream);
+}
+
+namespace __heddle
+{
+
+// clang lets device code name a kernel only in a template's arguments and a variable's initialiser.
+template <class _Pointer, _Pointer _Kernel> __device__ _Pointer __kernel_address = _Kernel;
+
+template <class _Type> __HEDDLE_INTRINSIC int __append(char *__buffer, size_t &__size, _Type &__value)
+{
+    __size = (__size + alignof(_Type) - 1) / alignof(_Type) * alignof(_Type);
+    __builtin_memcpy(__buffer + __size, __builtin_addressof(__value), sizeof(_Type));
+    __size += sizeof(_Type);
+    return 0;
+}
+
+template <class _Pointer> struct __pending_launch;
+
+template <class... _Parameters> struct __pending_launch<void (*)(_Parameters...)> {
+    char *__buffer; // null if the launch was refused
+    cudaStream_t __stream;
+
+    __HEDDLE_INTRINSIC void operator()(_Parameters... __arguments) const
+    {
+        if (!__buffer)
+            return;
+        size_t __size = 0;
+        const int __in_order[] = {0, __heddle::__append(__buffer, __size, __arguments)...};
+        __cudaCDP2LaunchDeviceV2(__buffer, __stream);
+    }
+};
+
+template <class _Pointer, _Pointer _Kernel>
+__HEDDLE_INTRINSIC __pending_launch<_Pointer> __child(dim3 __grid, dim3 __block,
+                                                      size_t __shared_bytes = 0,
+                                                      cudaStream_t __stream = 0)
+{
+    void *__kernel = nullptr;
+#ifdef __CUDA_ARCH__
+    __kernel = (void *)__kernel_address<_Pointer, _Kernel>;
+#endif
+    return {(char *)__cudaCDP2GetParameterBufferV2(__kernel, __grid, __block, __shared_bytes),
+            __stream};
+}
+
+// Where the name alone does not settle the kernel, the rewritten launch picks the overload or
+// instance whose parameters have the arguments' types.
+template <class... _Parameters> struct __by_types {
+    typedef void (*_Pointer)(_Parameters...);
+
+    template <_Pointer _Kernel>
+    static __HEDDLE_INTRINSIC __pending_launch<_Pointer>
+    __child(dim3 __grid, dim3 __block, size_t __shared_bytes = 0, cudaStream_t __stream = 0)
+    {
+        return __heddle::__child<_Pointer, _Kernel>(__grid, __block, __shared_bytes, __stream);
+    }
+};
+
+template <class... _Arguments>
+__host__ __device__ __by_types<_Arguments...> __argument_types(_Arguments...);
+
+} // namespace __heddle
+
+#endif

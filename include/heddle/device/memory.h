@@ -1,0 +1,74 @@
+// Loads and stores with cache hints, and questions about memory spaces.
+#ifndef HEDDLE_DEVICE_MEMORY_H
+#define HEDDLE_DEVICE_MEMORY_H
+
+#include <heddle/device/base.h>
+
+#include <type_traits>
+
+// Heddle's devices take no cache hints, so these are ordinary accesses.
+#define __HEDDLE_LOAD(name)                                                \
+    template <class _Type> __HEDDLE_INTRINSIC _Type name(const _Type *__address) \
+    {                                                                      \
+        return *__address;                                                 \
+    }
+__HEDDLE_LOAD(__ldg)
+__HEDDLE_LOAD(__ldca)
+__HEDDLE_LOAD(__ldcs)
+__HEDDLE_LOAD(__ldlu)
+#undef __HEDDLE_LOAD
+
+#define __HEDDLE_STORE(name)                                                                  \
+    template <class _Type>                                                                    \
+    __HEDDLE_INTRINSIC void name(_Type *__address, typename std::decay<_Type>::type __value)  \
+    {                                                                                         \
+        *__address = __value;                                                                 \
+    }
+__HEDDLE_STORE(__stwb)
+__HEDDLE_STORE(__stcg)
+__HEDDLE_STORE(__stcs)
+__HEDDLE_STORE(__stwt)
+#undef __HEDDLE_STORE
+
+// Programs use these two to see other blocks' writes, so each call must read memory again.
+template <class _Type> __HEDDLE_INTRINSIC _Type __ldcv(const _Type *__address)
+{
+    typedef unsigned _BitInt(8 * (alignof(_Type) < 8 ? alignof(_Type) : 8)) _Word;
+    _Word __words[sizeof(_Type) / sizeof(_Word)];
+    for (size_t __i = 0; __i < sizeof(_Type) / sizeof(_Word); __i++)
+        __words[__i] = ((const volatile _Word *)__address)[__i];
+    _Type __value;
+    __builtin_memcpy(&__value, __words, sizeof __value);
+    return __value;
+}
+
+template <class _Type> __HEDDLE_INTRINSIC _Type __ldcg(const _Type *__address)
+{
+    return __ldcv(__address);
+}
+
+#define __HEDDLE_SPACE(test, space, builtin, number)                                  \
+    __HEDDLE_INTRINSIC unsigned test(const void *__address)                           \
+    {                                                                                 \
+        return __nvvm_isspacep_##builtin(__address);                                  \
+    }                                                                                 \
+    __HEDDLE_INTRINSIC size_t __cvta_generic_to_##space(const void *__address)        \
+    {                                                                                 \
+        return (size_t)(const __attribute__((address_space(number))) void *)__address; \
+    }                                                                                 \
+    __HEDDLE_INTRINSIC void *__cvta_##space##_to_generic(size_t __address)            \
+    {                                                                                 \
+        return (void *)(__attribute__((address_space(number))) void *)__address;      \
+    }
+__HEDDLE_SPACE(__isGlobal, global, global, 1)
+__HEDDLE_SPACE(__isShared, shared, shared, 3)
+__HEDDLE_SPACE(__isConstant, constant, const, 4)
+__HEDDLE_SPACE(__isLocal, local, local, 5)
+#undef __HEDDLE_SPACE
+
+extern "C" __HEDDLE_INTRINSIC unsigned __nvvm_get_smem_pointer(void *__address)
+{
+    return __cvta_generic_to_shared(__address);
+}
+
+#endif
