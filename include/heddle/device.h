@@ -6,7 +6,11 @@
 #error "Heddle's device headers are for heddle-cc; nvcc needs the headers of its own toolkit"
 #endif
 
-// This must precede the standard headers, to give their math functions device overloads.
+#include <heddle/device/base.h>
+
+// These must precede the standard headers, which see only the overloads declared before them.
+extern "C" __device__ void *malloc(size_t) __attribute__((__nothrow__, __malloc__));
+extern "C" __device__ void free(void *) __attribute__((__nothrow__));
 #include <heddle/device_math.h>
 
 #include <heddle/device/atomics.h>

@@ -28,7 +28,8 @@ void hd_cc_run_checked(const hd_cc_list *command)
 void hd_cc_add_preprocessor_flags(hd_cc_list *command, const hd_cc_options *options)
 {
     HD_CC_ADD(command, "-D__HEDDLE_CC__", "-D__CUDACC_VER_MAJOR__=" HD_CC_CUDA_MAJOR,
-              "-D__CUDACC_VER_MINOR__=" HD_CC_CUDA_MINOR, "-D__CUDACC_VER_BUILD__=" HD_CC_CUDA_BUILD);
+              "-D__CUDACC_VER_MINOR__=" HD_CC_CUDA_MINOR,
+              "-D__CUDACC_VER_BUILD__=" HD_CC_CUDA_BUILD);
     if (options->per_thread_stream)
         HD_CC_ADD(command, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
     hd_cc_extend(command, &options->preprocessor_flags);
@@ -39,7 +40,7 @@ static hd_cc_list host_command(const hd_cc_options *options)
 {
     hd_cc_list command = {0};
     const char *named = options->host_compiler;
-    HD_CC_ADD(&command, !named || !*named       ? "g++"
+    HD_CC_ADD(&command, !named || !*named        ? "g++"
                         : hd_cc_is_folder(named) ? HD_CC_FORMAT("%s/g++", named)
                                                  : named);
     return command;

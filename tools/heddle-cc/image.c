@@ -76,7 +76,8 @@ static const char *qualified_name(const char *name)
 }
 
 /* Under separate compilation clang adds a suffix to each static variable that the host uses, but
- * leaves earlier references to it under the plain name. Returns the suffixed names by plain name. */
+ * leaves earlier references to it under the plain name. Returns the suffixed names by plain name.
+ */
 static hd_map find_suffixed(const hd_cc_list *lines)
 {
     hd_map suffixed = {.arena = &hd_cc_arena};
@@ -115,7 +116,8 @@ const char *hd_cc_finish_ptx(const char *ptx, const hd_cc_list *managed, uint32_
             needs_limit = symbol.kind == HD_CC_KERNEL && max_registers;
             if (hd_map_get_text(&suffixed, symbol.name, strlen(symbol.name)))
                 continue;
-            if (symbol.kind == HD_CC_GLOBAL && hd_cc_contains(managed, qualified_name(symbol.name))) {
+            if (symbol.kind == HD_CC_GLOBAL &&
+                hd_cc_contains(managed, qualified_name(symbol.name))) {
                 const char *rest = strstr(line, ".global") + strlen(".global");
                 line = HD_CC_FORMAT("%s .attribute(.managed)%s", hd_cc_slice(line, rest), rest);
             }
@@ -156,19 +158,19 @@ void hd_cc_write_fatbin(const char *path, const char *ptx)
     uint16_t major = (uint16_t)strtoul(version + strlen(".version"), &minor, 10);
     size_t size = hd_round_up(strlen(ptx) + 1, 8);
     fatbin_headers *image = hd_arena_alloc(&hd_cc_arena, 1, sizeof *image + size);
-    *image = (fatbin_headers){
-        .magic = 0xBA55ED50,
-        .version = 1,
-        .header_size = offsetof(fatbin_headers, entry),
-        .entries_size = sizeof image->entry + size,
-        .entry = {.kind = 1, /* PTX */
-                  .version = 0x0101,
-                  .header_size = sizeof image->entry,
-                  .payload_size = size,
-                  .minor = *minor ? (uint16_t)strtoul(minor + 1, NULL, 10) : 0,
-                  .major = major,
-                  .architecture = (uint32_t)strtoul(architecture + 1, NULL, 10),
-                  .flags = 0x11 /* 64-bit Linux */}};
+    *image =
+        (fatbin_headers){.magic = 0xBA55ED50,
+                         .version = 1,
+                         .header_size = offsetof(fatbin_headers, entry),
+                         .entries_size = sizeof image->entry + size,
+                         .entry = {.kind = 1, /* PTX */
+                                   .version = 0x0101,
+                                   .header_size = sizeof image->entry,
+                                   .payload_size = size,
+                                   .minor = *minor ? (uint16_t)strtoul(minor + 1, NULL, 10) : 0,
+                                   .major = major,
+                                   .architecture = (uint32_t)strtoul(architecture + 1, NULL, 10),
+                                   .flags = 0x11 /* 64-bit Linux */}};
     memcpy(image + 1, ptx, strlen(ptx) + 1);
     hd_cc_write(path, image, sizeof *image + size);
 }

@@ -4,12 +4,7 @@
 
 #include "tools/heddle-cc/support.h"
 
-typedef enum hd_cc_linkage {
-    HD_CC_PRIVATE,
-    HD_CC_VISIBLE,
-    HD_CC_WEAK,
-    HD_CC_EXTERN
-} hd_cc_linkage;
+typedef enum hd_cc_linkage { HD_CC_PRIVATE, HD_CC_VISIBLE, HD_CC_WEAK, HD_CC_EXTERN } hd_cc_linkage;
 
 typedef struct hd_cc_symbol {
     const char *name;

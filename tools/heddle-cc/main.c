@@ -69,7 +69,8 @@ static const char *in_output_folder(const hd_cc_options *options, const char *na
                : name;
 }
 
-static const char *named_after(const hd_cc_options *options, const char *source, const char *extension)
+static const char *named_after(const hd_cc_options *options, const char *source,
+                               const char *extension)
 {
     return in_output_folder(options, hd_cc_with_extension(hd_cc_base_name(source), extension));
 }
@@ -109,7 +110,8 @@ static void make_module(const hd_cc_job *job)
 {
     if (job->language == HD_CC_CXX || job->language == HD_CC_ASSEMBLY)
         hd_cc_fail("'%s' has no device code; to compile it as CUDA, add -x cu", job->source);
-    const char *ptx = job->language == HD_CC_PTX ? hd_cc_read(job->source) : hd_cc_compile_device(job);
+    const char *ptx =
+        job->language == HD_CC_PTX ? hd_cc_read(job->source) : hd_cc_compile_device(job);
     if (job->options->dry_run)
         return;
     if (job->options->goal == HD_CC_GOAL_PTX)

@@ -9,7 +9,8 @@ hd_cc_side hd_cc_side_at(const hd_cc_token *token)
             continue;
         hd_cc_token *head = hd_cc_statement_start(body);
         bool host = hd_cc_find_attribute(head, body, "host");
-        if (hd_cc_find_attribute(head, body, "global") || hd_cc_find_attribute(head, body, "device"))
+        if (hd_cc_find_attribute(head, body, "global") ||
+            hd_cc_find_attribute(head, body, "device"))
             return host ? HD_CC_BOTH : HD_CC_DEVICE;
         if (host)
             break;
@@ -50,7 +51,8 @@ static void record_managed(hd_cc_rewrite *rewrite, hd_cc_token *attribute)
             const hd_cc_token *first = token;
             while (hd_cc_token_is(first - 1, "::") && first[-2].kind == HD_CC_TOKEN_NAME)
                 first -= 2;
-            HD_CC_ADD(&rewrite->managed, HD_CC_FORMAT("%s%s", prefix, hd_cc_spell(first, token + 1)));
+            HD_CC_ADD(&rewrite->managed,
+                      HD_CC_FORMAT("%s%s", prefix, hd_cc_spell(first, token + 1)));
         }
         bool nested_declarator = hd_cc_token_is(token, "(") && hd_cc_token_is(token + 1, "*");
         token = nested_declarator ? token + 1 : hd_cc_next(token);

@@ -43,9 +43,10 @@ hd_cc_target hd_cc_choose_target(const hd_cc_list *names)
     for (uint32_t i = 0; i < names->count; i++) {
         const char *name = names->items[i];
         bool ascend = strcmp(name, "ascend") == 0;
-        uint32_t capability = ascend                                             ? ASCEND_CAPABILITY
-                              : HD_CC_IS_ANY(name, "native", "all", "all-major") ? limit
-                                                                                 : named_capability(name);
+        uint32_t capability = ascend ? ASCEND_CAPABILITY
+                              : HD_CC_IS_ANY(name, "native", "all", "all-major")
+                                  ? limit
+                                  : named_capability(name);
         target.ascend |= ascend;
         if (capability <= limit)
             best = HD_MAX(best, capability);

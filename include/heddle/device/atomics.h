@@ -4,15 +4,15 @@
 
 #include <heddle/device/base.h>
 
-#define __HEDDLE_SCOPED(kind, name, type, instruction, constraint)    \
-    kind type name(type *__address, type __value)                     \
-    {                                                                 \
-        type __old;                                                   \
-        asm volatile("atom." instruction " %0, [%1], %2;"             \
-                     : "=" constraint(__old)                          \
-                     : "l"(__address), constraint(__value)            \
-                     : "memory");                                     \
-        return __old;                                                 \
+#define __HEDDLE_SCOPED(kind, name, type, instruction, constraint) \
+    kind type name(type *__address, type __value)                  \
+    {                                                              \
+        type __old;                                                \
+        asm volatile("atom." instruction " %0, [%1], %2;"          \
+                     : "=" constraint(__old)                       \
+                     : "l"(__address), constraint(__value)         \
+                     : "memory");                                  \
+        return __old;                                              \
     }
 
 // The usual scope goes through a builtin, for which clang works out the memory space. The builtin
@@ -68,7 +68,7 @@ __HEDDLE_LATER_ATOMIC(atomicAdd, double, add_gen_d, double, "add.f64", "d")
 #define __HEDDLE_SUBTRACT(suffix, type)                                      \
     __HEDDLE_INTRINSIC type atomicSub##suffix(type *__address, type __value) \
     {                                                                        \
-        return atomicAdd##suffix(__address, (type)-(unsigned)__value);       \
+        return atomicAdd##suffix(__address, (type) - (unsigned)__value);     \
     }
 __HEDDLE_SUBTRACT(, int)
 __HEDDLE_SUBTRACT(, unsigned)
@@ -77,23 +77,22 @@ __HEDDLE_SUBTRACT(_block, unsigned)
 __HEDDLE_SUBTRACT(_system, int)
 __HEDDLE_SUBTRACT(_system, unsigned)
 
-#define __HEDDLE_SCOPED_SWAP(kind, name, type, instruction, constraint)               \
-    kind type name(type *__address, type __expected, type __value)                    \
-    {                                                                                 \
-        type __old;                                                                   \
-        asm volatile("atom." instruction " %0, [%1], %2, %3;"                         \
-                     : "=" constraint(__old)                                          \
-                     : "l"(__address), constraint(__expected), constraint(__value)    \
-                     : "memory");                                                     \
-        return __old;                                                                 \
+#define __HEDDLE_SCOPED_SWAP(kind, name, type, instruction, constraint)            \
+    kind type name(type *__address, type __expected, type __value)                 \
+    {                                                                              \
+        type __old;                                                                \
+        asm volatile("atom." instruction " %0, [%1], %2, %3;"                      \
+                     : "=" constraint(__old)                                       \
+                     : "l"(__address), constraint(__expected), constraint(__value) \
+                     : "memory");                                                  \
+        return __old;                                                              \
     }
-#define __HEDDLE_SWAP(type, builtin, word, bits, constraint)                                   \
-    __HEDDLE_INTRINSIC type atomicCAS(type *__address, type __expected, type __value)          \
-    {                                                                                          \
-        return __nvvm_atom_cas_gen_##builtin((word *)__address, __expected, __value);          \
-    }                                                                                          \
-    __HEDDLE_SCOPED_SWAP(__HEDDLE_INTRINSIC, atomicCAS_block, type, "cta.cas.b" #bits,         \
-                         constraint)                                                           \
+#define __HEDDLE_SWAP(type, builtin, word, bits, constraint)                                       \
+    __HEDDLE_INTRINSIC type atomicCAS(type *__address, type __expected, type __value)              \
+    {                                                                                              \
+        return __nvvm_atom_cas_gen_##builtin((word *)__address, __expected, __value);              \
+    }                                                                                              \
+    __HEDDLE_SCOPED_SWAP(__HEDDLE_INTRINSIC, atomicCAS_block, type, "cta.cas.b" #bits, constraint) \
     __HEDDLE_SCOPED_SWAP(__HEDDLE_INTRINSIC, atomicCAS_system, type, "sys.cas.b" #bits, constraint)
 __HEDDLE_SWAP(int, i, int, 32, "r")
 __HEDDLE_SWAP(unsigned, i, int, 32, "r")

@@ -18,8 +18,6 @@
 extern "C" {
 __device__ int printf(const char *, ...);
 __device__ int vprintf(const char *, const char *);
-__device__ void *malloc(size_t) __attribute__((__nothrow__, __malloc__));
-__device__ void free(void *) __attribute__((__nothrow__));
 __device__ void __assertfail(const char *__message, const char *__file, unsigned __line,
                              const char *__function, size_t __character_size)
     __attribute__((__noreturn__));
@@ -51,13 +49,6 @@ __HEDDLE_INTRINSIC long long clock64()
 {
     return __nvvm_read_ptx_sreg_clock64();
 }
-
-// A using-declaration covers only the overloads before it.
-namespace std
-{
-using ::free;
-using ::malloc;
-} // namespace std
 
 // clang's wrapper of <new> defines the device's new and delete over malloc and free.
 #include <new>

@@ -45,14 +45,14 @@ __HEDDLE_DEFINE(int __rhadd(int __x, int __y), (__x | __y) - ((__x ^ __y) >> 1))
 __HEDDLE_DEFINE(unsigned __uhadd(unsigned __x, unsigned __y), (__x & __y) + ((__x ^ __y) >> 1))
 __HEDDLE_DEFINE(unsigned __urhadd(unsigned __x, unsigned __y), (__x | __y) - ((__x ^ __y) >> 1))
 
-#define __HEDDLE_INSTRUCTION(type, name, first, second, instruction)                         \
-    __HEDDLE_INTRINSIC type name(first __a, second __b, type __c)                            \
-    {                                                                                        \
-        type __result;                                                                       \
-        asm(instruction " %0, %1, %2, %3;"                                                   \
-            : "=r"(__result)                                                                 \
+#define __HEDDLE_INSTRUCTION(type, name, first, second, instruction)                           \
+    __HEDDLE_INTRINSIC type name(first __a, second __b, type __c)                              \
+    {                                                                                          \
+        type __result;                                                                         \
+        asm(instruction " %0, %1, %2, %3;"                                                     \
+            : "=r"(__result)                                                                   \
             : "r"(__builtin_bit_cast(int, __a)), "r"(__builtin_bit_cast(int, __b)), "r"(__c)); \
-        return __result;                                                                     \
+        return __result;                                                                       \
     }
 __HEDDLE_INSTRUCTION(unsigned, __funnelshift_l, unsigned, unsigned, "shf.l.wrap.b32")
 __HEDDLE_INSTRUCTION(unsigned, __funnelshift_lc, unsigned, unsigned, "shf.l.clamp.b32")

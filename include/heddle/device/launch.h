@@ -20,7 +20,8 @@ namespace __heddle
 // clang lets device code name a kernel only in a template's arguments and a variable's initialiser.
 template <class _Pointer, _Pointer _Kernel> __device__ _Pointer __kernel_address = _Kernel;
 
-template <class _Type> __HEDDLE_INTRINSIC int __append(char *__buffer, size_t &__size, _Type &__value)
+template <class _Type>
+__HEDDLE_INTRINSIC int __append(char *__buffer, size_t &__size, _Type &__value)
 {
     __size = (__size + alignof(_Type) - 1) / alignof(_Type) * alignof(_Type);
     __builtin_memcpy(__buffer + __size, __builtin_addressof(__value), sizeof(_Type));
@@ -45,9 +46,8 @@ template <class... _Parameters> struct __pending_launch<void (*)(_Parameters...)
 };
 
 template <class _Pointer, _Pointer _Kernel>
-__HEDDLE_INTRINSIC __pending_launch<_Pointer> __child(dim3 __grid, dim3 __block,
-                                                      size_t __shared_bytes = 0,
-                                                      cudaStream_t __stream = 0)
+__HEDDLE_INTRINSIC __pending_launch<_Pointer>
+__child(dim3 __grid, dim3 __block, size_t __shared_bytes = 0, cudaStream_t __stream = 0)
 {
     void *__kernel = nullptr;
 #ifdef __CUDA_ARCH__

@@ -7,10 +7,10 @@
 #include <type_traits>
 
 // Heddle's devices take no cache hints, so these are ordinary accesses.
-#define __HEDDLE_LOAD(name)                                                \
+#define __HEDDLE_LOAD(name)                                                      \
     template <class _Type> __HEDDLE_INTRINSIC _Type name(const _Type *__address) \
-    {                                                                      \
-        return *__address;                                                 \
+    {                                                                            \
+        return *__address;                                                       \
     }
 __HEDDLE_LOAD(__ldg)
 __HEDDLE_LOAD(__ldca)
@@ -18,11 +18,11 @@ __HEDDLE_LOAD(__ldcs)
 __HEDDLE_LOAD(__ldlu)
 #undef __HEDDLE_LOAD
 
-#define __HEDDLE_STORE(name)                                                                  \
-    template <class _Type>                                                                    \
-    __HEDDLE_INTRINSIC void name(_Type *__address, typename std::decay<_Type>::type __value)  \
-    {                                                                                         \
-        *__address = __value;                                                                 \
+#define __HEDDLE_STORE(name)                                                                 \
+    template <class _Type>                                                                   \
+    __HEDDLE_INTRINSIC void name(_Type *__address, typename std::decay<_Type>::type __value) \
+    {                                                                                        \
+        *__address = __value;                                                                \
     }
 __HEDDLE_STORE(__stwb)
 __HEDDLE_STORE(__stcg)
@@ -47,18 +47,18 @@ template <class _Type> __HEDDLE_INTRINSIC _Type __ldcg(const _Type *__address)
     return __ldcv(__address);
 }
 
-#define __HEDDLE_SPACE(test, space, builtin, number)                                  \
-    __HEDDLE_INTRINSIC unsigned test(const void *__address)                           \
-    {                                                                                 \
-        return __nvvm_isspacep_##builtin(__address);                                  \
-    }                                                                                 \
-    __HEDDLE_INTRINSIC size_t __cvta_generic_to_##space(const void *__address)        \
-    {                                                                                 \
+#define __HEDDLE_SPACE(test, space, builtin, number)                                   \
+    __HEDDLE_INTRINSIC unsigned test(const void *__address)                            \
+    {                                                                                  \
+        return __nvvm_isspacep_##builtin(__address);                                   \
+    }                                                                                  \
+    __HEDDLE_INTRINSIC size_t __cvta_generic_to_##space(const void *__address)         \
+    {                                                                                  \
         return (size_t)(const __attribute__((address_space(number))) void *)__address; \
-    }                                                                                 \
-    __HEDDLE_INTRINSIC void *__cvta_##space##_to_generic(size_t __address)            \
-    {                                                                                 \
-        return (void *)(__attribute__((address_space(number))) void *)__address;      \
+    }                                                                                  \
+    __HEDDLE_INTRINSIC void *__cvta_##space##_to_generic(size_t __address)             \
+    {                                                                                  \
+        return (void *)(__attribute__((address_space(number))) void *)__address;       \
     }
 __HEDDLE_SPACE(__isGlobal, global, global, 1)
 __HEDDLE_SPACE(__isShared, shared, shared, 3)

@@ -14,16 +14,16 @@ __HEDDLE_INTRINSIC int __syncthreads_count(int __predicate)
     return __count;
 }
 
-#define __HEDDLE_BARRIER_VOTE(name, operation)                                            \
-    __HEDDLE_INTRINSIC int name(int __predicate)                                          \
-    {                                                                                     \
-        int __result;                                                                     \
-        asm volatile("{ .reg .pred p, q; setp.ne.s32 p, %1, 0; bar.red." operation        \
-                     ".pred q, 0, p; selp.s32 %0, 1, 0, q; }"                             \
-                     : "=r"(__result)                                                     \
-                     : "r"(__predicate)                                                   \
-                     : "memory");                                                         \
-        return __result;                                                                  \
+#define __HEDDLE_BARRIER_VOTE(name, operation)                                     \
+    __HEDDLE_INTRINSIC int name(int __predicate)                                   \
+    {                                                                              \
+        int __result;                                                              \
+        asm volatile("{ .reg .pred p, q; setp.ne.s32 p, %1, 0; bar.red." operation \
+                     ".pred q, 0, p; selp.s32 %0, 1, 0, q; }"                      \
+                     : "=r"(__result)                                              \
+                     : "r"(__predicate)                                            \
+                     : "memory");                                                  \
+        return __result;                                                           \
     }
 __HEDDLE_BARRIER_VOTE(__syncthreads_and, "and")
 __HEDDLE_BARRIER_VOTE(__syncthreads_or, "or")

@@ -28,20 +28,20 @@ __HEDDLE_VOTE(unsigned, __ballot, ballot)
 #undef __HEDDLE_VOTE
 
 // `limit` is the farthest lane of a segment that may be read, counted from its first.
-#define __HEDDLE_SHUFFLE(type, name, mode, selector, limit)                                      \
-    __HEDDLE_INTRINSIC type name##_sync(unsigned __mask, type __value, selector __source,        \
-                                        int __width = 32)                                        \
-    {                                                                                            \
-        int __words[sizeof(type) / 4];                                                           \
-        __builtin_memcpy(__words, &__value, sizeof __value);                                     \
-        for (int &__word : __words)                                                              \
-            __word = __nvvm_shfl_sync_##mode##_i32(__mask, __word, __source,                     \
-                                                   (32 - __width) * 256 | limit);                \
-        return __builtin_bit_cast(type, __words);                                                \
-    }                                                                                            \
-    __HEDDLE_REPLACEABLE type name(type __value, selector __source, int __width = 32)            \
-    {                                                                                            \
-        return name##_sync(__activemask(), __value, __source, __width);                          \
+#define __HEDDLE_SHUFFLE(type, name, mode, selector, limit)                               \
+    __HEDDLE_INTRINSIC type name##_sync(unsigned __mask, type __value, selector __source, \
+                                        int __width = 32)                                 \
+    {                                                                                     \
+        int __words[sizeof(type) / 4];                                                    \
+        __builtin_memcpy(__words, &__value, sizeof __value);                              \
+        for (int &__word : __words)                                                       \
+            __word = __nvvm_shfl_sync_##mode##_i32(__mask, __word, __source,              \
+                                                   (32 - __width) * 256 | limit);         \
+        return __builtin_bit_cast(type, __words);                                         \
+    }                                                                                     \
+    __HEDDLE_REPLACEABLE type name(type __value, selector __source, int __width = 32)     \
+    {                                                                                     \
+        return name##_sync(__activemask(), __value, __source, __width);                   \
     }
 
 #define __HEDDLE_WARP_EXCHANGES(type, bits, word, constraint)                                \
@@ -77,14 +77,14 @@ __HEDDLE_WARP_EXCHANGES(double, 64, long, "l")
 #undef __HEDDLE_WARP_EXCHANGES
 #undef __HEDDLE_SHUFFLE
 
-#define __HEDDLE_REDUCE(type, name, operation)                                                 \
-    __HEDDLE_REPLACEABLE type name(unsigned __mask, type __value)                              \
-    {                                                                                          \
-        type __result;                                                                         \
-        asm volatile("redux.sync." operation " %0, %1, %2;"                                    \
-                     : "=r"(__result)                                                          \
-                     : "r"(__value), "r"(__mask));                                             \
-        return __result;                                                                       \
+#define __HEDDLE_REDUCE(type, name, operation)                    \
+    __HEDDLE_REPLACEABLE type name(unsigned __mask, type __value) \
+    {                                                             \
+        type __result;                                            \
+        asm volatile("redux.sync." operation " %0, %1, %2;"       \
+                     : "=r"(__result)                             \
+                     : "r"(__value), "r"(__mask));                \
+        return __result;                                          \
     }
 __HEDDLE_REDUCE(int, __reduce_add_sync, "add.s32")
 __HEDDLE_REDUCE(int, __reduce_min_sync, "min.s32")
