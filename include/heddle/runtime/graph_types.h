@@ -6,6 +6,13 @@
 #include "launch_types.h"
 #include "memory_types.h"
 
+/* Before C++11 a union's members could not have constructors. */
+#if defined(__cplusplus) && __cplusplus < 201103L
+#define HEDDLE_UNION_DIM3 uint3
+#else
+#define HEDDLE_UNION_DIM3 dim3
+#endif
+
 enum cudaStreamCaptureStatus {
     cudaStreamCaptureStatusNone = 0,
     cudaStreamCaptureStatusActive = 1,
@@ -52,8 +59,8 @@ struct cudaKernelNodeParams {
 
 struct cudaKernelNodeParamsV2 {
     void *func;
-    dim3 gridDim;
-    dim3 blockDim;
+    HEDDLE_UNION_DIM3 gridDim;
+    HEDDLE_UNION_DIM3 blockDim;
     unsigned int sharedMemBytes;
     void **kernelParams;
     void **extra;
@@ -248,7 +255,7 @@ struct cudaGraphKernelNodeUpdate {
     cudaGraphDeviceNode_t node;
     enum cudaGraphKernelNodeField field;
     union {
-        dim3 gridDim;
+        HEDDLE_UNION_DIM3 gridDim;
         struct {
             const void *pValue;
             size_t offset;

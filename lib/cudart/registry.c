@@ -1,0 +1,328 @@
+#include "cudart/registry.h"
+
+#include "util/alloc.h"
+#include "util/log.h"
+#include "util/map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What a compiler passes to __cudaRegisterFatBinary. */
+typedef struct fatbin_wrapper {
+    uint32_t magic, version;
+    const void *data;
+    const void *const *members; /* in version 2: the separately compiled parts, then null */
+} fatbin_wrapper;
+
+typedef struct fatbin_header {
+    uint32_t magic;
+    uint16_t version, header_bytes;
+    uint64_t entry_bytes;
+} fatbin_header;
+
+#define FATBIN_MAGIC UINT32_C(0xBA55ED50)
+
+typedef enum symbol_kind {
+    SYMBOL_KERNEL,
+    SYMBOL_VARIABLE,
+    SYMBOL_MANAGED_SLOT, /* nvcc reaches a managed variable through a pointer that we fill in */
+    SYMBOL_HOST_VARIABLE
+} symbol_kind;
+
+typedef struct symbol {
+    struct symbol *next;      /* in its image */
+    struct symbol *displaced; /* an earlier registration of the same address, from another image */
+    struct image *image;
+    symbol_kind kind;
+    const void *host; /* the address by which the program names it */
+    const char *name;
+    void **slot;
+    CUkernel kernel; /* once it has been used */
+} symbol;
+
+typedef struct image {
+    const fatbin_wrapper *wrapper; /* first, because programs read it through the handle */
+    CUlibrary library;             /* null until it is loaded */
+    CUresult refusal;              /* a failure to load that trying again would repeat */
+    symbol *symbols;
+} image;
+
+/* The lock guards all of these, and every image and symbol. Start the driver before taking it:
+ * that may need the dynamic loader's lock, which a registering constructor holds. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static hd_map symbols_by_host, symbols_by_kernel;
+static bool registration_lost; /* memory ran out, where there was no way to report it */
+
+static uint64_t key_of(const void *address)
+{
+    return (uint64_t)(uintptr_t)address;
+}
+
+static void publish(symbol *entry)
+{
+    entry->displaced = hd_map_get(&symbols_by_host, key_of(entry->host));
+    if (!hd_map_put(&symbols_by_host, key_of(entry->host), entry))
+        registration_lost = true;
+}
+
+static void withdraw(const symbol *entry)
+{
+    symbol *first = hd_map_get(&symbols_by_host, key_of(entry->host));
+    if (first == entry) {
+        hd_map_remove(&symbols_by_host, key_of(entry->host));
+        if (entry->displaced && !hd_map_put(&symbols_by_host, key_of(entry->host), entry->displaced))
+            registration_lost = true;
+    }
+    for (symbol *other = first; other && other != entry; other = other->displaced)
+        if (other->displaced == entry)
+            other->displaced = entry->displaced;
+    if (entry->kernel)
+        hd_map_remove(&symbols_by_kernel, key_of(entry->kernel));
+}
+
+static void add_symbol(void **handle, symbol shape)
+{
+    image *owner = (image *)handle;
+    symbol *entry = owner ? hd_malloc(sizeof *entry) : NULL;
+    pthread_mutex_lock(&lock);
+    if (entry) {
+        *entry = shape;
+        entry->image = owner;
+        entry->next = owner->symbols;
+        owner->symbols = entry;
+        if (entry->host)
+            publish(entry);
+    } else {
+        registration_lost = true;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static size_t count_symbols(const image *owner, symbol_kind kind)
+{
+    size_t count = 0;
+    for (const symbol *entry = owner->symbols; entry; entry = entry->next)
+        count += entry->kind == kind;
+    return count;
+}
+
+/* Offers the driver each variable's place on the host. It takes those of managed variables, which
+ * is how heddle-cc's come to be shared, and of host variables that device code names. */
+static CUresult load_library(image *owner)
+{
+    size_t count = count_symbols(owner, SYMBOL_VARIABLE) + count_symbols(owner, SYMBOL_HOST_VARIABLE);
+    const void **names = hd_calloc(2 * count + 1, sizeof *names);
+    if (!names)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    const void **addresses = names + count;
+    size_t filled = 0;
+    for (const symbol *entry = owner->symbols; entry; entry = entry->next) {
+        if (entry->kind == SYMBOL_VARIABLE || entry->kind == SYMBOL_HOST_VARIABLE) {
+            names[filled] = entry->name;
+            addresses[filled++] = entry->host;
+        }
+    }
+    CUjit_option options[] = {CU_JIT_GLOBAL_SYMBOL_NAMES, CU_JIT_GLOBAL_SYMBOL_ADDRESSES, CU_JIT_GLOBAL_SYMBOL_COUNT};
+    void *values[] = {names, addresses, (void *)(uintptr_t)count};
+    CUresult status = cuLibraryLoadData(&owner->library, owner->wrapper, options, values, count ? HD_COUNT(options) : 0, NULL, NULL, 0);
+    free(names);
+    return status;
+}
+
+static CUresult load(image *owner)
+{
+    if (owner->library || owner->refusal)
+        return owner->refusal;
+    CUresult status = load_library(owner);
+    if (status != CUDA_ERROR_OUT_OF_MEMORY && status != CUDA_ERROR_NOT_PERMITTED)
+        owner->refusal = status;
+    return status;
+}
+
+static CUresult fill_managed_slots(image *owner)
+{
+    CUresult status = load(owner);
+    for (symbol *entry = owner->symbols; entry && !status; entry = entry->next) {
+        if (entry->kind != SYMBOL_MANAGED_SLOT || entry->host)
+            continue;
+        CUdeviceptr address;
+        status = cuLibraryGetManaged(&address, NULL, owner->library, entry->name);
+        if (status == CUDA_SUCCESS) {
+            entry->host = *entry->slot = hd_rt_pointer(address);
+            publish(entry);
+        } else if (status == CUDA_ERROR_NOT_FOUND) {
+            status = CUDA_SUCCESS; /* the device linker dropped it */
+        }
+    }
+    return status;
+}
+
+/* heddle-cc never compresses its PTX, so a search finds the attribute without starting the driver. */
+static bool mentions_managed(const void *data)
+{
+    static const char attribute[] = "(.managed)";
+    fatbin_header header;
+    memcpy(&header.magic, data, sizeof header.magic);
+    if (header.magic != FATBIN_MAGIC)
+        return strstr(data, attribute) != NULL;
+    memcpy(&header, data, sizeof header);
+    return memmem(data, header.header_bytes + header.entry_bytes, attribute, sizeof attribute - 1);
+}
+
+static bool has_managed_shadows(const image *owner)
+{
+    if (!count_symbols(owner, SYMBOL_VARIABLE) || count_symbols(owner, SYMBOL_MANAGED_SLOT))
+        return false;
+    const fatbin_wrapper *wrapper = owner->wrapper;
+    if (wrapper->version == 2 && wrapper->members)
+        for (const void *const *member = wrapper->members; *member; member++)
+            if (mentions_managed(*member))
+                return true;
+    return wrapper->data && mentions_managed(wrapper->data);
+}
+
+void **__cudaRegisterFatBinary(void *wrapper)
+{
+    image *owner = wrapper ? hd_calloc(1, sizeof *owner) : NULL;
+    if (owner)
+        owner->wrapper = wrapper;
+    return (void **)owner;
+}
+
+void __cudaRegisterFatBinaryEnd(void **handle)
+{
+    /* The host reads such variables with no call first, so they need their values now. */
+    if (handle && has_managed_shadows((image *)handle))
+        __cudaInitModule(handle);
+}
+
+char __cudaInitModule(void **handle)
+{
+    if (!handle || !hd_rt_started())
+        return 0;
+    pthread_mutex_lock(&lock);
+    CUresult status = fill_managed_slots((image *)handle);
+    pthread_mutex_unlock(&lock);
+    if (hd_rt_result(status))
+        hd_log(HD_LOG_ERROR, "managed variables cannot be set up: %s", cudaGetErrorString((cudaError_t)status));
+    return status == CUDA_SUCCESS;
+}
+
+void __cudaUnregisterFatBinary(void **handle)
+{
+    image *owner = (image *)handle;
+    if (!owner)
+        return;
+    pthread_mutex_lock(&lock);
+    while (owner->symbols) {
+        symbol *entry = owner->symbols;
+        owner->symbols = entry->next;
+        withdraw(entry);
+        free(entry);
+    }
+    pthread_mutex_unlock(&lock);
+    if (owner->library)
+        cuLibraryUnload(owner->library);
+    free(owner);
+}
+
+void __cudaRegisterFunction(void **handle, const char *stub, char *device_function, const char *name, int thread_limit, uint3 *thread, uint3 *block, dim3 *block_size, dim3 *grid_size, int *warp_size)
+{
+    (void)device_function, (void)thread_limit, (void)thread, (void)block;
+    (void)block_size, (void)grid_size, (void)warp_size;
+    add_symbol(handle, (symbol){.kind = SYMBOL_KERNEL, .host = stub, .name = name});
+}
+
+void __cudaRegisterVar(void **handle, char *shadow, char *device_address, const char *name, int external, size_t size, int constant, int global)
+{
+    (void)device_address, (void)external, (void)size, (void)constant, (void)global;
+    add_symbol(handle, (symbol){.kind = SYMBOL_VARIABLE, .host = shadow, .name = name});
+}
+
+void __cudaRegisterManagedVar(void **handle, void **slot, char *device_address, const char *name, int external, size_t size, int constant, int global)
+{
+    (void)device_address, (void)external, (void)size, (void)constant, (void)global;
+    add_symbol(handle, (symbol){.kind = SYMBOL_MANAGED_SLOT, .slot = slot, .name = name});
+}
+
+void __cudaRegisterHostVar(void **handle, const char *name, char *variable, size_t size)
+{
+    (void)size;
+    add_symbol(handle, (symbol){.kind = SYMBOL_HOST_VARIABLE, .host = variable, .name = name});
+}
+
+static CUresult resolve_kernel(symbol *entry)
+{
+    CUkernel kernel = NULL;
+    CUresult status = load(entry->image);
+    if (status == CUDA_SUCCESS)
+        status = cuLibraryGetKernel(&kernel, entry->image->library, entry->name);
+    if (status == CUDA_SUCCESS && !hd_map_put(&symbols_by_kernel, key_of(kernel), entry))
+        status = CUDA_ERROR_OUT_OF_MEMORY;
+    if (status == CUDA_SUCCESS)
+        entry->kernel = kernel;
+    return status;
+}
+
+cudaError_t hd_rt_find_kernel(const void *kernel, CUfunction *function)
+{
+    HD_RT_ENTER();
+    CUresult status = CUDA_SUCCESS;
+    pthread_mutex_lock(&lock);
+    symbol *entry = hd_map_get(&symbols_by_host, key_of(kernel));
+    bool registered = entry && entry->kind == SYMBOL_KERNEL;
+    if (registered && HD_UNLIKELY(!entry->kernel))
+        status = resolve_kernel(entry);
+    *function = registered ? (CUfunction)entry->kernel : (CUfunction)kernel;
+    bool lost = registration_lost;
+    pthread_mutex_unlock(&lock);
+
+    if (HD_LIKELY(registered))
+        return status == CUDA_ERROR_NOT_FOUND ? hd_rt_fail(cudaErrorInvalidDeviceFunction) : hd_rt_result(status);
+    const char *name;
+    if (!cuKernelGetName(&name, (CUkernel)*function) || !cuFuncGetName(&name, *function))
+        return cudaSuccess;
+    return hd_rt_fail(lost ? cudaErrorMemoryAllocation : cudaErrorInvalidDeviceFunction);
+}
+
+const void *hd_rt_kernel_stub(CUkernel kernel)
+{
+    pthread_mutex_lock(&lock);
+    const symbol *entry = hd_map_get(&symbols_by_kernel, key_of(kernel));
+    const void *stub = entry ? entry->host : NULL;
+    pthread_mutex_unlock(&lock);
+    return stub;
+}
+
+cudaError_t hd_rt_find_variable(const void *variable, CUdeviceptr *address, size_t *size)
+{
+    HD_RT_ENTER();
+    CUlibrary library = NULL;
+    const char *name = NULL;
+    pthread_mutex_lock(&lock);
+    CUresult status = registration_lost ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_NOT_FOUND;
+    const symbol *entry = hd_map_get(&symbols_by_host, key_of(variable));
+    if (entry && entry->kind != SYMBOL_KERNEL) {
+        status = load(entry->image);
+        library = entry->image->library;
+        name = entry->name;
+    }
+    pthread_mutex_unlock(&lock);
+
+    if (status == CUDA_SUCCESS)
+        status = cuLibraryGetGlobal(address, size, library, name);
+    if (status == CUDA_ERROR_NOT_FOUND && library)
+        status = cuLibraryGetManaged(address, size, library, name);
+    return status == CUDA_ERROR_NOT_FOUND ? hd_rt_fail(cudaErrorInvalidSymbol) : hd_rt_result(status);
+}
+
+cudaError_t hd_rt_image_module(void **handle, CUmodule *module)
+{
+    image *owner = (image *)handle;
+    HD_RT_ENTER();
+    HD_RT_REQUIRE_OR(owner, cudaErrorMemoryAllocation);
+    pthread_mutex_lock(&lock);
+    CUresult status = load(owner);
+    pthread_mutex_unlock(&lock);
+    return hd_rt_result(status ? status : cuLibraryGetModule(module, owner->library));
+}
