@@ -29,9 +29,11 @@ TESTS =
 
 # What the fragments add to:
 #   heddle_sources  the private library, which holds every layer from core to util
+#   tool_sources    the heddle command
 #   staged          further files that `make` puts under stage/
 #   install_steps, uninstall_steps  targets that run after installing and uninstalling
 heddle_sources =
+tool_sources =
 staged =
 install_steps =
 uninstall_steps =

@@ -1,0 +1,256 @@
+/* The `cpu` back end: modules, kernels, and the choice of code for each launch. */
+#include "drivers/cpu/tiering.h"
+#include "interp/interp.h"
+#include "ir/passes.h"
+#include "ptx/ptx.h"
+#include "simt/grid.h"
+#include "util/alloc.h"
+#include "util/settings.h"
+
+#include <cuda.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A kernel is interpreted for about a tenth of the time that compiling it would take. */
+enum { PATIENCE_NS = 3000000, PATIENCE_NS_PER_INSTRUCTION = 15000 };
+/* Lowering gives each level of recursion at least this much local memory. */
+enum { SMALLEST_FRAME = 16 };
+
+typedef struct cpu_kernel {
+    struct cpu_kernel *next;
+    const char *name;
+    hd_arena arena;
+    hd_ir_program *program; /* the interpreter's, once that has been prepared */
+    hd_text ir;             /* the compiler's */
+    uint64_t *symbols;
+    uint32_t shared_bytes, local_bytes, instruction_count;
+    bool open_stack;
+    pthread_mutex_t lock;            /* for preparing code and adding variants */
+    const hd_warp_code *interpreted; /* lock */
+    _Atomic(hd_variant *) variants;
+} cpu_kernel;
+
+typedef struct cpu_module {
+    heddle_module *owner;
+    const hd_ptx_module *ptx;
+    hd_ptx_module *own_ptx; /* where the core's parse could not be used */
+    _Atomic(cpu_kernel *) kernels;
+} cpu_module;
+
+static const heddle_host *host;
+
+static heddle_status load_module(const heddle_module_info *info, void **result)
+{
+    cpu_module *module = hd_calloc(1, sizeof *module);
+    if (!module)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    module->owner = info->module;
+    module->ptx = info->parsed;
+    if (!module->ptx || hd_ptx_describe(module->ptx)->text != info->ptx) {
+        hd_text log = {0};
+        heddle_status status = hd_ptx_parse(info->ptx, info->ptx_length, &module->own_ptx, &log);
+        if (status)
+            hd_log(HD_LOG_ERROR, "%s", hd_text_string(&log));
+        hd_text_free(&log);
+        if (status) {
+            free(module);
+            return status;
+        }
+        module->ptx = module->own_ptx;
+    }
+    *result = module;
+    return CUDA_SUCCESS;
+}
+
+static void free_kernel(cpu_kernel *kernel)
+{
+    for (hd_variant *variant = kernel->variants, *next; variant; variant = next) {
+        next = variant->next_of_kernel;
+        hd_tiering_forget(variant);
+        hd_compiled_free(variant->compiled);
+        free(variant);
+    }
+    if (kernel->interpreted)
+        hd_interp_free(kernel->interpreted);
+    pthread_mutex_destroy(&kernel->lock);
+    hd_text_free(&kernel->ir);
+    hd_arena_free(&kernel->arena);
+    free(kernel);
+}
+
+static void unload_module(void *argument)
+{
+    cpu_module *module = argument;
+    for (cpu_kernel *kernel = module->kernels, *next; kernel; kernel = next) {
+        next = kernel->next;
+        free_kernel(kernel);
+    }
+    if (module->own_ptx)
+        hd_ptx_free(module->own_ptx);
+    free(module);
+}
+
+static heddle_status lower_kernel(const cpu_module *module, const hd_ptx_kernel *source,
+                                  cpu_kernel *kernel, hd_text *log)
+{
+    heddle_status status =
+        hd_ptx_lower(module->ptx, source, 0, &kernel->arena, &kernel->program, log);
+    if (status)
+        return status;
+    const hd_ir_program *program = kernel->program;
+    kernel->name = source->name;
+    kernel->shared_bytes = program->shared_bytes;
+    kernel->local_bytes = program->local_bytes;
+    kernel->open_stack = program->open_stack;
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        kernel->instruction_count += program->functions.items[i]->inst_count;
+    if (hd_settings_get()->jit != HD_JIT_NEVER)
+        hd_ir_print(program, &kernel->ir);
+    kernel->symbols = HD_NEW_ARRAY(&kernel->arena, uint64_t, program->symbols.count);
+    if (!kernel->symbols || kernel->ir.failed)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    for (uint32_t i = 0; i < program->symbols.count && !status; i++) {
+        const char *name = program->symbols.items[i].name;
+        status = host->symbol_address(module->owner, name, &kernel->symbols[i]);
+        if (status)
+            hd_text_printf(log, "%s uses %s, which has no address\n", source->name, name);
+    }
+    return status;
+}
+
+static heddle_status get_kernel(void *argument, const char *name, void **result, char *log_text,
+                                size_t log_size)
+{
+    cpu_module *module = argument;
+    const hd_ptx_kernel *source = hd_ptx_find_kernel(module->ptx, name);
+    if (!source)
+        return CUDA_ERROR_NOT_FOUND;
+    cpu_kernel *kernel = hd_calloc(1, sizeof *kernel);
+    if (!kernel)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    pthread_mutex_init(&kernel->lock, NULL);
+    hd_text log = {0};
+    heddle_status status = lower_kernel(module, source, kernel, &log);
+    snprintf(log_text, log_size, "%s", hd_text_string(&log));
+    hd_text_free(&log);
+    if (status) {
+        free_kernel(kernel);
+        return status;
+    }
+    kernel->next = module->kernels;
+    while (!atomic_compare_exchange_weak(&module->kernels, &kernel->next, kernel))
+        continue;
+    *result = kernel;
+    return CUDA_SUCCESS;
+}
+
+static hd_variant *find_variant(const cpu_kernel *kernel, const hd_jit_shape *shape)
+{
+    for (hd_variant *variant = kernel->variants; variant; variant = variant->next_of_kernel) {
+        const hd_jit_shape *has = &variant->job.shape;
+        if (has->block[0] == shape->block[0] && has->block[1] == shape->block[1] &&
+            has->block[2] == shape->block[2] && has->local_bytes == shape->local_bytes)
+            return variant;
+    }
+    return NULL;
+}
+
+static heddle_status compile_first(hd_variant *variant, bool required)
+{
+    hd_text log = {0};
+    bool compiled = hd_tiering_compile_now(variant, &log);
+    if (!compiled)
+        hd_log(required ? HD_LOG_ERROR : HD_LOG_WARNING, "cannot compile %s: %s", variant->name,
+               hd_text_string(&log));
+    hd_text_free(&log);
+    return compiled || !required ? CUDA_SUCCESS : CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
+}
+
+static heddle_status choose_first_code(cpu_kernel *kernel, hd_variant *variant,
+                                       const heddle_launch *launch)
+{
+    hd_jit_mode mode = hd_settings_get()->jit;
+    hd_compiled *cached = mode == HD_JIT_NEVER ? NULL : hd_compiled_find(&variant->job);
+    /* A cooperative grid's blocks all start at once, so none would ever switch. */
+    bool lives_long = mode == HD_JIT_AUTO && (launch->flags & HEDDLE_LAUNCH_COOPERATIVE);
+    heddle_status status = CUDA_SUCCESS;
+    if (cached)
+        hd_tiering_install(variant, cached);
+    else if (mode == HD_JIT_ALWAYS || lives_long)
+        status = compile_first(variant, mode == HD_JIT_ALWAYS);
+    if (status || variant->code)
+        return status;
+    if (kernel->program) {
+        kernel->interpreted = hd_interp_prepare(kernel->program);
+        kernel->program = NULL; /* changed, even by a failure */
+    }
+    variant->code = kernel->interpreted;
+    return variant->code ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static heddle_status add_variant(cpu_kernel *kernel, const hd_jit_shape *shape,
+                                 const heddle_launch *launch)
+{
+    hd_variant *variant = hd_calloc(1, sizeof *variant);
+    if (!variant)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    variant->name = kernel->name;
+    variant->job = (hd_jit_job){kernel->ir.data, *shape,
+                                kernel->open_stack ? shape->local_bytes / SMALLEST_FRAME : 0};
+    variant->patience_ns =
+        PATIENCE_NS + (uint64_t)kernel->instruction_count * PATIENCE_NS_PER_INSTRUCTION;
+    heddle_status status = choose_first_code(kernel, variant, launch);
+    if (status) {
+        free(variant);
+        return status;
+    }
+    variant->next_of_kernel = kernel->variants;
+    kernel->variants = variant;
+    return CUDA_SUCCESS;
+}
+
+static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
+{
+    cpu_kernel *kernel = argument;
+    uint32_t stack_bytes = kernel->open_stack ? launch->stack_bytes : 0;
+    hd_jit_shape shape = {{launch->block[0], launch->block[1], launch->block[2]},
+                          (uint32_t)hd_round_up(kernel->local_bytes + stack_bytes, 16)};
+    heddle_status status = CUDA_SUCCESS;
+    hd_variant *variant = find_variant(kernel, &shape);
+    if (!variant) {
+        pthread_mutex_lock(&kernel->lock);
+        if (!find_variant(kernel, &shape))
+            status = add_variant(kernel, &shape, launch);
+        pthread_mutex_unlock(&kernel->lock);
+        if (status)
+            return status;
+        variant = find_variant(kernel, &shape);
+    }
+    bool timed = !variant->compiled && hd_settings_get()->jit == HD_JIT_AUTO;
+    hd_grid_request request = {.launch = launch,
+                               .code = &variant->code,
+                               .symbols = kernel->symbols,
+                               .shared_bytes = kernel->shared_bytes + launch->dynamic_shared_bytes,
+                               .local_bytes = shape.local_bytes,
+                               .engine = variant,
+                               .finished = timed ? hd_tiering_end : NULL};
+    if (timed)
+        hd_tiering_begin(variant);
+    status = hd_grid_submit(&request);
+    if (status && timed)
+        hd_tiering_end(variant);
+    return status;
+}
+
+const heddle_driver *heddle_driver_entry(const heddle_host *core)
+{
+    static const heddle_driver driver = {.version = HEDDLE_DRIVER_VERSION,
+                                         .size = sizeof driver,
+                                         .name = "cpu",
+                                         .load_module = load_module,
+                                         .unload_module = unload_module,
+                                         .get_kernel = get_kernel,
+                                         .launch = launch_kernel};
+    host = core;
+    return &driver;
+}

@@ -1,0 +1,115 @@
+#include "drivers/cpu/loader.h"
+
+#include "drivers/cpu/cache.h"
+#include "util/alloc.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef void any_function(void);
+
+static void fill_table(any_function **table)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    /* Several modules may share one library, which may be running already. */
+    if (!table[0]) {
+#define X(name, function, signature) table[HD_JIT_##name] = (any_function *)function;
+        HD_JIT_RUNTIME(X)
+#undef X
+        for (size_t i = 0; i < HD_HELPER_COUNT; i++)
+            table[HD_JIT_FIRST_HELPER + i] = (any_function *)hd_helper_table[i];
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static hd_compiled *open_library(const char *path, const hd_jit_reply *reply, const hd_jit_job *job,
+                                 hd_text *log)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *entry = library ? dlsym(library, HD_JIT_ENTRY_SYMBOL) : NULL;
+    void *table = entry ? dlsym(library, HD_JIT_TABLE_SYMBOL) : NULL;
+    hd_compiled *compiled = table ? hd_calloc(1, sizeof *compiled) : NULL;
+    if (!compiled) {
+        const char *error = dlerror();
+        hd_text_puts(log, error ? error : "out of memory");
+        if (library)
+            dlclose(library);
+        return NULL;
+    }
+    fill_table(table);
+    compiled->code.entry = (void (*)(hd_warp *))entry;
+    compiled->code.whole_block = reply->whole_block;
+    compiled->code.stack_bytes = reply->frame_bytes + reply->call_bytes * job->call_depth;
+    compiled->library = library;
+    compiled->memory_file = -1;
+    return compiled;
+}
+
+static hd_compiled *open_from_memory(const hd_jit_object *object, const hd_jit_job *job,
+                                     hd_text *log)
+{
+    hd_compiled *compiled = NULL;
+    int fd = memfd_create("heddle-kernel", MFD_CLOEXEC);
+    if (fd >= 0 && hd_write_all(fd, object->bytes, object->reply.length)) {
+        char path[64]; /* not /proc/self, which a debugger would take for its own */
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)getpid(), fd);
+        compiled = open_library(path, &object->reply, job, log);
+    } else {
+        hd_text_printf(log, "cannot hold the code in memory: %s", strerror(errno));
+    }
+    /* The loader knows a library by its path, so the descriptor must not be reused meanwhile. */
+    if (compiled)
+        compiled->memory_file = fd;
+    else if (fd >= 0)
+        close(fd);
+    return compiled;
+}
+
+static void describe(const hd_jit_job *job, hd_jit_request *request, hd_cache_entry *entry)
+{
+    const char *target = getenv("HEDDLE_JIT_TARGET");
+    *request = (hd_jit_request){.shape = job->shape, .length = strlen(job->ir)};
+    snprintf(request->target, sizeof request->target, "%s", target ? target : "");
+    hd_cache_locate(request, job->ir, entry);
+}
+
+hd_compiled *hd_compiled_find(const hd_jit_job *job)
+{
+    hd_jit_request request;
+    hd_jit_reply reply;
+    hd_cache_entry entry;
+    describe(job, &request, &entry);
+    return hd_cache_check(&entry, &reply) ? open_library(entry.path, &reply, job, NULL) : NULL;
+}
+
+hd_compiled *hd_compiled_build(const hd_jit_job *job, hd_text *log)
+{
+    hd_jit_request request;
+    hd_jit_object object;
+    hd_cache_entry entry;
+    describe(job, &request, &entry);
+    if (!hd_jit_compile(&request, job->ir, &object, log))
+        return NULL;
+    hd_compiled *compiled =
+        hd_cache_store(&entry, &object) ? open_library(entry.path, &object.reply, job, NULL) : NULL;
+    if (!compiled)
+        compiled = open_from_memory(&object, job, log);
+    free(object.bytes);
+    return compiled;
+}
+
+void hd_compiled_free(hd_compiled *compiled)
+{
+    if (!compiled)
+        return;
+    dlclose(compiled->library);
+    if (compiled->memory_file >= 0)
+        close(compiled->memory_file);
+    free(compiled);
+}

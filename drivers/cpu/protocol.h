@@ -1,0 +1,66 @@
+/* What the back end, the compiler process and compiled kernels agree on. All three come from one
+ * build, and the code cache is keyed on that build, so none of this needs to stay stable. */
+#ifndef HD_CPU_PROTOCOL_H
+#define HD_CPU_PROTOCOL_H
+
+#include "simt/helper.h"
+
+/* What a kernel is compiled for. */
+typedef struct hd_jit_shape {
+    uint32_t block[3];
+    uint32_t local_bytes; /* for each thread */
+} hd_jit_shape;
+
+/* Followed on the socket by `length` bytes of IR text, in variable form. */
+typedef struct hd_jit_request {
+    hd_jit_shape shape;
+    char target[32]; /* an LLVM processor name, or empty for the host's */
+    uint64_t length;
+} hd_jit_request;
+
+/* Followed by `length` bytes: a shared object, or if that failed, the reason. */
+typedef struct hd_jit_reply {
+    uint32_t succeeded;
+    uint32_t whole_block;
+    uint64_t frame_bytes; /* the stack frames of all its functions together */
+    uint64_t call_bytes;  /* the largest frame of a function that is called */
+    uint64_t length;
+} hd_jit_reply;
+
+/* The shared object exports its entry, and a table of these functions for the loader to fill. */
+#define HD_JIT_ENTRY_SYMBOL "hd_compiled_entry"
+#define HD_JIT_TABLE_SYMBOL "hd_compiled_table"
+
+/* X(NAME, function, signature): the result, then the parameters, as v(oid), p(ointer), w(ord). */
+#define HD_JIT_RUNTIME(X)                    \
+    X(TRAP, hd_cpu_trap, "vpw")              \
+    X(ABANDON, hd_warp_abandon, "vp")        \
+    X(YIELD, hd_warp_yield, "vp")            \
+    X(BARRIER, hd_warp_barrier, "wpwwwww")   \
+    X(MEET, hd_warp_meet, "vpwp")            \
+    X(POLL, hd_warp_poll, "vpwww")           \
+    X(EXCHANGE, hd_exchange_evaluate, "vpw") \
+    X(ATOMIC, hd_cpu_atomic, "vpwww")
+
+typedef enum hd_jit_runtime {
+#define X(name, function, signature) HD_JIT_##name,
+    HD_JIT_RUNTIME(X)
+#undef X
+        HD_JIT_FIRST_HELPER /* hd_helper_table follows */
+} hd_jit_runtime;
+
+#define HD_JIT_TABLE_SIZE (HD_JIT_FIRST_HELPER + HD_HELPER_COUNT)
+
+typedef struct hd_jit_atomic {
+    hd_lanes addresses, values, expected;
+    hd_lanes old;
+} hd_jit_atomic;
+
+_Noreturn void hd_cpu_trap(hd_warp *warp, heddle_status status);
+void hd_cpu_atomic(hd_jit_atomic *atomic, uint32_t mask, hd_ir_combine kind, hd_ir_type type);
+
+/* Both ends of the socket. These return false once the other end has gone. */
+bool hd_jit_send(int socket, const void *bytes, size_t length);
+bool hd_jit_receive(int socket, void *bytes, size_t length);
+
+#endif
