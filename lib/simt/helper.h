@@ -21,6 +21,14 @@ typedef void hd_helper_function(hd_warp *warp, const hd_helper_call *call);
 
 extern hd_helper_function *const hd_helper_table[HD_HELPER_COUNT];
 
+/* Call this before using a kernel's pointer, so that `heddle check` sees the access. */
+static inline void hd_helper_touch(hd_warp *warp, uint32_t lane, const void *address, size_t bytes,
+                                   bool is_write)
+{
+    if (HD_UNLIKELY(warp->block->touch))
+        warp->block->touch(warp, lane, (uintptr_t)address, bytes, is_write);
+}
+
 /* One lane's ATOMIC at a host address; `expected` is for CAS. Returns the old value. */
 uint64_t hd_atomic_apply(void *address, hd_ir_combine kind, hd_ir_type type, uint64_t value,
                          uint64_t expected);

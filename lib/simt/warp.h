@@ -14,6 +14,12 @@ typedef uint64_t hd_lanes[HD_WARP_SIZE];
  * loaded around any valid address. */
 #define HD_SHARED_MARGIN 4096
 
+struct hd_warp;
+
+/* Told of the memory that a helper is about to use for a lane. */
+typedef void hd_touch_function(struct hd_warp *warp, uint32_t lane, uint64_t address, size_t bytes,
+                               bool is_write);
+
 typedef struct hd_block {
     uint32_t index[3], grid_size[3], size[3];
     uint32_t warp_count;
@@ -25,7 +31,8 @@ typedef struct hd_block {
     const uint32_t *cancelled; /* the launch's */
     const heddle_launch *launch;
     const struct hd_warp_code *code;
-    void *engine; /* the grid's */
+    void *engine;             /* the grid's */
+    hd_touch_function *touch; /* the grid's; may be null */
 } hd_block;
 
 /* A fiber that is switched out. To resume it, load rsp and rbp, put its warp in rdi and jump to

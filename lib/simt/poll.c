@@ -1,0 +1,89 @@
+/* Warps that give way, and the choice to split a warp whose lanes may be waiting for each other. */
+#include "simt/slot.h"
+
+#include "util/system.h"
+
+/* How long yielding must fail before a warp is split at a loop where that has not helped yet. */
+#define PATIENCE_NS 300000
+/* A split has helped if the wait ends within this many polls. */
+#define TRIAL_POLLS 2
+#define MAX_SCORE 8
+
+/* How often splitting has helped, less how often it has not, for each polling loop. A collision or
+ * a lost update costs only time. */
+static _Atomic uint8_t scores[1024];
+
+static _Atomic uint8_t *score_of(const void *site)
+{
+    return &scores[(uintptr_t)site * UINT64_C(0x9E3779B97F4A7C15) >> 54];
+}
+
+static void end_trial(hd_poll_record *record, bool helped)
+{
+    _Atomic uint8_t *score = score_of(record->site);
+    uint8_t old = atomic_load_explicit(score, memory_order_relaxed);
+    if (helped ? old < MAX_SCORE : old > 0)
+        atomic_store_explicit(score, helped ? old + 1 : old - 1, memory_order_relaxed);
+    record->trial = 0;
+}
+
+void hd_poll_part_exited(hd_part *part)
+{
+    if (part->poll.trial)
+        end_trial(&part->poll, true);
+}
+
+static bool should_split(hd_poll_record *record, const void *site, uint32_t mask, uint32_t rounds,
+                         bool could_help)
+{
+    bool same_wait = site == record->site && mask == record->mask && rounds > record->rounds;
+    if (record->trial && (!same_wait || record->trial-- == 1))
+        end_trial(record, !same_wait);
+    record->site = site;
+    record->mask = mask;
+    record->rounds = rounds;
+    if (!same_wait)
+        record->since = 0;
+    if (!could_help)
+        return false;
+    if (!atomic_load_explicit(score_of(site), memory_order_relaxed)) {
+        uint64_t now = hd_now_ns();
+        if (!record->since)
+            record->since = now;
+        if (now - record->since < PATIENCE_NS)
+            return false;
+    }
+    record->trial = TRIAL_POLLS;
+    return true;
+}
+
+HD_BARE_FRAME void hd_warp_yield(hd_warp *warp)
+{
+    hd_slot *slot = hd_slot_of(warp);
+    hd_ring_leave(slot, hd_fiber_of(warp));
+    slot->slice++;
+    hd_fiber_suspend(slot, hd_fiber_of(warp));
+}
+
+HD_BARE_FRAME void hd_warp_idle(hd_warp *warp)
+{
+    hd_slot *slot = hd_slot_of(warp);
+    hd_ring_leave(slot, hd_fiber_of(warp));
+    slot->turn_was_idle = true;
+    hd_fiber_suspend(slot, hd_fiber_of(warp));
+}
+
+HD_BARE_FRAME void hd_warp_poll(hd_warp *warp, uint32_t mask, uint32_t rounds,
+                                bool idle_lanes_may_help)
+{
+    hd_slot *slot = hd_slot_of(warp);
+    hd_fiber *fiber = hd_fiber_of(warp);
+    mask &= warp->lanes;
+    hd_ring_leave(slot, fiber);
+    if (should_split(&fiber->part->poll, __builtin_return_address(0), mask, rounds,
+                     idle_lanes_may_help && mask && mask != warp->lanes))
+        hd_part_isolate(slot, fiber, mask);
+    else
+        slot->turn_was_idle = true;
+    hd_fiber_suspend(slot, fiber);
+}

@@ -1,0 +1,24 @@
+/* Private memory between two areas that fault when touched. */
+#ifndef HD_SIMT_REGION_H
+#define HD_SIMT_REGION_H
+
+#include "util/base.h"
+
+#define HD_PAGE_BYTES ((size_t)4096)
+
+/* Zero-initialise before use. */
+typedef struct hd_region {
+    uint8_t *base;
+    size_t size, guard;
+} hd_region;
+
+/* Replaces the region, and so loses its contents. On failure it is left empty. */
+bool hd_region_map(hd_region *region, size_t size, size_t guard);
+void hd_region_unmap(hd_region *region);
+
+/* The guard for memory that a kernel indexes, where a stray access may land far away. */
+size_t hd_region_wide_guard(void);
+
+bool hd_region_guards(const hd_region *region, const void *address);
+
+#endif

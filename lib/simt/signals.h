@@ -1,0 +1,17 @@
+/* Turning a kernel's bad access into a fault of its block, and leaving all others to the host. */
+#ifndef HD_SIMT_SIGNALS_H
+#define HD_SIMT_SIGNALS_H
+
+#include "simt/slot.h"
+
+/* Puts Heddle's handlers first, again if the host has installed its own since the last call. */
+void hd_signals_claim(void);
+
+/* Has the calling thread handle signals there, since its fiber's stack may be what is full. */
+void hd_signals_use_stack(const hd_region *stack);
+
+/* The status and message for the slot's block having touched `address`. */
+heddle_status hd_signals_explain(const hd_slot *slot, const void *address, char *message,
+                                 size_t size);
+
+#endif

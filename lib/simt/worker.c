@@ -1,0 +1,347 @@
+#include "simt/worker.h"
+
+#include "simt/signals.h"
+#include "util/alloc.h"
+#include "util/system.h"
+
+#include <cuda.h>
+#include <fenv.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Runs grow until they take this long: claiming then costs nothing, and priorities still act soon.
+ */
+#define RUN_NS 200000
+#define FIRST_STALL_NS 20000
+#define LONGEST_STALL_NS 2000000
+/* Slots are freed after this long without work. */
+#define KEEP_SECONDS 2
+#define SIGNAL_STACK_BYTES ((size_t)128 << 10)
+
+_Thread_local hd_worker *hd_this_worker;
+
+static hd_stint *find_stint(hd_worker *worker, const hd_grid *grid)
+{
+    for (uint32_t i = 0; i < worker->stint_count; i++)
+        if (worker->stints[i].grid == grid)
+            return &worker->stints[i];
+    return NULL;
+}
+
+static hd_stint *add_stint(hd_worker *worker, hd_grid *grid)
+{
+    hd_stint *stint = find_stint(worker, NULL);
+    if (!stint)
+        stint = &worker->stints[worker->stint_count++];
+    *stint = (hd_stint){.grid = grid, .resident_limit = grid->share};
+    return stint;
+}
+
+static bool has_unclaimed_blocks(const hd_grid *grid)
+{
+    return atomic_load_explicit(&grid->next_block, memory_order_relaxed) < grid->block_count;
+}
+
+/* Leaves the grid, unless the worker owes it something or would come straight back. */
+static void review_stint(hd_worker *worker, hd_stint *stint)
+{
+    hd_grid *grid = stint->grid;
+    if (hd_grid_stopped(grid)) {
+        uint64_t first;
+        stint->left = 0;
+        hd_grid_claim(grid, UINT64_MAX, &first);
+    }
+    if (stint->left || stint->resident || has_unclaimed_blocks(grid))
+        return;
+    stint->grid = NULL;
+    while (worker->stint_count && !worker->stints[worker->stint_count - 1].grid)
+        worker->stint_count--;
+    hd_grid_leave(grid, !worker->stint_count);
+}
+
+static void fail_grid(hd_grid *grid, heddle_status status, const char *message)
+{
+    const heddle_launch *launch = grid->request.launch;
+    if (!atomic_exchange(&grid->failed, true))
+        launch->host->fault(launch, status, message);
+}
+
+static uint64_t choose_run_length(hd_stint *stint, uint64_t now)
+{
+    const hd_grid *grid = stint->grid;
+    uint64_t next = atomic_load_explicit(&grid->next_block, memory_order_relaxed);
+    if (grid->request.serial || atomic_load_explicit(&grid->polls, memory_order_relaxed))
+        return 1;
+    uint64_t length = grid->block_count / (64 * (uint64_t)grid->worker_limit);
+    if (!stint->run_length) {
+        length = HD_MIN(length, 16);
+    } else {
+        uint64_t took = HD_MAX(now - stint->claimed_at, RUN_NS / 8);
+        length = stint->run_length * RUN_NS / took;
+    }
+    /* The first blocks may wait for each other, so each must go to a worker with room for it. */
+    if (next < grid->request.launch->resident_blocks)
+        length = HD_MIN(length, stint->resident_limit - stint->resident);
+    /* Runs shrink towards the end, so that workers finish together. */
+    length = HD_MIN(length, (grid->block_count - next) / (2 * (uint64_t)grid->worker_limit));
+    return HD_MAX(length, 1);
+}
+
+static void claim_run(hd_stint *stint)
+{
+    hd_grid *grid = stint->grid;
+    const uint32_t *size = grid->request.launch->grid;
+    uint64_t first;
+    uint64_t now = grid->block_count > 1 ? hd_now_ns() : 0;
+    stint->left = stint->run_length = hd_grid_claim(grid, choose_run_length(stint, now), &first);
+    stint->claimed_at = now;
+    stint->index[0] = (uint32_t)(first % size[0]);
+    stint->index[1] = (uint32_t)(first / size[0] % size[1]);
+    stint->index[2] = (uint32_t)(first / size[0] / size[1]);
+}
+
+static bool has_room_for(const hd_grid *grid, void *argument, bool *joined)
+{
+    hd_worker *worker = argument;
+    if (grid->request.serial && worker->index)
+        return false;
+    const hd_stint *stint = find_stint(worker, grid);
+    *joined = stint != NULL;
+    if (stint)
+        return !stint->left && stint->resident < stint->resident_limit;
+    return worker->stint_count < HD_MAX_STINTS || find_stint(worker, NULL);
+}
+
+static void make_spare(hd_worker *worker, hd_slot *slot)
+{
+    slot->next = worker->spare;
+    worker->spare = slot;
+}
+
+static void free_spares(hd_worker *worker)
+{
+    while (worker->spare) {
+        hd_slot *slot = worker->spare;
+        worker->spare = slot->next;
+        hd_slot_destroy(slot);
+    }
+    hd_text_free(&worker->scratch);
+}
+
+/* Leaves the grids that the worker could come back to, but has no blocks of. */
+static void drop_idle_stints(hd_worker *worker, const hd_stint *keep)
+{
+    for (uint32_t i = worker->stint_count; i--;) {
+        hd_stint *stint = &worker->stints[i];
+        hd_grid *grid = stint->grid;
+        if (!grid || stint == keep || stint->left || stint->resident)
+            continue;
+        /* A few are kept, so that grids that take turns remember their run lengths. */
+        if (i < 4 && has_unclaimed_blocks(grid))
+            continue;
+        stint->grid = NULL;
+        hd_grid_leave(grid, false);
+    }
+    while (worker->stint_count && !worker->stints[worker->stint_count - 1].grid)
+        worker->stint_count--;
+}
+
+/* A stint with a block to start, or null. A worker with nothing at all to do waits here. */
+static hd_stint *find_work(hd_worker *worker)
+{
+    for (uint32_t i = 0; i < worker->stint_count; i++) {
+        hd_stint *stint = &worker->stints[i];
+        if (stint->grid && stint->left && stint->resident < stint->resident_limit)
+            return stint;
+    }
+    hd_stint *stint = &worker->stints[0];
+    bool no_rival =
+        worker->stint_count == 1 && hd_pool_open_grids() == 1 && has_unclaimed_blocks(stint->grid);
+    if (no_rival) {
+        if (stint->left || stint->resident >= stint->resident_limit)
+            return NULL;
+    } else {
+        if (worker->parked && !hd_pool_open_grids()) {
+            drop_idle_stints(worker, NULL);
+            return NULL;
+        }
+        hd_bed *bed = worker->stint_count ? NULL : &worker->bed;
+        hd_grid *grid = hd_pool_pick(has_room_for, worker, bed);
+        stint = grid ? find_stint(worker, grid) : NULL;
+        if (grid && !stint)
+            stint = add_stint(worker, grid);
+        drop_idle_stints(worker, stint);
+        if (!grid) {
+            while (bed && !hd_pool_wait(bed, worker->spare ? KEEP_SECONDS : 0))
+                free_spares(worker);
+            return NULL;
+        }
+    }
+    claim_run(stint);
+    if (stint->left)
+        return stint;
+    review_stint(worker, stint);
+    return NULL;
+}
+
+static void report_fault(hd_worker *worker, const hd_slot *slot)
+{
+    /* A helper may have been stopped in another rounding mode. */
+    fesetenv(FE_DFL_ENV);
+    if (!worker->fault_message[0])
+        worker->fault_status = hd_signals_explain(
+            slot, worker->fault_address, worker->fault_message, sizeof worker->fault_message);
+    const hd_block *block = &slot->block;
+    char message[sizeof worker->fault_message + 64];
+    snprintf(message, sizeof message, "block (%u,%u,%u): %s", block->index[0], block->index[1],
+             block->index[2], worker->fault_message);
+    worker->fault_message[0] = '\0';
+    fail_grid(slot->stint->grid, worker->fault_status, message);
+}
+
+/* Returns whether the block was parked. */
+static bool run_slot(hd_worker *worker, hd_slot *slot, hd_block_outcome (*run)(hd_slot *))
+{
+    hd_stint *stint = slot->stint;
+    worker->running = slot;
+    hd_block_outcome outcome = run(slot);
+    worker->running = NULL;
+    if (outcome == HD_BLOCK_PARKED) {
+        if (!atomic_load_explicit(&stint->grid->polls, memory_order_relaxed))
+            atomic_store_explicit(&stint->grid->polls, true, memory_order_relaxed);
+        slot->next = NULL;
+        *(worker->parked ? &worker->last_parked->next : &worker->parked) = slot;
+        worker->last_parked = slot;
+        worker->parked_count++;
+        return true;
+    }
+    if (outcome == HD_BLOCK_FAULTED)
+        report_fault(worker, slot);
+    if (outcome != HD_BLOCK_FINISHED)
+        hd_slot_tidy(slot);
+    worker->stall_interval = 0;
+    make_spare(worker, slot);
+    stint->resident--;
+    review_stint(worker, stint);
+    return false;
+}
+
+static hd_slot *get_slot(hd_worker *worker, const hd_grid *grid)
+{
+    hd_slot *slot = worker->spare;
+    if (slot)
+        worker->spare = slot->next;
+    else if (!(slot = hd_slot_create(worker)))
+        return NULL;
+    const hd_warp_code *code = atomic_load_explicit(grid->request.code, memory_order_acquire);
+    if (hd_slot_prepare(slot, grid, code))
+        return slot;
+    hd_slot_destroy(slot);
+    return NULL;
+}
+
+/* Returns whether the worker got through what it had claimed. */
+static bool start_blocks(hd_worker *worker, hd_stint *stint)
+{
+    hd_slot *slot = NULL;
+    if (!hd_grid_stopped(stint->grid) && !(slot = get_slot(worker, stint->grid))) {
+        free_spares(worker);
+        bool cooperative = stint->grid->request.launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
+        if (stint->resident && !cooperative) {
+            /* Its blocks here may finish without more company; a stall raises the limit again. */
+            stint->resident_limit = stint->resident;
+            return false;
+        }
+        fail_grid(stint->grid, CUDA_ERROR_OUT_OF_MEMORY,
+                  "no memory for a block's stacks, shared memory and local memory");
+    }
+    if (!slot) {
+        review_stint(worker, stint);
+        return true;
+    }
+    slot->stint = stint;
+    stint->resident++;
+    hd_stint_take(stint, &slot->block);
+    return !run_slot(worker, slot, hd_block_start);
+}
+
+static void resume_parked(hd_worker *worker, uint32_t count)
+{
+    while (count--) {
+        hd_slot *slot = worker->parked;
+        worker->parked = slot->next;
+        worker->parked_count--;
+        run_slot(worker, slot, hd_block_resume);
+    }
+}
+
+/* Every block polls, and no more may start. What they wait for may be a thread that needs this
+ * core, or a block whose worker is busy elsewhere. But a loop that only looks like polling must not
+ * lose its core over and over, so giving way becomes rarer. */
+static void stall(hd_worker *worker)
+{
+    uint64_t now = hd_now_ns();
+    if (worker->stall_interval) {
+        if (now < worker->stall_deadline)
+            return;
+        sched_yield();
+    }
+    if (worker->stall_interval == LONGEST_STALL_NS) {
+        for (hd_stint *stint = worker->stints; stint < worker->stints + worker->stint_count;
+             stint++)
+            if (stint->grid && stint->resident == stint->resident_limit &&
+                stint->resident < stint->grid->request.launch->resident_blocks)
+                stint->resident_limit++;
+    }
+    worker->stall_interval =
+        HD_MIN(HD_MAX(2 * worker->stall_interval, FIRST_STALL_NS), LONGEST_STALL_NS);
+    worker->stall_deadline = hd_now_ns() + worker->stall_interval;
+}
+
+static void *work(void *argument)
+{
+    hd_worker *worker = hd_this_worker = argument;
+    /* A thread inherits its creator's rounding mode, and its treatment of subnormals. */
+    fesetenv(FE_DFL_ENV);
+    hd_stack_adopt(&worker->stack);
+    hd_signals_use_stack(&worker->signal_stack);
+    for (;;) {
+        hd_stint *stint = find_work(worker);
+        /* While new blocks keep parking, starting the rest matters more than polling again. */
+        bool filling = stint && !start_blocks(worker, stint);
+        resume_parked(worker, filling ? HD_MIN(worker->parked_count, 1) : worker->parked_count);
+        if (!stint && worker->parked)
+            stall(worker);
+    }
+    return NULL;
+}
+
+bool hd_worker_start(uint32_t index)
+{
+    hd_worker *worker = hd_aligned_alloc(_Alignof(hd_worker), sizeof *worker);
+    if (!worker)
+        return false;
+    memset(worker, 0, sizeof *worker);
+    worker->index = worker->bed.worker = index;
+    char name[16];
+    snprintf(name, sizeof name, "heddle-%u", index % 100000);
+    pthread_t thread;
+    if (hd_region_map(&worker->signal_stack, SIGNAL_STACK_BYTES, HD_PAGE_BYTES) &&
+        hd_thread_start(&thread, name, work, worker)) {
+        pthread_detach(thread);
+        return true;
+    }
+    hd_region_unmap(&worker->signal_stack);
+    free(worker);
+    return false;
+}
+
+bool hd_worker_has_one_task(const hd_worker *worker)
+{
+    const hd_slot *slot = worker->running;
+    return !worker->parked && !slot->stint->left && !hd_pool_open_grids() && !slot->extra_parts &&
+           (slot->in_ring ? hd_is_power_of_two(slot->live_warps)
+                          : hd_is_power_of_two(slot->ready_warps));
+}
