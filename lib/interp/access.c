@@ -1,0 +1,359 @@
+/* Steps that touch memory. They use only running lanes' addresses, and write only those lanes.
+ * A load's or a store's `imm` is an offset that preparation has folded out of its address, and a
+ * load of parameters with no operand is relative to their base. */
+#include "interp/vectorize.h"
+
+#include "interp/machine.h"
+
+#include <emmintrin.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* Addresses often run in rows of 16 lanes, as blocks are often 16 threads wide. */
+#define ROW 16
+#define WHOLE_ROW 0xFFFFu
+/* GCC would unroll so short a loop before its vectorizer saw it. */
+#define HD_EACH_IN_ROW(lane) \
+    HD_INDEPENDENT _Pragma("GCC unroll 1") for (uint32_t lane = 0; lane < ROW; lane++)
+
+typedef enum address_form { HOST, SHARED, LOCAL } address_form;
+
+typedef struct addresses {
+    address_form form;
+    const void *lanes;
+    uint64_t offset;
+    uintptr_t base;
+    uint32_t stride;
+} addresses;
+
+static address_form form_of(const hd_ir_inst *inst)
+{
+    return inst->space == HD_IR_SHARED ? SHARED : inst->space == HD_IR_LOCAL ? LOCAL : HOST;
+}
+
+HD_INLINE addresses locate(const hd_machine *machine, address_form form, hd_operand operand,
+                           uint64_t offset)
+{
+    addresses at = {.form = form, .lanes = hd_read(machine, operand), .offset = offset};
+    if (form == SHARED) {
+        at.base = (uintptr_t)machine->warp->block->shared;
+    } else if (form == LOCAL) {
+        at.base = (uintptr_t)machine->warp->local;
+        at.stride = machine->warp->block->local_bytes;
+    }
+    return at;
+}
+
+HD_INLINE char *address_of(const addresses *at, uint32_t lane)
+{
+    if (at->form == HOST)
+        return (char *)(((const uint64_t *)at->lanes)[lane] + at->offset);
+    const int32_t offset = (int32_t)(((const uint32_t *)at->lanes)[lane] + (uint32_t)at->offset);
+    return (char *)(at->base + (uintptr_t)lane * at->stride + (uintptr_t)(intptr_t)offset);
+}
+
+/* Whether the addresses of the row that starts at `first` rise by `stride`. */
+HD_INLINE bool row_rises_by(const addresses *at, uint32_t first, uint32_t stride)
+{
+    if (at->form == LOCAL)
+        return false;
+    if (at->form == HOST) {
+        const uint64_t *row = (const uint64_t *)at->lanes + first;
+        uint64_t differences = 0;
+        HD_EACH_IN_ROW(lane)
+        differences |= (row[lane] - lane * stride) ^ row[0];
+        return !differences;
+    }
+    const uint32_t *row = (const uint32_t *)at->lanes + first;
+    uint32_t differences = 0;
+    HD_EACH_IN_ROW(lane)
+    differences |= (row[lane] - lane * stride) ^ row[0];
+    return !differences;
+}
+
+/* One weak value. `unit` is its type in memory, and `lane_type` in a slot. */
+#define ACCESSES(name, form, unit, lane_type)                                                   \
+    HD_VECTORIZED static void load_##name(void *out, const hd_step *step, hd_machine *machine)  \
+    {                                                                                           \
+        const addresses at = locate(machine, form, step->in[0], step->imm);                     \
+        const uint32_t mask = machine->mask;                                                    \
+        for (uint32_t first = 0; first < HD_WARP_SIZE; first += ROW) {                          \
+            lane_type *row = (lane_type *)out + first;                                          \
+            const unit *start = (const unit *)address_of(&at, first);                           \
+            if ((mask >> first & WHOLE_ROW) != WHOLE_ROW) {                                     \
+                HD_FOR_LANES (lane, mask >> first & WHOLE_ROW)                                  \
+                    row[lane] = *(const unit *)address_of(&at, first + lane);                   \
+            } else if (row_rises_by(&at, first, sizeof(unit))) {                                \
+                HD_EACH_IN_ROW(lane)                                                            \
+                row[lane] = start[lane];                                                        \
+            } else if (row_rises_by(&at, first, 0)) {                                           \
+                const lane_type value = *start;                                                 \
+                HD_EACH_IN_ROW(lane)                                                            \
+                row[lane] = value;                                                              \
+            } else {                                                                            \
+                HD_EACH_IN_ROW(lane)                                                            \
+                row[lane] = *(const unit *)address_of(&at, first + lane);                       \
+            }                                                                                   \
+        }                                                                                       \
+    }                                                                                           \
+    HD_VECTORIZED static void store_##name(void *out, const hd_step *step, hd_machine *machine) \
+    {                                                                                           \
+        (void)out;                                                                              \
+        const addresses at = locate(machine, form, step->in[0], step->imm);                     \
+        const lane_type *values = hd_read(machine, step->in[1]);                                \
+        const uint32_t mask = machine->mask;                                                    \
+        for (uint32_t first = 0; first < HD_WARP_SIZE; first += ROW) {                          \
+            const lane_type *row = values + first;                                              \
+            if ((mask >> first & WHOLE_ROW) == WHOLE_ROW &&                                     \
+                row_rises_by(&at, first, sizeof(unit))) {                                       \
+                unit *start = (unit *)address_of(&at, first);                                   \
+                HD_EACH_IN_ROW(lane)                                                            \
+                start[lane] = (unit)row[lane];                                                  \
+            } else {                                                                            \
+                HD_FOR_LANES (lane, mask >> first & WHOLE_ROW)                                  \
+                    *(unit *)address_of(&at, first + lane) = (unit)row[lane];                   \
+            }                                                                                   \
+        }                                                                                       \
+    }
+
+/* A kernel's pointers may be misaligned, and may point at anything. */
+typedef uint16_t __attribute__((aligned(1), may_alias)) memory16;
+typedef uint32_t __attribute__((aligned(1), may_alias)) memory32;
+typedef uint64_t __attribute__((aligned(1), may_alias)) memory64;
+
+#define ALL_SIZES(name, form)                    \
+    ACCESSES(name##8, form, uint8_t, uint32_t)   \
+    ACCESSES(name##16, form, memory16, uint32_t) \
+    ACCESSES(name##32, form, memory32, uint32_t) \
+    ACCESSES(name##64, form, memory64, uint64_t)
+ALL_SIZES(host, HOST)
+ALL_SIZES(shared, SHARED)
+ALL_SIZES(local, LOCAL)
+
+#define LOAD_PARAMETER(name, unit, lane_type)                                            \
+    HD_VECTORIZED static void name(void *out, const hd_step *step, hd_machine *machine)  \
+    {                                                                                    \
+        const lane_type value =                                                          \
+            *(const unit *)((const char *)machine->warp->block->parameters + step->imm); \
+        HD_EACH_LANE(lane)                                                               \
+        ((lane_type *)out)[lane] = value;                                                \
+    }
+LOAD_PARAMETER(load_parameter8, uint8_t, uint32_t)
+LOAD_PARAMETER(load_parameter16, memory16, uint32_t)
+LOAD_PARAMETER(load_parameter32, memory32, uint32_t)
+LOAD_PARAMETER(load_parameter64, memory64, uint64_t)
+
+HD_INLINE uint64_t peek(const char *address, uint32_t bytes)
+{
+    switch (bytes) {
+    case 1: return *(const volatile uint8_t *)address;
+    case 2: return *(const volatile memory16 *)address;
+    case 4: return *(const volatile memory32 *)address;
+    default: return *(const volatile memory64 *)address;
+    }
+}
+
+HD_INLINE void poke(char *address, uint32_t bytes, uint64_t value)
+{
+    switch (bytes) {
+    case 1: *(volatile uint8_t *)address = (uint8_t)value; break;
+    case 2: *(volatile memory16 *)address = (uint16_t)value; break;
+    case 4: *(volatile memory32 *)address = (uint32_t)value; break;
+    default: *(volatile memory64 *)address = value;
+    }
+}
+
+/* Copies with one load and one store where there are such, which other threads see as a whole. */
+static void copy_whole(char *to, const char *from, uint32_t bytes)
+{
+    if (bytes == 16)
+        *(volatile __m128i_u *)to = *(const volatile __m128i_u *)from;
+    else if (bytes <= 8 && hd_is_power_of_two(bytes))
+        poke(to, bytes, peek(from, bytes));
+    else
+        memcpy(to, from, bytes);
+}
+
+static uint32_t bytes_of(const hd_ir_inst *value)
+{
+    return hd_ir_bits(value->type) / 8;
+}
+
+/* Several weak values, a value at a time. */
+HD_INLINE void load_column(void *out, const addresses *at, uint32_t offset, uint32_t bytes,
+                           uint32_t mask)
+{
+    HD_FOR_LANES (lane, mask)
+        hd_set_lane(out, bytes == 8 ? HD_SLOT_LONGS : HD_SLOT_WORDS, lane,
+                    peek(address_of(at, lane) + offset, bytes));
+}
+
+static void load_vector(void *out, const hd_step *step, hd_machine *machine)
+{
+    const hd_ir_inst *inst = step->detail->inst;
+    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const uint32_t bytes = bytes_of(inst->next);
+    for (uint32_t i = 0; i < inst->result_count; i++) {
+        out = hd_write(machine, step->detail->results[i].operand);
+        if (bytes == 4)
+            load_column(out, &at, i * 4, 4, machine->mask);
+        else
+            load_column(out, &at, i * bytes, bytes, machine->mask);
+    }
+}
+
+/* Four words, the usual vector, by transposing the loads of four lanes at a time. */
+static void load_quads(void *out, const hd_step *step, hd_machine *machine)
+{
+    if (machine->mask != HD_ALL_LANES) {
+        load_vector(out, step, machine);
+        return;
+    }
+    const hd_ir_inst *inst = step->detail->inst;
+    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    __m128 *columns[4];
+    for (uint32_t i = 0; i < 4; i++)
+        columns[i] = hd_write(machine, step->detail->results[i].operand);
+    for (uint32_t quad = 0; quad < HD_WARP_SIZE / 4; quad++) {
+        __m128 rows[4];
+        for (uint32_t i = 0; i < 4; i++)
+            rows[i] = _mm_loadu_ps((const float *)address_of(&at, quad * 4 + i));
+        _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
+        for (uint32_t i = 0; i < 4; i++)
+            columns[i][quad] = rows[i];
+    }
+}
+
+/* x86 orders plain loads and stores strongly enough for acquire and release. */
+static void load_ordered(void *out, const hd_step *step, hd_machine *machine)
+{
+    (void)out;
+    const hd_detail *detail = step->detail;
+    const hd_ir_inst *inst = detail->inst;
+    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const uint32_t bytes = bytes_of(inst->next);
+    char copy[inst->result_count * bytes];
+    HD_FOR_LANES (lane, machine->mask) {
+        copy_whole(copy, address_of(&at, lane), (uint32_t)sizeof copy);
+        for (uint32_t i = 0; i < inst->result_count; i++)
+            hd_set_lane(hd_write(machine, detail->results[i].operand), detail->results[i].class,
+                        lane, peek(copy + i * bytes, bytes));
+        if (detail->polls)
+            hd_note_poll(machine, (uintptr_t)address_of(&at, lane), peek(copy, bytes));
+    }
+}
+
+static void store_general(void *out, const hd_step *step, hd_machine *machine)
+{
+    (void)out;
+    const hd_ir_inst *inst = step->detail->inst;
+    const hd_slot *values = step->detail->operands + 1;
+    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const uint32_t bytes = bytes_of(inst->operands[1]), count = inst->operand_count - 1;
+    char copy[count * bytes];
+    HD_FOR_LANES (lane, machine->mask) {
+        char *to = inst->order == HD_IR_WEAK ? address_of(&at, lane) : copy;
+        for (uint32_t i = 0; i < count; i++)
+            poke(to + i * bytes, bytes,
+                 hd_lane_of(hd_read(machine, values[i].operand), values[i].class, lane));
+        if (to == copy)
+            copy_whole(address_of(&at, lane), copy, (uint32_t)sizeof copy);
+    }
+}
+
+static void store_quads(void *out, const hd_step *step, hd_machine *machine)
+{
+    if (machine->mask != HD_ALL_LANES) {
+        store_general(out, step, machine);
+        return;
+    }
+    const hd_ir_inst *inst = step->detail->inst;
+    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const __m128 *columns[4];
+    for (uint32_t i = 0; i < 4; i++)
+        columns[i] = hd_read(machine, step->detail->operands[1 + i].operand);
+    for (uint32_t quad = 0; quad < HD_WARP_SIZE / 4; quad++) {
+        __m128 rows[4] = {columns[0][quad], columns[1][quad], columns[2][quad], columns[3][quad]};
+        _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
+        for (uint32_t i = 0; i < 4; i++)
+            _mm_storeu_ps((float *)address_of(&at, quad * 4 + i), rows[i]);
+    }
+}
+
+/* Only one host thread can reach a block's shared and local memory. */
+static uint64_t apply_unshared(char *address, const hd_ir_inst *inst, uint64_t value,
+                               uint64_t expected)
+{
+    const uint64_t old = peek(address, bytes_of(inst));
+    if (inst->imm == HD_IR_COMBINE_CAS)
+        value = old == expected ? value : old;
+    else if (inst->imm == HD_IR_COMBINE_ADD && !hd_ir_is_float(inst->type))
+        value += old;
+    else
+        value = hd_ir_evaluate_combine(inst->imm, inst->type, old, value);
+    poke(address, bytes_of(inst), value);
+    return old;
+}
+
+static void atomic(void *out, const hd_step *step, hd_machine *machine)
+{
+    const hd_ir_inst *inst = step->detail->inst;
+    const addresses at = locate(machine, form_of(inst), step->in[0], 0);
+    const hd_slot_class class = hd_slot_class_of(inst->type);
+    const void *comparands = hd_read(machine, step->in[1]);
+    const void *values = hd_read(machine, step->in[inst->operand_count - 1]);
+    HD_FOR_LANES (lane, machine->mask) {
+        char *address = address_of(&at, lane);
+        const uint64_t value = hd_lane_of(values, class, lane);
+        const uint64_t expected = hd_lane_of(comparands, class, lane);
+        const uint64_t old = at.form == HOST
+                                 ? hd_atomic_apply(address, inst->imm, inst->type, value, expected)
+                                 : apply_unshared(address, inst, value, expected);
+        hd_set_lane(out, class, lane, old);
+        if (step->detail->polls)
+            hd_note_poll(machine, (uintptr_t)address, old);
+    }
+}
+
+static void fence(void *out, const hd_step *step, hd_machine *machine)
+{
+    (void)out;
+    (void)machine;
+    if (step->imm != HD_IR_SCOPE_BLOCK)
+        atomic_thread_fence(memory_order_seq_cst);
+}
+
+#define SIZES(name) {name##8, name##16, name##32, name##64}
+static hd_step_function *const loads[][4] = {SIZES(load_host), SIZES(load_shared),
+                                             SIZES(load_local)};
+static hd_step_function *const stores[][4] = {SIZES(store_host), SIZES(store_shared),
+                                              SIZES(store_local)};
+static hd_step_function *const parameter_loads[4] = SIZES(load_parameter);
+
+bool hd_interp_choose_access(const hd_ir_inst *inst, hd_step *step)
+{
+    step->imm = inst->imm;
+    if (inst->op == HD_IR_FENCE || inst->op == HD_IR_ATOMIC) {
+        step->run = inst->op == HD_IR_FENCE ? fence : atomic;
+        return inst->op == HD_IR_FENCE;
+    }
+    const bool is_load = inst->op == HD_IR_LOAD;
+    const uint32_t bytes = bytes_of(is_load ? inst->next : inst->operands[1]);
+    const uint32_t count = is_load ? inst->result_count : inst->operand_count - 1;
+    const int size = __builtin_ctz(bytes);
+    if (inst->operand_count == 0) {
+        step->run = parameter_loads[size];
+        return true;
+    }
+    if (inst->order != HD_IR_WEAK) {
+        step->run = is_load ? load_ordered : store_general;
+        return false;
+    }
+    if (count == 1)
+        step->run = (is_load ? loads : stores)[form_of(inst)][size];
+    else if (count == 4 && bytes == 4)
+        step->run = is_load ? load_quads : store_quads;
+    else
+        step->run = is_load ? load_vector : store_general;
+    return count == 1;
+}
