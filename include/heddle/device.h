@@ -26,6 +26,10 @@ extern "C" __device__ void free(void *) __attribute__((__nothrow__));
 #include <heddle/device_texture.h>
 #endif
 
+#ifdef __HEDDLE_ASCEND__
+#include <heddle/device/ascend.h>
+#endif
+
 #ifdef __CUDACC_RDC__
 #include <cuda_device_runtime_api.h>
 #include <heddle/device/linked.h>

@@ -88,6 +88,17 @@ static void check_pragma(hd_cc_token *pragma)
         pragma->replacement = "";
 }
 
+/* A kernel may be called a device function too, as Ascend's are; clang sees a conflict. */
+static void check_kernel(hd_cc_token *global)
+{
+    const hd_cc_token *end = global;
+    while (end->kind != HD_CC_TOKEN_EDGE && !HD_CC_TOKEN_IN(end, "void", ";", "{"))
+        end++;
+    hd_cc_token *device = hd_cc_find_attribute(hd_cc_statement_start(global), end, "device");
+    if (device)
+        hd_cc_erase(device, device + HD_CC_ATTRIBUTE_TOKENS);
+}
+
 void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
 {
     for (hd_cc_token *token = rewrite->source.first; token < rewrite->source.end; token++) {
@@ -97,6 +108,8 @@ void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
             hd_cc_rewrite_launch(rewrite, token);
         else if (hd_cc_is_attribute(token, "managed"))
             record_managed(rewrite, token);
+        else if (hd_cc_is_attribute(token, "global"))
+            check_kernel(token);
         else if (hd_cc_token_is(token, "__ubuf__"))
             rewrite_ubuf(token);
     }

@@ -8,6 +8,10 @@
 
 #include <type_traits>
 
+// A child in the first runs after its parent's grid; one in the second waits for nothing.
+#define cudaStreamTailLaunch ((cudaStream_t)0x3)
+#define cudaStreamFireAndForget ((cudaStream_t)0x4)
+
 extern "C" {
 __device__ void *__cudaCDP2GetParameterBufferV2(void *__kernel, dim3 __grid, dim3 __block,
                                                 unsigned __shared_bytes);

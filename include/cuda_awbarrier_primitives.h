@@ -1,0 +1,60 @@
+// Barriers in shared memory that a thread arrives at and waits for separately.
+#ifndef _CUDA_AWBARRIER_PRIMITIVES_H_
+#define _CUDA_AWBARRIER_PRIMITIVES_H_
+#if defined(__CUDA__) && defined(__clang__)
+
+#include <cuda_runtime.h>
+#include <stdint.h>
+
+typedef uint64_t __mbarrier_t;
+typedef uint64_t __mbarrier_token_t;
+
+__host__ __device__ inline uint32_t __mbarrier_maximum_count()
+{
+    return (1 << 20) - 1;
+}
+
+__HEDDLE_INTRINSIC void __mbarrier_init(__mbarrier_t *__barrier, uint32_t __count)
+{
+    asm volatile("mbarrier.init.b64 [%0], %1;" ::"l"(__barrier), "r"(__count) : "memory");
+}
+
+__HEDDLE_INTRINSIC void __mbarrier_inval(__mbarrier_t *__barrier)
+{
+    asm volatile("mbarrier.inval.b64 [%0];" ::"l"(__barrier) : "memory");
+}
+
+#define __HEDDLE_ARRIVE(name, instruction)                                                   \
+    __HEDDLE_INTRINSIC __mbarrier_token_t name(__mbarrier_t *__barrier)                      \
+    {                                                                                        \
+        __mbarrier_token_t __token;                                                          \
+        asm volatile(instruction ".b64 %0, [%1];" : "=l"(__token) : "l"(__barrier) : "memory"); \
+        return __token;                                                                      \
+    }
+__HEDDLE_ARRIVE(__mbarrier_arrive, "mbarrier.arrive")
+__HEDDLE_ARRIVE(__mbarrier_arrive_and_drop, "mbarrier.arrive_drop")
+#undef __HEDDLE_ARRIVE
+
+// The try forms may give up before their time limit, and here they do so at once.
+#define __HEDDLE_WAIT(suffix, modifier, type, operand)                                          \
+    __HEDDLE_INTRINSIC bool __mbarrier_test_wait##suffix(__mbarrier_t *__barrier, type __phase) \
+    {                                                                                           \
+        unsigned __over;                                                                        \
+        asm volatile("{ .reg .pred p; mbarrier.test_wait" modifier ".b64 p, [%1], %2;"          \
+                     "selp.u32 %0, 1, 0, p; }"                                                  \
+                     : "=r"(__over)                                                             \
+                     : "l"(__barrier), operand                                                  \
+                     : "memory");                                                               \
+        return __over;                                                                          \
+    }                                                                                           \
+    __HEDDLE_INTRINSIC bool __mbarrier_try_wait##suffix(__mbarrier_t *__barrier, type __phase,  \
+                                                        uint32_t)                               \
+    {                                                                                           \
+        return __mbarrier_test_wait##suffix(__barrier, __phase);                                \
+    }
+__HEDDLE_WAIT(, "", __mbarrier_token_t, "l"(__phase))
+__HEDDLE_WAIT(_parity, ".parity", bool, "r"((unsigned)__phase))
+#undef __HEDDLE_WAIT
+
+#endif
+#endif
