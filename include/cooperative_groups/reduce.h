@@ -43,8 +43,8 @@ reduce(const _Group &__group, _Type __value, _Operation &&__operation)
 }
 
 // In these, one thread delivers the result, which the others see once the group has synchronized.
-template <class _Group, class _Atomic, class _Type, class _Operation>
-__HEDDLE_INTRINSIC void reduce_update_async(const _Group &__group, _Atomic &&__atomic, _Type __value,
+template <class _Group, class _Target, class _Type, class _Operation>
+__HEDDLE_INTRINSIC void reduce_update_async(const _Group &__group, _Target &&__atomic, _Type __value,
                                             _Operation &&__operation)
 {
     auto __total = cooperative_groups::reduce(__group, __value, __operation);
@@ -52,8 +52,8 @@ __HEDDLE_INTRINSIC void reduce_update_async(const _Group &__group, _Atomic &&__a
         __details::__update(__atomic, __total, __operation);
 }
 
-template <class _Group, class _Atomic, class _Type, class _Operation>
-__HEDDLE_INTRINSIC auto reduce_store_async(const _Group &__group, _Atomic &&__atomic, _Type __value,
+template <class _Group, class _Target, class _Type, class _Operation>
+__HEDDLE_INTRINSIC auto reduce_store_async(const _Group &__group, _Target &&__atomic, _Type __value,
                                            _Operation &&__operation) -> decltype(__atomic.store(__value))
 {
     auto __total = cooperative_groups::reduce(__group, __value, __operation);

@@ -38,8 +38,8 @@ __HEDDLE_INTRINSIC __prefixes<_Type> __scan(const _Group &__tile, _Type __value,
 }
 
 // A scan that starts from an atomic's value, and adds the group's total to it.
-template <class _Group, class _Atomic, class _Type, class _Operation>
-__HEDDLE_INTRINSIC __prefixes<_Type> __scan_update(const _Group &__group, _Atomic &__atomic,
+template <class _Group, class _Target, class _Type, class _Operation>
+__HEDDLE_INTRINSIC __prefixes<_Type> __scan_update(const _Group &__group, _Target &__atomic,
                                                    _Type __value, _Operation &__operation)
 {
     __prefixes<_Type> __own = __scan(__group, __value, __operation, &__group);
@@ -61,9 +61,9 @@ __HEDDLE_INTRINSIC __prefixes<_Type> __scan_update(const _Group &__group, _Atomi
     {                                                                                            \
         return __details::__scan(__group, (_Result)__value, __operation, &__group).__##kind;     \
     }                                                                                            \
-    template <class _Group, class _Atomic, class _Type, class _Operation = plus<_Type>,          \
+    template <class _Group, class _Target, class _Type, class _Operation = plus<_Type>,          \
               class _Result = __details::__result_t<_Operation, _Type>>                          \
-    __HEDDLE_INTRINSIC _Result kind##_scan_update(const _Group &__group, _Atomic &&__atomic,     \
+    __HEDDLE_INTRINSIC _Result kind##_scan_update(const _Group &__group, _Target &&__atomic,     \
                                                   _Type __value,                                 \
                                                   _Operation __operation = _Operation())         \
     {                                                                                            \

@@ -43,8 +43,8 @@ __HEDDLE_INTRINSIC _Type __scan_lanes(const _Group &__group, _Type __value, _Ope
 }
 
 // Combines a cuda::atomic or cuda::atomic_ref with `__value`, and returns what it held.
-template <class _Atomic, class _Type, class _Operation>
-__HEDDLE_INTRINSIC _Type __update(_Atomic &__atomic, _Type __value, _Operation &__operation)
+template <class _Target, class _Type, class _Operation>
+__HEDDLE_INTRINSIC _Type __update(_Target &__atomic, _Type __value, _Operation &__operation)
 {
     _Type __old = __atomic.load();
     while (!__atomic.compare_exchange_weak(__old, __operation(__old, __value))) {
