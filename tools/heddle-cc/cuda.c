@@ -4,6 +4,7 @@
 #include "tools/heddle-cc/clang.h"
 #include "tools/heddle-cc/image.h"
 #include "tools/heddle-cc/process.h"
+#include "tools/heddle-cc/repair.h"
 #include "tools/heddle-cc/rewrite.h"
 #include "tools/heddle-cc/separate.h"
 
@@ -68,11 +69,23 @@ static hd_cc_list compile_side(const hd_cc_job *job, bool for_device, bool wide_
               hd_cc_base_name(job->source));
     if (!reports_warnings(job, for_device))
         HD_CC_ADD(&command, "-w");
+    HD_CC_ADD(&command, path);
+    hd_cc_list diagnose = {0};
+    hd_cc_extend(&diagnose, &command);
+    hd_cc_add_all(&diagnose, hd_cc_repair_flags);
     hd_cc_extend(&command, flags);
-    HD_CC_ADD(&command, path, "-o", output);
-    if (!job->options->dry_run)
-        hd_cc_write_text(path, hd_cc_print_source(&rewrite.source));
-    int status = hd_cc_run_clang(&command, &messages);
+    HD_CC_ADD(&command, "-o", output);
+
+    /* No repair is made twice, so this ends. */
+    int status;
+    for (bool repaired = true; repaired;) {
+        const char *text = hd_cc_print_source(&rewrite.source), *errors;
+        if (!job->options->dry_run)
+            hd_cc_write_text(path, text);
+        status = hd_cc_run_clang(&command, &messages);
+        repaired = status != 0 && hd_cc_run_clang(&diagnose, &errors) != 0 &&
+                   hd_cc_repair(&rewrite.source, path, text, errors);
+    }
     hd_cc_check(status, messages);
     return rewrite.managed;
 }

@@ -19,18 +19,13 @@ static hd_cc_token *find_close(hd_cc_token *open)
     return NULL;
 }
 
-/* The first token of the qualified name, with any template arguments, that ends before `open`. */
+/* The first token of the kernel's name before `open`, or `open` if the kernel is an expression. */
 static hd_cc_token *kernel_name(hd_cc_token *open)
 {
-    for (hd_cc_token *first = open;; first--) {
-        if (hd_cc_token_is(first - 1, ">") && hd_cc_opening_angle(first - 1))
-            first = hd_cc_opening_angle(first - 1);
-        if (first[-1].kind != HD_CC_TOKEN_NAME || HD_CC_TOKEN_IN(first - 1, "else", "do", "return"))
-            return first;
-        first -= hd_cc_token_is(first - 2, "template") ? 2 : 1;
-        if (!hd_cc_token_is(first - 1, "::"))
-            return first;
-    }
+    hd_cc_token *name = open - 1;
+    if (hd_cc_token_is(name, ">") && hd_cc_opening_angle(name))
+        name = hd_cc_opening_angle(name) - 1;
+    return name->kind == HD_CC_TOKEN_NAME ? hd_cc_qualified_start(name) : open;
 }
 
 static void join_triple(hd_cc_token *first)

@@ -1,5 +1,6 @@
 #include "tools/heddle-cc/rewrite.h"
 
+#include <ctype.h>
 #include <string.h>
 
 hd_cc_side hd_cc_side_at(const hd_cc_token *token)
@@ -99,6 +100,42 @@ static void check_kernel(hd_cc_token *global)
         hd_cc_erase(device, device + HD_CC_ATTRIBUTE_TOKENS);
 }
 
+/* Where an asm statement has operands, clang wants a register written %%name; nvcc takes %name. */
+static void escape_registers(const hd_cc_rewrite *rewrite, hd_cc_token *keyword)
+{
+    hd_cc_token *open = keyword + 1;
+    while (open->kind == HD_CC_TOKEN_NAME)
+        open++;
+    hd_cc_token *end = open + (open->kind != HD_CC_TOKEN_EDGE);
+    while (end->kind == HD_CC_TOKEN_LITERAL)
+        end++;
+    if (!hd_cc_token_is(open, "(") || !HD_CC_TOKEN_IN(end, ":", "::"))
+        return;
+    hd_cc_side side = hd_cc_side_at(keyword);
+    if (side == HD_CC_HOST || (side == HD_CC_BOTH && !rewrite->for_device))
+        return;
+    bool after_percent = false; /* carries over, since a name may begin in the next literal */
+    for (hd_cc_token *literal = open + 1; literal < end; literal++) {
+        hd_text text = {0};
+        for (const char *at = literal->text; at < literal->text + literal->length; at++) {
+            if (after_percent && (isalpha((uint8_t)*at) || *at == '_'))
+                hd_text_puts(&text, "%");
+            hd_text_append(&text, at, 1);
+            if (*at != '"')
+                after_percent = *at == '%' && !after_percent;
+        }
+        literal->replacement = hd_cc_finish(&text);
+    }
+}
+
+/* std::declval is never called, yet clang keeps it from the signatures of device functions. */
+static void share_declval(hd_cc_token *name)
+{
+    if (hd_cc_token_is(name + 1, "(") && name[-1].kind == HD_CC_TOKEN_NAME &&
+        hd_cc_token_is(hd_cc_statement_start(name), "template"))
+        hd_cc_insert_before(name, "__attribute__((host, device)) ");
+}
+
 void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
 {
     for (hd_cc_token *token = rewrite->source.first; token < rewrite->source.end; token++) {
@@ -110,6 +147,10 @@ void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
             record_managed(rewrite, token);
         else if (hd_cc_is_attribute(token, "global"))
             check_kernel(token);
+        else if (HD_CC_TOKEN_IN(token, "asm", "__asm", "__asm__"))
+            escape_registers(rewrite, token);
+        else if (HD_CC_TOKEN_IN(token, "declval", "__declval"))
+            share_declval(token);
         else if (hd_cc_token_is(token, "__ubuf__"))
             rewrite_ubuf(token);
     }

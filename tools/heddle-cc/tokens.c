@@ -220,6 +220,20 @@ hd_cc_token *hd_cc_closing_angle(hd_cc_token *open)
     return match_angle(open, hd_cc_next);
 }
 
+hd_cc_token *hd_cc_qualified_start(hd_cc_token *name)
+{
+    for (;;) {
+        hd_cc_token *colons = name - (hd_cc_token_is(name - 1, "template") ? 2 : 1);
+        if (!hd_cc_token_is(colons, "::"))
+            return name;
+        name = colons - 1;
+        if (hd_cc_token_is(name, ">") && hd_cc_opening_angle(name))
+            name = hd_cc_opening_angle(name) - 1;
+        if (name->kind != HD_CC_TOKEN_NAME || HD_CC_TOKEN_IN(name, "else", "do", "return", "void"))
+            return colons;
+    }
+}
+
 bool hd_cc_is_attribute(const hd_cc_token *token, const char *name)
 {
     return hd_cc_token_is(token, "__attribute__") &&

@@ -61,6 +61,9 @@ hd_cc_token *hd_cc_statement_end(hd_cc_token *token);
 hd_cc_token *hd_cc_opening_angle(hd_cc_token *close);
 hd_cc_token *hd_cc_closing_angle(hd_cc_token *open);
 
+/* The first token of the qualifiers, such as `a::b<c>::`, before `name`; itself if it has none. */
+hd_cc_token *hd_cc_qualified_start(hd_cc_token *name);
+
 /* Whether `token` starts __attribute__((name)), which is six tokens long. */
 bool hd_cc_is_attribute(const hd_cc_token *token, const char *name);
 #define HD_CC_ATTRIBUTE_TOKENS 6

@@ -30,6 +30,16 @@ __assert_fail(const char *__message, const char *__file, unsigned __line, const 
     __assertfail(__message, __file, __line, __function, sizeof(char));
 }
 
+namespace __heddle
+{
+// heddle-cc puts this where a __host__ __device__ function would call the host's from the device.
+template <class _Result>
+__HEDDLE_INTRINSIC _Result __host_call(const char *__message, const char *__file, unsigned __line)
+{
+    __assert_fail(__message, __file, __line, "device code");
+}
+} // namespace __heddle
+
 __HEDDLE_INTRINSIC void *memcpy(void *__to, const void *__from, size_t __size)
 {
     return __builtin_memcpy(__to, __from, __size);
