@@ -24,12 +24,12 @@ __HEDDLE_INTRINSIC void __mbarrier_inval(__mbarrier_t *__barrier)
     asm volatile("mbarrier.inval.b64 [%0];" ::"l"(__barrier) : "memory");
 }
 
-#define __HEDDLE_ARRIVE(name, instruction)                                                   \
-    __HEDDLE_INTRINSIC __mbarrier_token_t name(__mbarrier_t *__barrier)                      \
-    {                                                                                        \
-        __mbarrier_token_t __token;                                                          \
+#define __HEDDLE_ARRIVE(name, instruction)                                                      \
+    __HEDDLE_INTRINSIC __mbarrier_token_t name(__mbarrier_t *__barrier)                         \
+    {                                                                                           \
+        __mbarrier_token_t __token;                                                             \
         asm volatile(instruction ".b64 %0, [%1];" : "=l"(__token) : "l"(__barrier) : "memory"); \
-        return __token;                                                                      \
+        return __token;                                                                         \
     }
 __HEDDLE_ARRIVE(__mbarrier_arrive, "mbarrier.arrive")
 __HEDDLE_ARRIVE(__mbarrier_arrive_and_drop, "mbarrier.arrive_drop")

@@ -6,8 +6,9 @@
 #include <cuda_awbarrier_primitives.h>
 
 // Copies 4, 8 or 16 aligned bytes, of which the last `__zeros` are cleared instead.
-__HEDDLE_INTRINSIC void __pipeline_memcpy_async(void *__restrict__ __to, const void *__restrict__ __from,
-                                                size_t __size, size_t __zeros = 0)
+__HEDDLE_INTRINSIC void __pipeline_memcpy_async(void *__restrict__ __to,
+                                                const void *__restrict__ __from, size_t __size,
+                                                size_t __zeros = 0)
 {
     if (__zeros == 0) {
         for (size_t __i = 0; __i < __size / 4; __i++)

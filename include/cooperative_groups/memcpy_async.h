@@ -12,7 +12,8 @@ namespace __details
 {
 
 template <class _Unit, class _Group>
-__HEDDLE_INTRINSIC void __copy_units(const _Group &__group, void *__to, const void *__from, size_t __bytes)
+__HEDDLE_INTRINSIC void __copy_units(const _Group &__group, void *__to, const void *__from,
+                                     size_t __bytes)
 {
 #pragma nounroll
     for (size_t __i = __group.thread_rank(); __i < __bytes / sizeof(_Unit); __i += __group.size())
@@ -33,8 +34,9 @@ __HEDDLE_INTRINSIC void memcpy_async(const _Group &__group, _Element *__to, cons
 
 // Copies as many elements as both sides have.
 template <class _Group, class _Element, class _ToCount, class _FromCount>
-__HEDDLE_INTRINSIC void memcpy_async(const _Group &__group, _Element *__to, const _ToCount &__to_count,
-                                     const _Element *__from, const _FromCount &__from_count)
+__HEDDLE_INTRINSIC void memcpy_async(const _Group &__group, _Element *__to,
+                                     const _ToCount &__to_count, const _Element *__from,
+                                     const _FromCount &__from_count)
 {
     size_t __count = min((size_t)__to_count, (size_t)__from_count);
     cooperative_groups::memcpy_async(__group, __to, __from, __count * sizeof(_Element));

@@ -53,21 +53,22 @@ __HEDDLE_INTRINSIC __prefixes<_Type> __scan_update(const _Group &__group, _Targe
 
 } // namespace __details
 
-#define __HEDDLE_SCANS(kind)                                                                     \
-    template <class _Group, class _Type, class _Operation = plus<_Type>,                         \
-              class _Result = __details::__result_t<_Operation, _Type>>                          \
-    __HEDDLE_INTRINSIC _Result kind##_scan(const _Group &__group, _Type __value,                 \
-                                           _Operation __operation = _Operation())                \
-    {                                                                                            \
-        return __details::__scan(__group, (_Result)__value, __operation, &__group).__##kind;     \
-    }                                                                                            \
-    template <class _Group, class _Target, class _Type, class _Operation = plus<_Type>,          \
-              class _Result = __details::__result_t<_Operation, _Type>>                          \
-    __HEDDLE_INTRINSIC _Result kind##_scan_update(const _Group &__group, _Target &&__atomic,     \
-                                                  _Type __value,                                 \
-                                                  _Operation __operation = _Operation())         \
-    {                                                                                            \
-        return __details::__scan_update(__group, __atomic, (_Result)__value, __operation).__##kind; \
+#define __HEDDLE_SCANS(kind)                                                                 \
+    template <class _Group, class _Type, class _Operation = plus<_Type>,                     \
+              class _Result = __details::__result_t<_Operation, _Type>>                      \
+    __HEDDLE_INTRINSIC _Result kind##_scan(const _Group &__group, _Type __value,             \
+                                           _Operation __operation = _Operation())            \
+    {                                                                                        \
+        return __details::__scan(__group, (_Result)__value, __operation, &__group).__##kind; \
+    }                                                                                        \
+    template <class _Group, class _Target, class _Type, class _Operation = plus<_Type>,      \
+              class _Result = __details::__result_t<_Operation, _Type>>                      \
+    __HEDDLE_INTRINSIC _Result kind##_scan_update(const _Group &__group, _Target &&__atomic, \
+                                                  _Type __value,                             \
+                                                  _Operation __operation = _Operation())     \
+    {                                                                                        \
+        return __details::__scan_update(__group, __atomic, (_Result)__value, __operation)    \
+            .__##kind;                                                                       \
     }
 __HEDDLE_SCANS(inclusive)
 __HEDDLE_SCANS(exclusive)

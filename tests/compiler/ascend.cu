@@ -69,7 +69,8 @@ __global__ __aicore__ void dialect(__gm__ Totals *totals)
 
     DEVICE_CHECK(asc_shfl(int64_t(lane) << 40, 3, 8) == int64_t(lane / 8 * 8 + 3) << 40);
     DEVICE_CHECK(asc_shfl_up(lane, 2) == (lane < 2 ? lane : lane - 2));
-    DEVICE_CHECK(asc_shfl_down(float(lane), 1) == min(lane + 1, 31) && asc_shfl_xor(lane, 5) == (lane ^ 5));
+    DEVICE_CHECK(asc_shfl_down(float(lane), 1) == min(lane + 1, 31) &&
+                 asc_shfl_xor(lane, 5) == (lane ^ 5));
     DEVICE_CHECK(asc_ballot(lane < 3) == 7 && asc_any(lane == 9) && !asc_all(lane));
     DEVICE_CHECK(asc_reduce_add(lane) == 496 && asc_reduce_min(1.0f - lane) == -30);
     if (lane % 3 == 1) {

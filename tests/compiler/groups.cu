@@ -81,7 +81,8 @@ __global__ void partitions()
     DEVICE_CHECK(half.size() == 16 && half.thread_rank() == lane / 2);
     DEVICE_CHECK(half.shfl(lane, 3) == 6 + lane % 2);
     DEVICE_CHECK(half.shfl_down(lane, 1) == (lane < 30 ? lane + 2 : lane));
-    DEVICE_CHECK(half.ballot(lane >= 24) == 0xF000 && half.match_any(lane / 16) == 0xFFu << lane / 16 * 8);
+    DEVICE_CHECK(half.ballot(lane >= 24) == 0xF000 &&
+                 half.match_any(lane / 16) == 0xFFu << lane / 16 * 8);
 
     cg::coalesced_group four = cg::tiled_partition(half, 4);
     DEVICE_CHECK(four.size() == 4 && four.thread_rank() == lane / 2 % 4);
@@ -95,7 +96,8 @@ __global__ void partitions()
 
     if (lane % 5 == 0) {
         cg::coalesced_group active = cg::coalesced_threads();
-        DEVICE_CHECK(cg::reduce(active, 1, cg::plus<int>()) == int(active.size()) && active.size() <= 7);
+        DEVICE_CHECK(cg::reduce(active, 1, cg::plus<int>()) == int(active.size()) &&
+                     active.size() <= 7);
     }
 }
 

@@ -138,7 +138,8 @@ static bool fault_on_host_call(hd_cc_token *name, hd_cc_token *note)
         start = hd_cc_qualified_start(start - 2);
     if (name->kind != HD_CC_TOKEN_NAME || !hd_cc_token_is(arguments, "(") || !arguments->partner ||
         HD_CC_TOKEN_IN(start - 1, ".", "->") ||
-        (start[-1].kind == HD_CC_TOKEN_NAME && !HD_CC_TOKEN_IN(start - 1, "return", "else", "do")) ||
+        (start[-1].kind == HD_CC_TOKEN_NAME &&
+         !HD_CC_TOKEN_IN(start - 1, "return", "else", "do")) ||
         arguments->partner->after)
         return false;
     hd_cc_insert_before(start, " ::__heddle::__host_call<decltype(");

@@ -71,9 +71,18 @@ class thread_block : public thread_group
     static __HEDDLE_INTRINSIC unsigned thread_rank() { return __details::__rank_in_block(); }
     static __HEDDLE_INTRINSIC unsigned num_threads() { return __details::__block_size(); }
     static __HEDDLE_INTRINSIC unsigned size() { return num_threads(); }
-    static __HEDDLE_INTRINSIC dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
-    static __HEDDLE_INTRINSIC dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
-    static __HEDDLE_INTRINSIC dim3 dim_threads() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+    static __HEDDLE_INTRINSIC dim3 group_index()
+    {
+        return dim3(blockIdx.x, blockIdx.y, blockIdx.z);
+    }
+    static __HEDDLE_INTRINSIC dim3 thread_index()
+    {
+        return dim3(threadIdx.x, threadIdx.y, threadIdx.z);
+    }
+    static __HEDDLE_INTRINSIC dim3 dim_threads()
+    {
+        return dim3(blockDim.x, blockDim.y, blockDim.z);
+    }
     static __HEDDLE_INTRINSIC dim3 group_dim() { return dim_threads(); }
 
   private:
@@ -122,7 +131,8 @@ __HEDDLE_INTRINSIC auto invoke_one_broadcast(const _Group &__group, _Function &&
                                              _Arguments &&...__arguments)
     -> __details::__value_t<decltype(__function(static_cast<_Arguments &&>(__arguments)...))>
 {
-    __details::__value_t<decltype(__function(static_cast<_Arguments &&>(__arguments)...))> __result{};
+    __details::__value_t<decltype(__function(static_cast<_Arguments &&>(__arguments)...))>
+        __result{};
     if (__group.thread_rank() == 0)
         __result = __function(static_cast<_Arguments &&>(__arguments)...);
     return __group.shfl(__result, 0);

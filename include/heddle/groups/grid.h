@@ -14,8 +14,14 @@ class grid_group : public thread_group
 
     // Whether the launch was cooperative, which synchronizing needs.
     __HEDDLE_INTRINSIC bool is_valid() const { return __details::__find_workspace(); }
-    __HEDDLE_INTRINSIC arrival_token barrier_arrive() const { return __details::__arrive_at_grid(); }
-    __HEDDLE_INTRINSIC void barrier_wait(arrival_token &&__token) const { __details::__wait_for_grid(__token); }
+    __HEDDLE_INTRINSIC arrival_token barrier_arrive() const
+    {
+        return __details::__arrive_at_grid();
+    }
+    __HEDDLE_INTRINSIC void barrier_wait(arrival_token &&__token) const
+    {
+        __details::__wait_for_grid(__token);
+    }
     __HEDDLE_INTRINSIC void sync() const { barrier_wait(barrier_arrive()); }
 
     static __HEDDLE_INTRINSIC unsigned long long block_rank() { return __details::__block_rank(); }

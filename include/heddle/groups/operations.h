@@ -7,9 +7,12 @@
 namespace cooperative_groups
 {
 
-#define __HEDDLE_OPERATION(name, result)                                                  \
-    template <class _Type> struct name {                                                  \
-        __HEDDLE_INTRINSIC _Type operator()(_Type __a, _Type __b) const { return result; } \
+#define __HEDDLE_OPERATION(name, result)                                \
+    template <class _Type> struct name {                                \
+        __HEDDLE_INTRINSIC _Type operator()(_Type __a, _Type __b) const \
+        {                                                               \
+            return result;                                              \
+        }                                                               \
     };
 __HEDDLE_OPERATION(plus, __a + __b)
 __HEDDLE_OPERATION(less, __b < __a ? __b : __a)
@@ -24,7 +27,7 @@ namespace __details
 
 template <class _Operation, class _Type>
 using __result_t = __value_t<decltype(std::declval<_Operation &>()(std::declval<_Type &>(),
-                                                                  std::declval<_Type &>()))>;
+                                                                   std::declval<_Type &>()))>;
 
 __HEDDLE_INTRINSIC thread_block_tile<32> __this_warp()
 {

@@ -33,7 +33,10 @@ __HEDDLE_INTRINSIC void __require_multiple(unsigned __parent_size, unsigned __si
 }
 
 struct __access {
-    static __HEDDLE_INTRINSIC unsigned __mask_of(const thread_group &__group) { return __group.__mask; }
+    static __HEDDLE_INTRINSIC unsigned __mask_of(const thread_group &__group)
+    {
+        return __group.__mask;
+    }
 
     static __HEDDLE_INTRINSIC thread_block __block(__warp_slot *__slots)
     {
@@ -42,7 +45,8 @@ struct __access {
         return __group;
     }
 
-    static __HEDDLE_INTRINSIC coalesced_group __subset(unsigned __lanes, unsigned __rank, unsigned __count)
+    static __HEDDLE_INTRINSIC coalesced_group __subset(unsigned __lanes, unsigned __rank,
+                                                       unsigned __count)
     {
         coalesced_group __group(__lanes);
         __group.__meta_rank = __rank;
@@ -50,7 +54,8 @@ struct __access {
         return __group;
     }
 
-    template <class _Tile, class _Parent> static __HEDDLE_INTRINSIC _Tile __tile(const _Parent &__parent)
+    template <class _Tile, class _Parent>
+    static __HEDDLE_INTRINSIC _Tile __tile(const _Parent &__parent)
     {
         _Tile __made;
         thread_group &__group = __made;
@@ -79,7 +84,8 @@ struct __access {
             __require_multiple(__parent.__size, __size);
             __lanes = __all_lanes >> (32 - __size) << (__lane() & -__size);
         }
-        coalesced_group __group = __subset(__lanes, __index, (__parent.__size + __size - 1) / __size);
+        coalesced_group __group =
+            __subset(__lanes, __index, (__parent.__size + __size - 1) / __size);
         __group.__scattered = __parent.__scattered;
         return __group;
     }
@@ -159,12 +165,14 @@ __HEDDLE_INTRINSIC coalesced_group binary_partition(const coalesced_group &__par
 {
     unsigned __lanes = __details::__access::__mask_of(__parent);
     unsigned __true_lanes = __ballot_sync(__lanes, __side) & __lanes;
-    return __details::__access::__subset(__side ? __true_lanes : __lanes & ~__true_lanes, __side, 2);
+    return __details::__access::__subset(__side ? __true_lanes : __lanes & ~__true_lanes, __side,
+                                         2);
 }
 
 // The parts are ranked by their first lanes.
 template <class _Label>
-__HEDDLE_INTRINSIC coalesced_group labeled_partition(const coalesced_group &__parent, _Label __label)
+__HEDDLE_INTRINSIC coalesced_group labeled_partition(const coalesced_group &__parent,
+                                                     _Label __label)
 {
     using namespace __details;
     unsigned __lanes = __access::__mask_of(__parent);
@@ -185,13 +193,15 @@ __HEDDLE_INTRINSIC coalesced_group __as_coalesced(const thread_block_tile<_Size>
 } // namespace __details
 
 template <unsigned Size>
-__HEDDLE_INTRINSIC coalesced_group binary_partition(const thread_block_tile<Size> &__parent, bool __side)
+__HEDDLE_INTRINSIC coalesced_group binary_partition(const thread_block_tile<Size> &__parent,
+                                                    bool __side)
 {
     return binary_partition(__details::__as_coalesced(__parent), __side);
 }
 
 template <unsigned Size, class _Label>
-__HEDDLE_INTRINSIC coalesced_group labeled_partition(const thread_block_tile<Size> &__parent, _Label __label)
+__HEDDLE_INTRINSIC coalesced_group labeled_partition(const thread_block_tile<Size> &__parent,
+                                                     _Label __label)
 {
     return labeled_partition(__details::__as_coalesced(__parent), __label);
 }

@@ -14,12 +14,12 @@ template <unsigned _Size> class __narrow_tile : public thread_group
   public:
     __HEDDLE_INTRINSIC void sync() const { __syncwarp(__members()); }
 
-#define __HEDDLE_SHUFFLE(name, selector)                                                     \
+#define __HEDDLE_SHUFFLE(name, selector)                                                         \
     template <class _Type> __HEDDLE_INTRINSIC _Type name(_Type __value, selector __source) const \
-    {                                                                                        \
-        return __by_words(__value, [&](unsigned __word) {                                    \
-            return __##name##_sync(__members(), __word, __source, _Size);                    \
-        });                                                                                  \
+    {                                                                                            \
+        return __by_words(__value, [&](unsigned __word) {                                        \
+            return __##name##_sync(__members(), __word, __source, _Size);                        \
+        });                                                                                      \
     }
     __HEDDLE_SHUFFLE(shfl, int)
     __HEDDLE_SHUFFLE(shfl_up, unsigned)
@@ -27,8 +27,14 @@ template <unsigned _Size> class __narrow_tile : public thread_group
     __HEDDLE_SHUFFLE(shfl_xor, unsigned)
 #undef __HEDDLE_SHUFFLE
 
-    __HEDDLE_INTRINSIC int any(int __predicate) const { return __any_sync(__members(), __predicate); }
-    __HEDDLE_INTRINSIC int all(int __predicate) const { return __all_sync(__members(), __predicate); }
+    __HEDDLE_INTRINSIC int any(int __predicate) const
+    {
+        return __any_sync(__members(), __predicate);
+    }
+    __HEDDLE_INTRINSIC int all(int __predicate) const
+    {
+        return __all_sync(__members(), __predicate);
+    }
 
     __HEDDLE_INTRINSIC unsigned ballot(int __predicate) const
     {
@@ -50,7 +56,10 @@ template <unsigned _Size> class __narrow_tile : public thread_group
 
   private:
     static __HEDDLE_INTRINSIC unsigned __first_lane() { return __lane() & -_Size; }
-    static __HEDDLE_INTRINSIC unsigned __members() { return __all_lanes >> (32 - _Size) << __first_lane(); }
+    static __HEDDLE_INTRINSIC unsigned __members()
+    {
+        return __all_lanes >> (32 - _Size) << __first_lane();
+    }
     static __HEDDLE_INTRINSIC unsigned __by_rank(unsigned __chosen)
     {
         return (__chosen & __members()) >> __first_lane();
@@ -98,7 +107,8 @@ template <unsigned _Size> class __wide_tile : public thread_group
 
     __HEDDLE_INTRINSIC int any(int __predicate) const
     {
-        return __fold(__any_sync(__all_lanes, __predicate), [](int __a, int __b) { return __a | __b; });
+        return __fold(__any_sync(__all_lanes, __predicate),
+                      [](int __a, int __b) { return __a | __b; });
     }
 
     __HEDDLE_INTRINSIC int all(int __predicate) const { return !any(!__predicate); }
@@ -124,7 +134,8 @@ template <unsigned _Size> class __wide_tile : public thread_group
   private:
     static __HEDDLE_INTRINSIC unsigned __rank() { return __rank_in_block() % _Size; }
 
-    template <class _Type> __HEDDLE_INTRINSIC _Type __shuffle_within(_Type __value, unsigned __source) const
+    template <class _Type>
+    __HEDDLE_INTRINSIC _Type __shuffle_within(_Type __value, unsigned __source) const
     {
         return shfl(__value, __source < _Size ? __source : __rank());
     }
@@ -140,7 +151,8 @@ template <unsigned _Size> class __wide_tile : public thread_group
     }
 
     // `__value` is only storage, since the type may have no default constructor.
-    template <class _Type> __HEDDLE_INTRINSIC _Type __published(_Type __value, unsigned __warp) const
+    template <class _Type>
+    __HEDDLE_INTRINSIC _Type __published(_Type __value, unsigned __warp) const
     {
         unsigned long long __bits = __slots[(__rank_in_block() - __rank()) / 32 + __warp].__value;
         __builtin_memcpy((void *)__builtin_addressof(__value), &__bits, sizeof(_Type));
