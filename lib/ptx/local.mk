@@ -1,9 +1,56 @@
 heddle_sources += \
+	lib/ptx/fatbin.c \
+	lib/ptx/isa.c \
+	lib/ptx/isa.h \
+	lib/ptx/layout.c \
+	lib/ptx/limits.h \
+	lib/ptx/link.c \
 	lib/ptx/lower.h \
+	lib/ptx/lower/address.c \
+	lib/ptx/lower/async.c \
+	lib/ptx/lower/atomic.c \
+	lib/ptx/lower/bits.c \
+	lib/ptx/lower/call.c \
+	lib/ptx/lower/compare.c \
+	lib/ptx/lower/control.c \
+	lib/ptx/lower/convert.c \
+	lib/ptx/lower/emit.c \
+	lib/ptx/lower/emit.h \
+	lib/ptx/lower/externs.c \
+	lib/ptx/lower/float.c \
+	lib/ptx/lower/frame.h \
+	lib/ptx/lower/instruction.c \
+	lib/ptx/lower/integer.c \
+	lib/ptx/lower/kernel.c \
+	lib/ptx/lower/memory.c \
+	lib/ptx/lower/operand.c \
+	lib/ptx/lower/parameter.c \
+	lib/ptx/lower/rounding.c \
+	lib/ptx/lower/rounding.h \
+	lib/ptx/lower/special.c \
+	lib/ptx/lower/stack.c \
+	lib/ptx/lower/video.c \
+	lib/ptx/lower/warp.c \
 	lib/ptx/math/opcodes.def \
 	lib/ptx/matrix/opcodes.def \
+	lib/ptx/module.h \
 	lib/ptx/opcodes.def \
+	lib/ptx/parse/debug.c \
+	lib/ptx/parse/expression.c \
+	lib/ptx/parse/finish.c \
+	lib/ptx/parse/function.c \
+	lib/ptx/parse/initializer.c \
+	lib/ptx/parse/instruction.c \
+	lib/ptx/parse/lexer.c \
+	lib/ptx/parse/module.c \
+	lib/ptx/parse/outline.h \
+	lib/ptx/parse/parser.h \
+	lib/ptx/parse/scope.c \
+	lib/ptx/parse/variable.c \
 	lib/ptx/ptx.h \
+	lib/ptx/registers.c \
+	lib/ptx/report.c \
 	lib/ptx/syntax.h \
 	lib/ptx/texture/opcodes.def \
-	lib/ptx/types.def
+	lib/ptx/types.def \
+	lib/simt/arithmetic_directed.c

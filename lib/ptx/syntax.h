@@ -22,15 +22,16 @@ typedef struct hd_ptx_type_info {
 extern const hd_ptx_type_info hd_ptx_types[HD_PTX_TYPE_COUNT];
 
 typedef enum hd_ptx_operand_kind {
-    HD_PTX_REGISTER,
+    HD_PTX_REGISTER, /* plus `bits` */
     HD_PTX_INTEGER,
     HD_PTX_SINGLE,  /* a 0f literal */
     HD_PTX_DOUBLE,  /* a 0d or decimal literal */
     HD_PTX_SPECIAL, /* %tid.x */
     HD_PTX_SYMBOL,  /* a variable, parameter or function, plus `bits` */
+    HD_PTX_ELEMENT, /* array[register + 1]: a symbol and a register, which may have an offset */
     HD_PTX_LABEL,
     HD_PTX_SINK,    /* _ */
-    HD_PTX_ADDRESS, /* [a+4] has one item and the offset in `bits`; [texture, {x, y}] has two */
+    HD_PTX_ADDRESS, /* [a+4] has one item; [texture, {x, y}] has two */
     HD_PTX_VECTOR,  /* {a, b}, a vector register, or the halves of a 128-bit register */
     HD_PTX_LIST,    /* (a, b) */
     HD_PTX_PAIR,    /* a|b */
@@ -47,7 +48,7 @@ typedef struct hd_ptx_operand {
     uint16_t count;           /* of items */
     uint64_t bits;
     union {
-        uint32_t index; /* of a register or label in its function; of a special register */
+        uint32_t index; /* of a register, of the instruction after a label, of a special register */
         const struct hd_ptx_symbol *symbol;
         const struct hd_ptx_operand *items;
         hd_ir_inst **value;
@@ -63,15 +64,22 @@ typedef struct hd_ptx_mnemonic {
     const char *modifiers[HD_PTX_MAX_MODIFIERS]; /* without their dots; types too */
     uint8_t types[HD_PTX_MAX_MODIFIERS];         /* each one's hd_ptx_type, or HD_PTX_NO_TYPE */
     uint32_t modifier_count;
+    uint32_t architecture; /* above 0 if it needs this GPU, which is later than sm_89 */
 } hd_ptx_mnemonic;
+
+/* A .loc directive. */
+typedef struct hd_ptx_origin {
+    uint32_t file, line;
+    const struct hd_ptx_origin *inlined_at;
+} hd_ptx_origin;
 
 typedef struct hd_ptx_instruction {
     const hd_ptx_mnemonic *mnemonic;
     const hd_ptx_operand *operands;
     const hd_ptx_operand *guard; /* or null */
+    const hd_ptx_origin *origin; /* or null */
     uint32_t operand_count;
-    uint32_t line, offset;             /* where it starts in the module's text */
-    uint32_t source_file, source_line; /* from .loc, or 0 */
+    uint32_t line, offset; /* where it starts in the module's text */
 } hd_ptx_instruction;
 
 #endif

@@ -1,0 +1,222 @@
+/* Addresses: of symbols, in operands, and from one state space to another. */
+#include "ptx/lower/frame.h"
+
+static hd_ir_inst *loaded_symbol(hd_ptx_lowering *l, const hd_ptx_symbol *symbol)
+{
+    hd_ptx_compilation *c = l->frame->compilation;
+    uint32_t *index = hd_map_get(&c->addresses, (uintptr_t)symbol);
+    if (!index) {
+        index = HD_NEW(l->arena, uint32_t);
+        *index = c->program->symbols.count;
+        HD_PUSH(l->arena, c->program->symbols,
+                (hd_ir_symbol){hd_arena_strdup(l->arena, symbol->name)});
+        hd_map_put(&c->addresses, (uintptr_t)symbol, index);
+    }
+    return hd_ir_emit(l->b, HD_IR_SYMBOL, HD_IR_I64, *index, 0, NULL);
+}
+
+/* A call parameter whose address is taken lives in its function's frame. */
+static hd_ir_space space_of(const hd_ptx_symbol *symbol)
+{
+    return symbol->kind == HD_PTX_CALL_PARAMETER ? HD_IR_LOCAL : symbol->space;
+}
+
+hd_ir_inst *hd_ptx_symbol_address(hd_ptx_lowering *l, const hd_ptx_symbol *symbol)
+{
+    hd_ir_builder *b = l->b;
+    if (symbol->kind == HD_PTX_FUNCTION || symbol->kind == HD_PTX_KERNEL) {
+        if (!symbol->address_taken && !symbol->defined)
+            hd_ptx_fail(l, "the function %.200s is not defined", symbol->name);
+        return loaded_symbol(l, symbol->function->symbol);
+    }
+    if (symbol->kind == HD_PTX_CALL_TARGETS || symbol->kind == HD_PTX_BRANCH_TARGETS ||
+        (symbol->kind == HD_PTX_CALL_PARAMETER && !symbol->address_taken))
+        hd_ptx_fail(l, "%.200s has no address", symbol->name);
+    if (!symbol->defined && !(symbol->space == HD_IR_SHARED && symbol->unsized))
+        hd_ptx_fail(l, "the variable %.200s is not defined", symbol->name);
+    switch (space_of(symbol)) {
+    case HD_IR_SHARED:
+        return word(b,
+                    *(uint32_t *)hd_map_get(&l->frame->compilation->addresses, (uintptr_t)symbol));
+    case HD_IR_LOCAL: return with_const(b, HD_IR_ADD, l->frame->base, symbol->offset);
+    case HD_IR_PARAM:
+        return with_const(b, HD_IR_ADD, hd_ir_read_special(b, HD_IR_PARAM_BASE), symbol->offset);
+    default: return loaded_symbol(l, symbol);
+    }
+}
+
+static const hd_ptx_symbol *symbol_in(const hd_ptx_operand *operand)
+{
+    if (operand->kind == HD_PTX_ELEMENT)
+        return operand->items[0].symbol;
+    return operand->kind == HD_PTX_SYMBOL ? operand->symbol : NULL;
+}
+
+/* A register at its own size, without its offset. */
+static hd_ir_inst *whole_register(hd_ptx_lowering *l, const hd_ptx_operand *operand)
+{
+    if (operand->kind != HD_PTX_REGISTER)
+        hd_ptx_fail(l, "malformed address");
+    hd_ptx_operand bare = *operand;
+    bare.bits = 0;
+    bool is_long = hd_ptx_types[hd_ptx_register_type(l, operand)].bits == 64;
+    return hd_ptx_read(l, &bare, is_long ? HD_PTX_U64 : HD_PTX_U32);
+}
+
+hd_ir_inst *hd_ptx_symbol_value(hd_ptx_lowering *l, const hd_ptx_operand *operand)
+{
+    hd_ir_builder *b = l->b;
+    const hd_ptx_symbol *symbol = symbol_in(operand);
+    hd_ir_inst *address = hd_ptx_symbol_address(l, symbol);
+    if (symbol->has_opaque_fields)
+        hd_ptx_fail(l, "the fields that initialise %.200s are not supported", symbol->name);
+    if (symbol->opaque)
+        return hd_ir_result(hd_ir_load(b, symbol->space, HD_IR_WEAK, address, HD_IR_I64, 1), 0);
+    if (operand->kind == HD_PTX_SYMBOL)
+        return with_const(b, HD_IR_ADD, address, operand->bits);
+    hd_ir_inst *index = resize(b, address->type, true, whole_register(l, &operand->items[1]));
+    index = with_const(b, HD_IR_ADD, index, operand->items[1].bits);
+    return binary(b, HD_IR_ADD, address, with_const(b, HD_IR_MUL, index, symbol->element_bytes));
+}
+
+hd_ir_inst *hd_ptx_handle(hd_ptx_lowering *l, const hd_ptx_operand *operand)
+{
+    if (operand->kind == HD_PTX_SYMBOL && !operand->symbol->opaque)
+        hd_ptx_fail(l, "%.200s is no texture, sampler or surface", operand->symbol->name);
+    return hd_ptx_read(l, operand, HD_PTX_B64);
+}
+
+static hd_ir_inst *window_base(hd_ir_builder *b, hd_ir_space space)
+{
+    return hd_ir_read_special(b, space == HD_IR_SHARED ? HD_IR_SHARED_BASE : HD_IR_LOCAL_BASE);
+}
+
+hd_ir_inst *hd_ptx_to_generic(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *address)
+{
+    if (hd_ir_address_type(space) == HD_IR_I64)
+        return address;
+    return binary(l->b, HD_IR_ADD, window_base(l->b, space),
+                  resize(l->b, HD_IR_I64, false, address));
+}
+
+hd_ir_inst *hd_ptx_from_generic(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *address)
+{
+    if (hd_ir_address_type(space) == HD_IR_I64)
+        return address;
+    return binary(l->b, HD_IR_SUB, address, window_base(l->b, space));
+}
+
+static bool is_constant_variable(const hd_ptx_symbol *symbol)
+{
+    return symbol->space == HD_IR_CONSTANT && symbol->defined;
+}
+
+/* Constants and parameters take little room, so 32 bits of an address there are enough, given any
+ * whole address nearby. */
+static hd_ir_inst *complete_address(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *low)
+{
+    hd_ir_builder *b = l->b;
+    const hd_ptx_symbols *variables = &l->frame->compilation->module->variables;
+    hd_ir_inst *nearby = space == HD_IR_PARAM ? hd_ir_read_special(b, HD_IR_PARAM_BASE) : NULL;
+    for (uint32_t i = 0; space == HD_IR_CONSTANT && !nearby && i < variables->count; i++)
+        if (is_constant_variable(variables->items[i]))
+            nearby = loaded_symbol(l, variables->items[i]);
+    if (!nearby)
+        hd_ptx_fail(l, "this address needs a 64-bit register");
+    hd_ir_inst *distance = binary(b, HD_IR_SUB, low, resize(b, HD_IR_I32, false, nearby));
+    return binary(b, HD_IR_ADD, nearby, resize(b, HD_IR_I64, true, distance));
+}
+
+static hd_ir_inst *address_of_symbol(hd_ptx_lowering *l, const hd_ptx_operand *operand,
+                                     hd_ir_space space)
+{
+    const hd_ptx_symbol *symbol = symbol_in(operand);
+    if (symbol->opaque || symbol->space == HD_IR_GENERIC ||
+        (space != HD_IR_GENERIC && space != space_of(symbol)))
+        hd_ptx_fail(l, "%.200s is not in this state space", symbol->name);
+    hd_ir_inst *address = hd_ptx_symbol_value(l, operand);
+    return space == HD_IR_GENERIC ? hd_ptx_to_generic(l, space_of(symbol), address) : address;
+}
+
+hd_ir_inst *hd_ptx_address(hd_ptx_lowering *l, const hd_ptx_operand *operand, hd_ir_space space)
+{
+    if (operand->kind == HD_PTX_ADDRESS && operand->count == 1)
+        operand = operand->items;
+    else if (!symbol_in(operand))
+        hd_ptx_fail(l, "expected an address in brackets");
+    if (operand->negated)
+        hd_ptx_fail(l, "malformed address");
+    if (symbol_in(operand))
+        return address_of_symbol(l, operand, space);
+    hd_ir_type type = hd_ir_address_type(space);
+    if (operand->kind == HD_PTX_INTEGER)
+        return constant(l->b, type, operand->bits);
+    hd_ir_inst *base = whole_register(l, operand);
+    base = bits_of(base) < hd_ir_bits(type) ? complete_address(l, space, base)
+                                            : resize(l->b, type, false, base);
+    return with_const(l->b, HD_IR_ADD, base, operand->bits);
+}
+
+void hd_ptx_lower_cvta(hd_ptx_lowering *l)
+{
+    bool to_space = hd_ptx_take(l, "to");
+    hd_ir_space space = hd_ptx_take_space(l);
+    hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(U64));
+    const hd_ptx_symbol *symbol = symbol_in(hd_ptx_operand_at(l, 1));
+    if (space == HD_IR_GENERIC)
+        hd_ptx_fail(l, "a state space is missing");
+    if (symbol && (to_space || (symbol->space != space && space_of(symbol) != space)))
+        hd_ptx_fail(l, "%.200s is not in this state space", symbol->name);
+    hd_ir_inst *address = hd_ptx_source(l, 1, type);
+    hd_ptx_result(l, type,
+                  to_space ? hd_ptx_from_generic(l, space, address)
+                           : hd_ptx_to_generic(l, symbol ? space_of(symbol) : space, address));
+}
+
+static hd_ir_inst *is_within(hd_ir_builder *b, hd_ir_inst *address, hd_ir_inst *base,
+                             hd_ir_inst *size)
+{
+    return binary(b, HD_IR_ULT, binary(b, HD_IR_SUB, address, base),
+                  resize(b, HD_IR_I64, false, size));
+}
+
+static hd_ir_inst *is_constant_address(hd_ptx_lowering *l, hd_ir_inst *address)
+{
+    const hd_ptx_symbols *variables = &l->frame->compilation->module->variables;
+    hd_ir_inst *found = constant(l->b, HD_IR_I1, 0);
+    for (uint32_t i = 0; i < variables->count; i++)
+        if (is_constant_variable(variables->items[i]))
+            found = binary(l->b, HD_IR_OR, found,
+                           is_within(l->b, address, loaded_symbol(l, variables->items[i]),
+                                     constant(l->b, HD_IR_I64, variables->items[i]->size)));
+    return found;
+}
+
+hd_ir_inst *hd_ptx_is_in_space(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *address)
+{
+    hd_ir_builder *b = l->b;
+    switch (space) {
+    case HD_IR_SHARED:
+    case HD_IR_LOCAL:
+        return is_within(
+            b, address, window_base(b, space),
+            hd_ir_read_special(b, space == HD_IR_SHARED ? HD_IR_SHARED_BYTES : HD_IR_LOCAL_BYTES));
+    case HD_IR_PARAM:
+        return is_within(b, address, hd_ir_read_special(b, HD_IR_PARAM_BASE),
+                         word(b, l->frame->compilation->kernel->kernel.parameter_bytes));
+    case HD_IR_CONSTANT: return is_constant_address(l, address);
+    case HD_IR_GLOBAL: {
+        hd_ir_inst *shared = hd_ptx_is_in_space(l, HD_IR_SHARED, address);
+        hd_ir_inst *local = hd_ptx_is_in_space(l, HD_IR_LOCAL, address);
+        return invert(b, binary(b, HD_IR_OR, binary(b, HD_IR_OR, shared, local),
+                                is_constant_address(l, address)));
+    }
+    default: hd_ptx_fail(l, "a state space is missing");
+    }
+}
+
+void hd_ptx_lower_isspacep(hd_ptx_lowering *l)
+{
+    hd_ir_space space = hd_ptx_take_space(l);
+    hd_ptx_result(l, HD_PTX_PRED, hd_ptx_is_in_space(l, space, hd_ptx_source(l, 1, HD_PTX_U64)));
+}

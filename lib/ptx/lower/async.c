@@ -1,0 +1,155 @@
+/* cp.async and mbarrier. A copy is done at once, so there is never one to wait for. */
+#include "ptx/lower/frame.h"
+
+static hd_ir_inst *barrier_address(hd_ptx_lowering *l, uint32_t index)
+{
+    hd_ir_space space = hd_ptx_take(l, "shared shared::cta") ? HD_IR_SHARED : HD_IR_GENERIC;
+    hd_ir_inst *address = hd_ptx_address(l, hd_ptx_operand_at(l, index), space);
+    if (space == HD_IR_GENERIC)
+        address = hd_ptx_from_generic(l, HD_IR_SHARED, address);
+    return resize(l->b, HD_IR_I32, false, address);
+}
+
+static hd_ir_inst *use_barrier(hd_ir_builder *b, hd_ir_mbarrier action, hd_ir_inst *address,
+                               hd_ir_inst *argument)
+{
+    hd_ir_inst *operands[] = {address, resize(b, HD_IR_I64, false, argument)};
+    return hd_ir_result(hd_ir_call_helper(b, HD_HELPER_MBARRIER, action, 2, operands, HD_IR_I64, 1),
+                        0);
+}
+
+static void lower_arrive(hd_ptx_lowering *l, hd_ir_mbarrier action)
+{
+    hd_ptx_ignore(l, "noComplete release cta");
+    if (l->inst->operand_count != 2)
+        hd_ptx_expect_operands(l, 3);
+    hd_ir_inst *count =
+        l->inst->operand_count > 2 ? hd_ptx_source(l, 2, HD_PTX_U32) : word(l->b, 1);
+    hd_ptx_result(l, HD_PTX_B64, use_barrier(l->b, action, barrier_address(l, 1), count));
+}
+
+static void lower_test_wait(hd_ptx_lowering *l)
+{
+    hd_ptx_ignore(l, "acquire cta");
+    hd_ptx_expect_operands(l, 3);
+    bool by_parity = hd_ptx_take(l, "parity");
+    hd_ir_inst *phase = hd_ptx_source(l, 2, by_parity ? HD_PTX_U32 : HD_PTX_B64);
+    hd_ir_inst *done =
+        use_barrier(l->b, by_parity ? HD_IR_MBARRIER_TEST_PARITY : HD_IR_MBARRIER_TEST,
+                    barrier_address(l, 1), phase);
+    hd_ptx_result(l, HD_PTX_PRED, with_const(l->b, HD_IR_NE, done, 0));
+}
+
+void hd_ptx_lower_mbarrier(hd_ptx_lowering *l)
+{
+    hd_ir_builder *b = l->b;
+    hd_ptx_take_type(l, HD_PTX_SET(B64));
+    hd_ir_mbarrier action = hd_ptx_take(l, "pending_count")
+                                ? HD_IR_MBARRIER_PENDING_COUNT
+                                : hd_ptx_need_one(l, "init inval arrive arrive_drop test_wait");
+    switch (action) {
+    case HD_IR_MBARRIER_INIT:
+        hd_ptx_expect_operands(l, 2);
+        use_barrier(b, action, barrier_address(l, 0), hd_ptx_source(l, 1, HD_PTX_U32));
+        break;
+    case HD_IR_MBARRIER_INVALIDATE:
+        hd_ptx_expect_operands(l, 1);
+        use_barrier(b, action, barrier_address(l, 0), word(b, 0));
+        break;
+    case HD_IR_MBARRIER_PENDING_COUNT:
+        hd_ptx_expect_operands(l, 2);
+        hd_ptx_result(l, HD_PTX_U32,
+                      use_barrier(b, action, word(b, 0), hd_ptx_source(l, 1, HD_PTX_B64)));
+        break;
+    case HD_IR_MBARRIER_TEST: lower_test_wait(l); break;
+    default: lower_arrive(l, action);
+    }
+}
+
+typedef struct copy {
+    hd_ir_inst *to, *from;
+    uint32_t words;
+} copy;
+
+static void copy_whole(hd_ir_builder *b, const copy *c, bool zeros)
+{
+    hd_ir_inst *values[4];
+    hd_ir_inst *load =
+        zeros ? NULL : hd_ir_load(b, HD_IR_GLOBAL, HD_IR_WEAK, c->from, HD_IR_I32, c->words);
+    for (uint32_t i = 0; i < c->words; i++)
+        values[i] = load ? hd_ir_result(load, i) : word(b, 0);
+    hd_ir_store(b, HD_IR_SHARED, HD_IR_WEAK, c->to, c->words, values);
+}
+
+/* The source may end after `bytes`, so the rest of it must not be touched. */
+static void copy_part(hd_ir_builder *b, const copy *c, hd_ir_inst *bytes)
+{
+    copy_whole(b, c, true);
+    uint32_t position = hd_ir_new_variable(b->block->function, HD_IR_I32);
+    hd_ir_set(b, position, word(b, 0));
+    hd_ir_block *loop = new_block(b);
+    continue_in(b, loop);
+    hd_ir_inst *at = hd_ir_get(b, position);
+    hd_ir_block *done = begin_if(b, binary(b, HD_IR_ULT, at, bytes));
+    hd_ir_inst *from = binary(b, HD_IR_ADD, c->from, resize(b, HD_IR_I64, false, at));
+    hd_ir_inst *byte = hd_ir_result(hd_ir_load(b, HD_IR_GLOBAL, HD_IR_WEAK, from, HD_IR_I8, 1), 0);
+    hd_ir_store(b, HD_IR_SHARED, HD_IR_WEAK, binary(b, HD_IR_ADD, c->to, at), 1, &byte);
+    hd_ir_set(b, position, with_const(b, HD_IR_ADD, at, 1));
+    hd_ir_jump(b, loop);
+    b->block = done;
+}
+
+static void lower_copy(hd_ptx_lowering *l)
+{
+    hd_ir_builder *b = l->b;
+    bool only_16 = hd_ptx_need_one(l, "ca cg");
+    hd_ptx_need_one(l, "shared shared::cta");
+    hd_ptx_need_one(l, "global");
+    uint32_t operands = hd_ptx_take_hints(l, 3);
+    uint64_t size = hd_ptx_constant_source(l, 2);
+    if (operands > 4 || (size != 16 && (only_16 || (size != 4 && size != 8))))
+        hd_ptx_fail(l, operands > 4 ? "too many operands" : "this size cannot be copied");
+    copy c = {.to = hd_ptx_address(l, hd_ptx_operand_at(l, 0), HD_IR_SHARED), .words = size / 4};
+    c.from = hd_ptx_address(l, hd_ptx_operand_at(l, 1), HD_IR_GLOBAL);
+
+    const hd_ptx_operand *limit = operands == 4 ? hd_ptx_operand_at(l, 3) : NULL;
+    bool all_or_none =
+        limit && limit->kind == HD_PTX_REGISTER && hd_ptx_register_type(l, limit) == HD_PTX_PRED;
+    hd_ir_inst *bytes = limit && !all_or_none ? hd_ptx_read(l, limit, HD_PTX_U32) : word(b, size);
+    hd_ir_inst *whole = all_or_none ? invert(b, hd_ptx_read(l, limit, HD_PTX_PRED))
+                                    : binary(b, HD_IR_ULE, word(b, size), bytes);
+    if (is_const(whole) && whole->imm) {
+        copy_whole(b, &c, false);
+        return;
+    }
+    hd_ir_block *done = new_block(b), *partial = begin_if(b, whole);
+    copy_whole(b, &c, false);
+    hd_ir_jump(b, done);
+    b->block = partial;
+    if (all_or_none)
+        copy_whole(b, &c, true);
+    else
+        copy_part(b, &c, bytes);
+    continue_in(b, done);
+}
+
+void hd_ptx_lower_cp(hd_ptx_lowering *l)
+{
+    hd_ptx_need_one(l, "async");
+    if (hd_ptx_take(l, "commit_group wait_all")) {
+        hd_ptx_expect_operands(l, 0);
+    } else if (hd_ptx_take(l, "wait_group")) {
+        hd_ptx_expect_operands(l, 1);
+        hd_ptx_constant_source(l, 0);
+    } else if (hd_ptx_take(l, "mbarrier")) {
+        hd_ptx_need_one(l, "arrive");
+        hd_ptx_take_type(l, HD_PTX_SET(B64));
+        hd_ptx_expect_operands(l, 1);
+        hd_ir_inst *address = barrier_address(l, 0);
+        /* Without .noinc the pending count rises by one first, and the two cancel. */
+        if (hd_ptx_take(l, "noinc"))
+            use_barrier(l->b, HD_IR_MBARRIER_ARRIVE, address, word(l->b, 1));
+    } else {
+        lower_copy(l);
+    }
+}

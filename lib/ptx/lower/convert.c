@@ -1,0 +1,251 @@
+/* cvt: between integers, floats, and the narrow formats of the tensor cores. */
+#include "ptx/lower/rounding.h"
+
+#include <math.h>
+
+#define WHOLE_TYPES (HD_PTX_INTEGER_TYPES | HD_PTX_SET(U8) | HD_PTX_SET(S8))
+#define FLOAT_TYPES (HD_PTX_REAL_TYPES | HD_PTX_SET(F16) | HD_PTX_SET(BF16))
+#define FP8_PAIRS (HD_PTX_SET(E4M3X2) | HD_PTX_SET(E5M2X2))
+
+static hd_ir_inst *between_integers(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_type from,
+                                    hd_ir_inst *x)
+{
+    bool was_signed = is_signed_type(from), is_signed = is_signed_type(to);
+    if (hd_ptx_take(l, "sat")) {
+        unsigned value_bits = hd_ptx_types[to].bits - is_signed;
+        bool narrows = value_bits < bits_of(x) - was_signed;
+        if (was_signed && (narrows || !is_signed))
+            x = with_const(l->b, HD_IR_SMAX, x, is_signed ? ~hd_low_bits(value_bits) : 0);
+        if (narrows)
+            x = with_const(l->b, was_signed ? HD_IR_SMIN : HD_IR_UMIN, x, hd_low_bits(value_bits));
+    }
+    return resize(l->b, hd_ptx_ir_type(to), was_signed, x);
+}
+
+static hd_ir_inst *round_to_whole(hd_ir_builder *b, hd_ir_inst *x, int rounding)
+{
+    x = hd_ir_unary(b, HD_IR_FROUND, x);
+    x->imm = (uint64_t)rounding;
+    return x;
+}
+
+static hd_ir_inst *float_to_integer(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_type from,
+                                    hd_ir_inst *x)
+{
+    hd_ir_builder *b = l->b;
+    int rounding = hd_ptx_need_one(l, "rni rzi rmi rpi");
+    hd_ptx_take(l, "sat"); /* it always saturates */
+    x = hd_ptx_float_element(b, from, x, 0, from == HD_PTX_F32 && hd_ptx_take_flush(l, from));
+    hd_ir_inst *result =
+        hd_ir_convert(b, is_signed_type(to) ? HD_IR_FTOS : HD_IR_FTOU, hd_ptx_ir_type(to),
+                      rounding == HD_IR_TOWARD_ZERO ? x : round_to_whole(b, x, rounding));
+    if (from != HD_PTX_F64 && result->type != HD_IR_I64)
+        return result;
+    hd_ir_inst *invalid = is_nan(b, x);
+    return choose(b, invalid, constant(b, result->type, UINT64_C(1) << (bits_of(result) - 1)),
+                  result);
+}
+
+static hd_ir_inst *integer_to_float(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_type from,
+                                    hd_ir_inst *x)
+{
+    int rounding = hd_ptx_need_one(l, "rn rz rm rp");
+    bool narrow = !is_among(to, HD_PTX_REAL_TYPES);
+    if (to == HD_PTX_F32)
+        hd_ptx_take_flush(l, to); /* no integer is subnormal */
+    x = hd_ptx_integer_to_float(l->b, narrow ? HD_IR_F32 : hd_ptx_ir_type(to), is_signed_type(from),
+                                x, narrow ? HD_PTX_TO_ODD : rounding);
+    if (hd_ptx_take(l, "sat"))
+        x = hd_ptx_saturate(l->b, x);
+    return narrow ? hd_ptx_single_to_half(l->b, to, x, rounding) : x;
+}
+
+/* Keeps a NaN. */
+static hd_ir_inst *limit_magnitude(hd_ir_builder *b, hd_ir_inst *x, double most)
+{
+    hd_ir_inst *high = hd_ir_float(b, x->type, most), *low = hd_ir_float(b, x->type, -most);
+    x = choose(b, hd_ir_fcmp(b, HD_IR_GREATER, x, high), high, x);
+    return choose(b, hd_ir_fcmp(b, HD_IR_LESS, x, low), low, x);
+}
+
+/* What may happen to an f32 on its way to a narrow format. */
+typedef struct limits {
+    bool rectify, finite;
+} limits;
+
+static limits take_limits(hd_ptx_lowering *l)
+{
+    limits taken = {.rectify = hd_ptx_take(l, "relu")};
+    taken.finite = hd_ptx_take(l, "satfinite");
+    return taken;
+}
+
+static hd_ir_inst *apply_limits(hd_ir_builder *b, limits taken, hd_ptx_type type, hd_ir_inst *x)
+{
+    static const double largest[HD_PTX_TYPE_COUNT] = {[HD_PTX_F16] = 65504,
+                                                      [HD_PTX_BF16] = 0x1.FEp127,
+                                                      [HD_PTX_TF32] = 0x1.FFCp127,
+                                                      [HD_PTX_E4M3] = 448,
+                                                      [HD_PTX_E5M2] = 57344};
+    if (taken.rectify)
+        x = hd_ptx_rectify(b, x);
+    return taken.finite ? limit_magnitude(b, x, largest[type]) : x;
+}
+
+static hd_ir_inst *between_floats(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_type from,
+                                  hd_ir_inst *x)
+{
+    hd_ir_builder *b = l->b;
+    bool flush = (to == HD_PTX_F32 || from == HD_PTX_F32) && hd_ptx_take_flush(l, HD_PTX_F32);
+    bool loses = to != from && hd_ptx_types[to].bits <= hd_ptx_types[from].bits;
+    int rounding = loses ? hd_ptx_need_one(l, "rn rz rm rp") : HD_IR_NEAREST_EVEN;
+    int to_whole = to == from ? hd_ptx_take_one(l, "rni rzi rmi rpi") : -1;
+    if (!loses && to_whole < 0)
+        hd_ptx_take(l, "rn rz rm rp");
+    x = hd_ptx_float_element(b, from, x, 0, flush && from == HD_PTX_F32);
+    if (to_whole >= 0)
+        x = round_to_whole(b, x, to_whole);
+    if (hd_ptx_take(l, "sat"))
+        x = hd_ptx_saturate(b, x);
+    if (to == HD_PTX_F64)
+        return hd_ir_convert(b, HD_IR_FCONVERT, HD_IR_F64, x);
+    if (from == HD_PTX_F64)
+        x = hd_ptx_double_to_single(b, x, to == HD_PTX_F32 ? rounding : HD_PTX_TO_ODD);
+    if (to == HD_PTX_F32)
+        return flush ? hd_ptx_flush(b, x) : x;
+    if (from == HD_PTX_F32)
+        x = apply_limits(b, take_limits(l), to, x);
+    return hd_ptx_single_to_half(b, to, x, rounding);
+}
+
+/* The operands of a conversion to a pair: the first one goes to the upper half. */
+static void read_pair(hd_ptx_lowering *l, hd_ptx_type from, hd_ir_inst *elements[2])
+{
+    hd_ptx_expect_operands(l, from == HD_PTX_F32 ? 3 : 2);
+    for (uint32_t i = 0; i < 2; i++)
+        elements[i] = from == HD_PTX_F32
+                          ? hd_ptx_source(l, 2 - i, from)
+                          : hd_ptx_float_element(l->b, from, hd_ptx_source(l, 1, from), i, false);
+}
+
+/* Of an f32 that is a NaN or within range. */
+static hd_ir_inst *single_to_fp8(hd_ir_builder *b, hd_ptx_type type, hd_ir_inst *x)
+{
+    int fraction = type == HD_PTX_E4M3 ? 3 : 2, bias = type == HD_PTX_E4M3 ? 7 : 15;
+    hd_ir_inst *size = hd_ir_unary(b, HD_IR_FABS, x);
+    hd_ir_inst *normal = hd_ptx_round_bits(b, as_integer(b, size), 23U - (unsigned)fraction);
+    normal = with_const(b, HD_IR_SUB, normal, (uint64_t)(127 - bias) << fraction);
+    /* Adding a number whose last place is the smallest subnormal leaves the answer in its bits. */
+    hd_ir_inst *aligner = hd_ir_float(b, HD_IR_F32, ldexp(1, 24 - bias - fraction));
+    hd_ir_inst *subnormal = as_integer(b, hd_ir_binary(b, HD_IR_FADD, size, aligner));
+    hd_ir_inst *bits =
+        choose(b, compare_float(b, HD_IR_LESS, size, ldexp(1, 1 - bias)), subnormal, normal);
+    hd_ir_inst *sign =
+        with_const(b, HD_IR_AND, with_const(b, HD_IR_LSHR, as_integer(b, x), 24), 0x80);
+    bits = binary(b, HD_IR_OR, bits, sign);
+    hd_ir_inst *invalid = is_nan(b, x);
+    return resize(b, HD_IR_I8, false, choose(b, invalid, word(b, 0x7F), bits));
+}
+
+static hd_ir_inst *fp8_to_single(hd_ir_builder *b, hd_ptx_type type, hd_ir_inst *byte)
+{
+    hd_ir_inst *raised = with_const(b, HD_IR_SHL, resize(b, HD_IR_I16, false, byte), 8);
+    if (type == HD_PTX_E5M2)
+        return hd_ptx_widen(b, HD_PTX_F16, raised);
+    /* With one more exponent bit it is an f16, 256 times too small. It has no infinity. */
+    hd_ir_inst *half = with_const(b, HD_IR_AND, with_const(b, HD_IR_ASHR, raised, 1), 0xBFFF);
+    hd_ir_inst *invalid = with_const(b, HD_IR_EQ, with_const(b, HD_IR_AND, byte, 0x7F), 0x7F);
+    hd_ir_inst *small =
+        hd_ptx_widen(b, HD_PTX_F16, choose(b, invalid, constant(b, HD_IR_I16, 0x7FFF), half));
+    return hd_ir_binary(b, HD_IR_FMUL, small, hd_ir_float(b, HD_IR_F32, 256));
+}
+
+static hd_ir_inst *to_pair(hd_ptx_lowering *l, hd_ptx_type to)
+{
+    hd_ir_builder *b = l->b;
+    bool to_fp8 = is_among(to, FP8_PAIRS);
+    uint64_t packed_sources = to_fp8 ? HD_PTX_SET(F16X2) : to == HD_PTX_F16X2 ? FP8_PAIRS : 0;
+    hd_ptx_type from = hd_ptx_take_type(l, HD_PTX_SET(F32) | packed_sources);
+    hd_ptx_type element = hd_ptx_types[to].element;
+    int rounding = hd_ptx_need_one(l, to_fp8 || from != HD_PTX_F32 ? "rn" : "rn rz");
+    limits taken = take_limits(l);
+    if (to_fp8 && !taken.finite)
+        hd_ptx_need_one(l, "satfinite");
+    hd_ir_inst *elements[2];
+    if (is_among(from, FP8_PAIRS)) {
+        hd_ptx_expect_operands(l, 2);
+        for (uint32_t i = 0; i < 2; i++)
+            elements[i] = fp8_to_single(b, hd_ptx_types[from].element,
+                                        hd_ptx_unpack(b, HD_IR_I8, hd_ptx_source(l, 1, from), i));
+    } else {
+        read_pair(l, from, elements);
+    }
+    for (uint32_t i = 0; i < 2; i++) {
+        hd_ir_inst *x = apply_limits(b, taken, element, elements[i]);
+        elements[i] =
+            to_fp8 ? single_to_fp8(b, element, x) : hd_ptx_single_to_half(b, element, x, rounding);
+    }
+    return hd_ptx_pack(b, 2, elements);
+}
+
+static hd_ir_inst *to_tf32(hd_ptx_lowering *l)
+{
+    const uint64_t dropped = hd_low_bits(13);
+    hd_ir_builder *b = l->b;
+    if (hd_ptx_need_one(l, "rna rn rz"))
+        hd_ptx_needs(l, 90);
+    hd_ptx_expect_operands(l, 2);
+    hd_ir_inst *x = hd_ptx_source(l, 1, hd_ptx_take_type(l, HD_PTX_SET(F32)));
+    x = apply_limits(b, (limits){.finite = hd_ptx_take(l, "satfinite")}, HD_PTX_TF32, x);
+    hd_ir_inst *raised = with_const(b, HD_IR_ADD, as_integer(b, x), (dropped + 1) / 2);
+    hd_ir_inst *invalid = is_nan(b, x);
+    return with_const(b, HD_IR_AND, choose(b, invalid, word(b, INT32_MAX), raised), ~dropped);
+}
+
+static void lower_pack(hd_ptx_lowering *l)
+{
+    hd_ir_builder *b = l->b;
+    hd_ptx_need_one(l, "sat");
+    hd_ptx_type to =
+        hd_ptx_take_type(l, HD_PTX_SET(U16) | HD_PTX_SET(S16) | HD_PTX_SET(U8) | HD_PTX_SET(S8) |
+                                HD_PTX_SET(U4) | HD_PTX_SET(S4) | HD_PTX_SET(U2) | HD_PTX_SET(S2));
+    hd_ptx_type from = hd_ptx_take_type(l, HD_PTX_SET(S32));
+    unsigned bits = hd_ptx_types[to].bits;
+    hd_ptx_expect_operands(l, bits == 16 ? 3 : 4);
+    hd_ir_inst *result =
+        bits == 16 ? word(b, 0) : hd_ptx_source(l, 3, hd_ptx_take_type(l, HD_PTX_SET(B32)));
+    for (uint32_t i = 1; i <= 2; i++) {
+        hd_ir_inst *field = clamp_to(b, hd_ptx_source(l, i, from), bits, is_signed_type(to));
+        field = bit_field(b, field, 0, bits, false);
+        result = binary(b, HD_IR_OR, with_const(b, HD_IR_SHL, result, bits), field);
+    }
+    hd_ptx_result(l, HD_PTX_B32, result);
+}
+
+static hd_ir_inst *to_scalar(hd_ptx_lowering *l, hd_ptx_type to)
+{
+    hd_ptx_type from = hd_ptx_take_type(l, WHOLE_TYPES | FLOAT_TYPES);
+    if ((to == HD_PTX_BF16 && from != HD_PTX_F32) || (from == HD_PTX_BF16 && to != HD_PTX_F32))
+        hd_ptx_needs(l, 90);
+    hd_ptx_expect_operands(l, 2);
+    hd_ir_inst *x = hd_ptx_source(l, 1, from);
+    if (is_among(from, WHOLE_TYPES))
+        return is_among(to, WHOLE_TYPES) ? between_integers(l, to, from, x)
+                                         : integer_to_float(l, to, from, x);
+    return is_among(to, WHOLE_TYPES) ? float_to_integer(l, to, from, x)
+                                     : between_floats(l, to, from, x);
+}
+
+void hd_ptx_lower_cvt(hd_ptx_lowering *l)
+{
+    if (hd_ptx_take(l, "pack")) {
+        lower_pack(l);
+        return;
+    }
+    const uint64_t pairs = HD_PTX_SET(F16X2) | HD_PTX_SET(BF16X2) | FP8_PAIRS;
+    hd_ptx_type to = hd_ptx_take_type(l, WHOLE_TYPES | FLOAT_TYPES | pairs | HD_PTX_SET(TF32));
+    hd_ptx_result(l, to,
+                  to == HD_PTX_TF32     ? to_tf32(l)
+                  : is_among(to, pairs) ? to_pair(l, to)
+                                        : to_scalar(l, to));
+}

@@ -1,0 +1,62 @@
+/* The functions that a module may call without defining them. */
+#include "ptx/lower/frame.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    hd_ir_helper helper;
+    uint32_t argument_count;
+    hd_ir_type result;
+} system_calls[] = {
+    {"vprintf", HD_HELPER_PRINTF, 2, HD_IR_I32},
+    {"malloc", HD_HELPER_MALLOC, 1, HD_IR_I64},
+    {"free", HD_HELPER_FREE, 1, HD_IR_VOID},
+    {"__assertfail", HD_HELPER_ASSERT_FAIL, 5, HD_IR_VOID},
+};
+
+/* Both lists end in a null name. */
+static const char *const runtime_calls[] = {
+#define HD_RUNTIME_CALL(name) #name,
+#include "ir/helpers/runtime_calls.def"
+#undef HD_RUNTIME_CALL
+    NULL};
+
+static const struct {
+    const char *prefix;
+    hd_ptx_extern_function *provide;
+} families[] = {
+#define HD_PTX_EXTERNS(prefix, function) {prefix, hd_ptx_call_##function},
+#include "ptx/opcodes.def"
+    {NULL, NULL}};
+
+static void call_helper(hd_ptx_lowering *l, hd_ptx_extern_call *call, hd_ir_helper helper,
+                        uint32_t modifier, hd_ir_type result)
+{
+    hd_ir_inst *inst = hd_ir_call_helper(l->b, helper, modifier, call->argument_count,
+                                         call->arguments, result, result != HD_IR_VOID);
+    call->result = result ? hd_ir_result(inst, 0) : NULL;
+}
+
+bool hd_ptx_call_extern(hd_ptx_lowering *l, hd_ptx_extern_call *call)
+{
+    for (size_t i = 0; i < HD_COUNT(system_calls); i++) {
+        if (strcmp(call->name, system_calls[i].name) != 0)
+            continue;
+        if (call->argument_count != system_calls[i].argument_count)
+            hd_ptx_fail(l, "%s takes %u arguments", call->name, system_calls[i].argument_count);
+        call_helper(l, call, system_calls[i].helper, 0, system_calls[i].result);
+        return true;
+    }
+    for (uint32_t i = 0; runtime_calls[i]; i++) {
+        if (!strcmp(call->name, runtime_calls[i])) {
+            call_helper(l, call, HD_HELPER_RUNTIME_CALL, i, HD_IR_I64);
+            return true;
+        }
+    }
+    for (size_t i = 0; families[i].prefix; i++)
+        if (!strncmp(call->name, families[i].prefix, strlen(families[i].prefix)) &&
+            families[i].provide(l, call))
+            return true;
+    return false;
+}

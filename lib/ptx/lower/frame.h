@@ -1,0 +1,189 @@
+/* The state of a lowering, shared by the files of this folder. */
+#ifndef HD_PTX_LOWER_FRAME_H
+#define HD_PTX_LOWER_FRAME_H
+
+#include "ptx/isa.h"
+#include "ptx/lower/emit.h"
+#include "ptx/module.h"
+
+/* Some bytes of a call parameter, held in a value or, if that is null, in a variable. */
+typedef struct hd_ptx_piece {
+    uint32_t offset;
+    hd_ir_type type;
+    uint32_t variable;
+    hd_ir_inst *value;
+} hd_ptx_piece;
+
+/* In rising order, without overlap. Bytes in no piece read as 0. */
+typedef HD_VECTOR(hd_ptx_piece) hd_ptx_pieces;
+
+/* A function, as one kernel uses it. */
+typedef struct hd_ptx_routine {
+    const hd_ptx_function *function;
+    hd_ir_function *ir; /* null without a body */
+    /* How each formal travels: its pieces become the IR function's arguments or results. */
+    hd_ptx_pieces *parameters, *results;
+    /* Frames lie at constant offsets, except under recursion or alloca. There a function that needs
+     * the stack takes its caller's top as a last argument. */
+    bool floating_frame;
+    uint32_t frame_offset;
+} hd_ptx_routine;
+
+typedef struct hd_ptx_compilation {
+    const hd_ptx_module *module;
+    const hd_ptx_function *kernel;
+    uint32_t options;
+    hd_ir_program *program;
+    hd_text *log;
+    jmp_buf failure;
+    heddle_status status;
+    hd_map routines;  /* by function */
+    hd_map addresses; /* a symbol's index among the program's, or its offset in shared memory */
+    hd_map pieces;    /* by call parameter */
+    hd_map mnemonics; /* of hd_ptx_apply */
+    hd_map paths;     /* the program's copy of each of the module's file names */
+    uint32_t reserved_shared_at, reserved_shared_bytes;
+    uint64_t operations; /* in the functions that are finished */
+} hd_ptx_compilation;
+
+typedef struct hd_ptx_register {
+    uint32_t variable; /* its index plus one, once there is one */
+    uint32_t reads, writes;
+    /* The last value written, if `epoch` is the frame's: then that write dominates the cursor. */
+    uint32_t epoch;
+    hd_ir_inst *value;
+    bool fusable;     /* the value is a product that may join an addition */
+    bool is_constant; /* its only write is of these bits */
+    uint64_t bits;
+} hd_ptx_register;
+
+typedef struct hd_ptx_frame {
+    hd_ptx_compilation *compilation;
+    const hd_ptx_routine *routine;
+    hd_ptx_register *registers; /* the last one is the carry flag */
+    hd_ir_block **targets;      /* by instruction, where something branches to it */
+    uint32_t epoch;
+    hd_ir_block *start; /* where the instruction began, before any branch on its guard */
+    hd_ir_inst *guard;  /* of a pure instruction; its writes select on this */
+    hd_ir_inst *base;   /* the frame's local address */
+    uint32_t top;       /* the variable that holds the end of the stack */
+    bool applying;      /* inside hd_ptx_apply */
+} hd_ptx_frame;
+
+#define HD_PTX_SIZES(kind) (HD_PTX_SET(kind##16) | HD_PTX_SET(kind##32) | HD_PTX_SET(kind##64))
+#define HD_PTX_BIT_TYPES HD_PTX_SIZES(B)
+#define HD_PTX_INTEGER_TYPES (HD_PTX_SIZES(U) | HD_PTX_SIZES(S))
+#define HD_PTX_WORD_TYPES (HD_PTX_SET(U32) | HD_PTX_SET(S32))
+#define HD_PTX_LONG_TYPES (HD_PTX_SET(U64) | HD_PTX_SET(S64))
+#define HD_PTX_REAL_TYPES (HD_PTX_SET(F32) | HD_PTX_SET(F64))
+#define HD_PTX_HALF_TYPES (HD_PTX_SET(F16) | HD_PTX_SET(F16X2))
+#define HD_PTX_BFLOAT_TYPES (HD_PTX_SET(BF16) | HD_PTX_SET(BF16X2))
+#define HD_PTX_SCALAR_TYPES (HD_PTX_BIT_TYPES | HD_PTX_INTEGER_TYPES | HD_PTX_REAL_TYPES)
+
+static inline bool is_signed_type(hd_ptx_type type)
+{
+    return hd_ptx_types[type].kind == 's';
+}
+
+static inline bool is_among(hd_ptx_type type, uint64_t set)
+{
+    return set >> type & 1;
+}
+
+/* kernel.c. Refuses a kernel that has grown past the limit. */
+void hd_ptx_check_size(hd_ptx_lowering *l);
+
+/* instruction.c */
+void hd_ptx_lower_instruction(hd_ptx_lowering *l);
+/* The position of the instruction's opcode in `words`, or -1. */
+int hd_ptx_which_opcode(const hd_ptx_lowering *l, const char *words);
+bool hd_ptx_has_float_type(const hd_ptx_lowering *l);
+/* Refuses a form that needs a later GPU. */
+void hd_ptx_needs(hd_ptx_lowering *l, uint32_t architecture);
+/* Takes .ftz if the type allows it. Before sm_20 it goes without saying for f32. */
+bool hd_ptx_take_flush(hd_ptx_lowering *l, hd_ptx_type type);
+/* Takes what `words` has of the modifiers that are left. */
+void hd_ptx_ignore(hd_ptx_lowering *l, const char *words);
+
+/* operand.c */
+void hd_ptx_survey_registers(hd_ptx_lowering *l);
+hd_ptx_type hd_ptx_register_type(const hd_ptx_lowering *l, const hd_ptx_operand *operand);
+hd_ir_inst *hd_ptx_read_carry(hd_ptx_lowering *l);
+void hd_ptx_write_carry(hd_ptx_lowering *l, hd_ir_inst *carry);
+uint64_t hd_ptx_constant_source(hd_ptx_lowering *l, uint32_t index);
+/* Writes `d|p`, or `d` alone. */
+void hd_ptx_result_pair(hd_ptx_lowering *l, hd_ptx_type type, hd_ir_inst *value,
+                        hd_ir_inst *predicate);
+
+/* address.c */
+/* An i64 or, in shared and local memory, an i32; for a texture or surface, its handle. */
+hd_ir_inst *hd_ptx_symbol_value(hd_ptx_lowering *l, const hd_ptx_operand *operand);
+hd_ir_inst *hd_ptx_symbol_address(hd_ptx_lowering *l, const hd_ptx_symbol *symbol);
+hd_ir_inst *hd_ptx_from_generic(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *address);
+hd_ir_inst *hd_ptx_is_in_space(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *address);
+
+/* special.c */
+hd_ir_inst *hd_ptx_read_special(hd_ptx_lowering *l, const hd_ptx_operand *operand);
+
+/* parameter.c */
+/* Splits the function's call parameters into pieces, and gives the IR function its signature. */
+void hd_ptx_plan_parameters(hd_ptx_lowering *l, hd_ptx_routine *routine);
+/* The call parameter that an [address] names, if that lives in variables. */
+const hd_ptx_symbol *hd_ptx_parameter_in(const hd_ptx_operand *address);
+hd_ir_inst *hd_ptx_gather(hd_ir_builder *b, const hd_ptx_pieces *pieces, uint32_t offset,
+                          hd_ir_type type);
+void hd_ptx_scatter(hd_ir_builder *b, const hd_ptx_pieces *pieces, uint32_t offset,
+                    hd_ir_inst *value);
+/* The bytes of an argument or a formal; `size` is what a literal should fill. */
+hd_ptx_pieces hd_ptx_view(hd_ptx_lowering *l, const hd_ptx_operand *operand, uint32_t size);
+void hd_ptx_assign(hd_ptx_lowering *l, const hd_ptx_operand *operand, const hd_ptx_pieces *from);
+/* A formal in pieces as large as its alignment allows. */
+hd_ptx_pieces hd_ptx_aligned_pieces(hd_arena *arena, const hd_ptx_symbol *symbol);
+
+/* call.c */
+void hd_ptx_receive_arguments(hd_ptx_lowering *l);
+void hd_ptx_emit_return(hd_ptx_lowering *l);
+
+/* stack.c */
+void hd_ptx_place_frames(hd_ptx_lowering *l, const hd_ptx_reach *reach);
+/* Sets the frame's base and top. */
+void hd_ptx_enter_frame(hd_ptx_lowering *l);
+/* Faults if a floating frame does not fit. */
+void hd_ptx_check_stack(hd_ptx_lowering *l);
+
+static inline bool hd_ptx_takes_stack(const hd_ptx_routine *routine)
+{
+    return routine->floating_frame && routine->function->reaches_stack;
+}
+
+/* externs.c. Returns false if nothing provides the function. */
+bool hd_ptx_call_extern(hd_ptx_lowering *l, hd_ptx_extern_call *call);
+
+/* memory.c */
+/* What a load or store moves; a .b128 counts as two .b64. */
+typedef struct hd_ptx_access {
+    hd_ptx_type type;
+    uint32_t count;
+} hd_ptx_access;
+hd_ptx_access hd_ptx_take_access(hd_ptx_lowering *l);
+typedef struct hd_ptx_ordering {
+    hd_ir_order order;
+    hd_ir_scope scope;
+} hd_ptx_ordering;
+/* Takes a memory order that is among `allowed`, as bits by hd_ir_order, and a scope. */
+hd_ptx_ordering hd_ptx_take_ordering(hd_ptx_lowering *l, unsigned allowed, hd_ir_order usual);
+/* Takes the cache hints. With .L2::cache_hint, one more operand than `count` may follow. Returns
+ * the number of operands without it. */
+uint32_t hd_ptx_take_hints(hd_ptx_lowering *l, uint32_t count);
+
+/* compare.c. Relations are sets of hd_ir_relation bits. */
+unsigned hd_ptx_take_relations(hd_ptx_lowering *l, hd_ptx_type type);
+hd_ir_inst *hd_ptx_compare_integers(hd_ir_builder *b, unsigned relations, bool is_signed,
+                                    hd_ir_inst *x, hd_ir_inst *y);
+
+/* float.c, for the opcodes that also take integers. */
+void hd_ptx_lower_float_arithmetic(hd_ptx_lowering *l, hd_ir_op op);
+void hd_ptx_lower_float_sign(hd_ptx_lowering *l, hd_ir_op op);
+void hd_ptx_lower_float_extremum(hd_ptx_lowering *l, hd_ir_op op);
+
+#endif

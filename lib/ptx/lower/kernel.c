@@ -1,0 +1,217 @@
+/* Lowering a kernel: finding what it reaches, and walking each function's instructions. */
+#include "ptx/limits.h"
+#include "ptx/lower/frame.h"
+
+#include <cuda.h>
+#include <fenv.h>
+#include <string.h>
+
+enum { DEEPEST_INLINING = 64 };
+
+void hd_ptx_fail(hd_ptx_lowering *l, const char *format, ...)
+{
+    hd_ptx_compilation *c = l->frame->compilation;
+    const hd_ptx_symbol *kernel = c->kernel->symbol;
+    va_list arguments;
+    va_start(arguments, format);
+    hd_ptx_report(c->log, c->module->contents.text, l->inst ? l->inst->line : kernel->line,
+                  l->inst ? l->inst->offset : kernel->text_offset, format, arguments);
+    va_end(arguments);
+    c->status = CUDA_ERROR_INVALID_PTX;
+    longjmp(c->failure, 1);
+}
+
+static bool is_system_header(const char *path)
+{
+    static const char *const places[] = {"/usr/include/",    "/usr/lib/",        "/usr/local/cuda",
+                                         "/include/heddle/", "/lib/clang/",      "/bin/../targets/",
+                                         "/bin/../include/", "/bin/..//include/"};
+    for (size_t i = 0; i < HD_COUNT(places); i++)
+        if (strstr(path, places[i]))
+            return true;
+    return false;
+}
+
+/* Of inlined code, users know best the innermost place that they wrote themselves. */
+static hd_ir_location locate(const hd_ptx_module *module, const hd_ptx_origin *origin)
+{
+    hd_ir_location location = {0};
+    for (int depth = 0; origin && depth < DEEPEST_INLINING; origin = origin->inlined_at, depth++) {
+        const char *path = hd_map_get(&module->files, origin->file);
+        if (!path || !origin->line)
+            continue;
+        location = (hd_ir_location){.line = origin->line, .file = path};
+        if (!is_system_header(path))
+            break;
+    }
+    return location;
+}
+
+/* The program may outlive the module. */
+static const char *own_path(hd_ptx_lowering *l, const char *path)
+{
+    hd_map *paths = &l->frame->compilation->paths;
+    if (path && !hd_map_get(paths, (uintptr_t)path))
+        hd_map_put(paths, (uintptr_t)path, hd_arena_strdup(l->arena, path));
+    return hd_map_get(paths, (uintptr_t)path);
+}
+
+static void set_location(hd_ptx_lowering *l, const hd_ptx_instruction *previous)
+{
+    hd_ptx_compilation *c = l->frame->compilation;
+    hd_ir_location location = c->program->locations.items[l->b->location];
+    if (!previous || previous->origin != l->inst->origin) {
+        location = locate(c->module, l->inst->origin);
+        location.file = own_path(l, location.file);
+    }
+    location.ptx_line = l->inst->line;
+    l->b->location = c->program->locations.count;
+    HD_PUSH(l->arena, c->program->locations, location);
+}
+
+static void add_target(hd_ptx_lowering *l, const hd_ptx_operand *label)
+{
+    if (!l->frame->targets[label->index])
+        l->frame->targets[label->index] = new_block(l->b);
+}
+
+/* Only labels that something branches to start blocks: debugging information adds many more. */
+static void find_targets(hd_ptx_lowering *l, const hd_ptx_function *function)
+{
+    l->frame->targets = HD_NEW_ARRAY(l->arena, hd_ir_block *, function->instruction_count + 1);
+    hd_map lists = {.arena = l->arena};
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        const hd_ptx_instruction *inst = &function->instructions[i];
+        for (uint32_t j = 0; j < inst->operand_count; j++) {
+            const hd_ptx_operand *operand = &inst->operands[j];
+            if (operand->kind == HD_PTX_LABEL)
+                add_target(l, operand);
+            if (operand->kind != HD_PTX_SYMBOL || !operand->symbol->label_count ||
+                hd_map_get(&lists, (uintptr_t)operand->symbol))
+                continue;
+            hd_map_put(&lists, (uintptr_t)operand->symbol, l);
+            for (uint32_t k = 0; k < operand->symbol->label_count; k++)
+                add_target(l, &operand->symbol->labels[k]);
+        }
+    }
+}
+
+/* Starts a block where a branch arrives, or after one that left for good. */
+static void arrive_at(hd_ptx_lowering *l, uint32_t index)
+{
+    hd_ir_block *target = l->frame->targets[index];
+    if (target || has_ended(l->b->block)) {
+        continue_in(l->b, target ? target : new_block(l->b));
+        l->frame->epoch++;
+    }
+}
+
+void hd_ptx_check_size(hd_ptx_lowering *l)
+{
+    if (l->frame->compilation->operations + l->b->block->function->inst_count >
+        HD_PTX_MAX_OPERATIONS)
+        hd_ptx_fail(l, "the kernel is above the limit of %d operations", HD_PTX_MAX_OPERATIONS);
+}
+
+static void lower_function(hd_ptx_compilation *c, const hd_ptx_routine *routine)
+{
+    const hd_ptx_function *function = routine->function;
+    hd_ir_builder builder = {.block = routine->ir->blocks.items[0]};
+    hd_ptx_frame frame = {.compilation = c, .routine = routine, .epoch = 1, .start = builder.block};
+    hd_ptx_lowering l = {.b = &builder, .arena = c->program->arena, .frame = &frame};
+    hd_ptx_survey_registers(&l);
+    find_targets(&l, function);
+    hd_ptx_enter_frame(&l);
+    hd_ptx_receive_arguments(&l);
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        arrive_at(&l, i);
+        l.inst = &function->instructions[i];
+        set_location(&l, i ? l.inst - 1 : NULL);
+        if (c->options & HD_PTX_MARK_INSTRUCTIONS)
+            hd_ir_emit(&builder, HD_IR_MARK, HD_IR_VOID, 0, 0, NULL);
+        hd_ptx_lower_instruction(&l);
+        hd_ptx_check_size(&l);
+    }
+    if (frame.targets[function->instruction_count] || !has_ended(builder.block)) {
+        arrive_at(&l, function->instruction_count);
+        hd_ptx_emit_return(&l);
+    }
+    c->operations += routine->ir->inst_count;
+}
+
+static void place_shared(hd_ptx_lowering *l, const hd_ptx_reach *reach)
+{
+    hd_ptx_compilation *c = l->frame->compilation;
+    for (uint32_t i = 0; i < reach->functions.count; i++)
+        if (reach->functions.items[i]->uses_reserved_shared)
+            c->reserved_shared_bytes = HD_PTX_RESERVED_SHARED_BYTES;
+    uint32_t *offsets = HD_NEW_ARRAY(l->arena, uint32_t, reach->shared.count);
+    hd_ptx_shared_layout layout = hd_ptx_place_shared(reach, c->reserved_shared_bytes, offsets);
+    if (layout.dynamic_at > HD_PTX_MAX_SHARED_BYTES)
+        hd_ptx_fail(l, "the kernel's shared memory is above the limit of %d bytes",
+                    HD_PTX_MAX_SHARED_BYTES);
+    for (uint32_t i = 0; i < reach->shared.count; i++)
+        hd_map_put(&c->addresses, (uintptr_t)reach->shared.items[i], &offsets[i]);
+    c->reserved_shared_at = (uint32_t)layout.reserved_at;
+    c->program->shared_bytes = (uint32_t)layout.dynamic_at;
+}
+
+static void lower_kernel(hd_ptx_compilation *c, hd_arena *arena)
+{
+    c->program = hd_ir_new_program(arena);
+    hd_ptx_lowering l = {.arena = arena, .frame = &(hd_ptx_frame){.compilation = c}};
+    if (c->kernel->needs_clusters)
+        hd_ptx_fail(&l, "clusters need sm_90, and Heddle runs PTX up to sm_89");
+    if (c->kernel->call_depth > HD_PTX_MAX_CALL_DEPTH)
+        hd_ptx_fail(&l, "calls are nested beyond the limit of %d", HD_PTX_MAX_CALL_DEPTH);
+
+    hd_ptx_reach reach = {0};
+    hd_ptx_find_reach(arena, c->kernel, false, &reach);
+    hd_ptx_routine *routines = HD_NEW_ARRAY(arena, hd_ptx_routine, reach.functions.count);
+    for (uint32_t i = 0; i < reach.functions.count; i++) {
+        routines[i].function = reach.functions.items[i];
+        hd_map_put(&c->routines, (uintptr_t)routines[i].function, &routines[i]);
+    }
+    place_shared(&l, &reach);
+    hd_ptx_place_frames(&l, &reach);
+    for (uint32_t i = 0; i < reach.functions.count; i++) {
+        const hd_ptx_symbol *symbol = routines[i].function->symbol;
+        if (!symbol->defined)
+            continue;
+        routines[i].ir = hd_ir_new_function(c->program, hd_arena_strdup(arena, symbol->name));
+        l.frame->routine = &routines[i];
+        hd_ptx_plan_parameters(&l, &routines[i]);
+    }
+    for (uint32_t i = 0; i < reach.functions.count; i++)
+        if (routines[i].ir)
+            lower_function(c, &routines[i]);
+}
+
+static void lower_in_arena(void *argument)
+{
+    hd_ptx_compilation *c = argument;
+    if (!setjmp(c->failure))
+        lower_kernel(c, c->routines.arena);
+}
+
+heddle_status hd_ptx_lower(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
+                           uint32_t options, hd_arena *arena, hd_ir_program **program, hd_text *log)
+{
+    const hd_ptx_symbol *symbol =
+        hd_map_get_text(&module->globals, kernel->name, strlen(kernel->name));
+    hd_ptx_compilation c = {
+        .module = module, .kernel = symbol->function, .options = options, .log = log};
+    c.routines.arena = c.addresses.arena = c.pieces.arena = arena;
+    c.mnemonics.arena = c.paths.arena = arena;
+    /* Converting a literal must not depend on the host's rounding mode. */
+    fenv_t host;
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
+    if (!hd_arena_try(arena, lower_in_arena, &c)) {
+        hd_text_puts(log, "error: out of memory while lowering PTX\n");
+        c.status = CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    fesetenv(&host);
+    *program = c.status ? NULL : c.program;
+    return c.status;
+}

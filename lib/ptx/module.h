@@ -1,0 +1,132 @@
+/* A parsed module from the inside: its symbols, functions and call graph. */
+#ifndef HD_PTX_MODULE_H
+#define HD_PTX_MODULE_H
+
+#include "ptx/ptx.h"
+#include "ptx/syntax.h"
+#include "util/map.h"
+
+#include <stdarg.h>
+
+typedef enum hd_ptx_symbol_kind {
+    HD_PTX_VARIABLE,
+    HD_PTX_KERNEL_PARAMETER,
+    HD_PTX_CALL_PARAMETER, /* a device function's, or an argument or result in its caller */
+    HD_PTX_FUNCTION,
+    HD_PTX_KERNEL,
+    HD_PTX_CALL_TARGETS, /* its `function` has no body, and refers to each possible callee */
+    HD_PTX_BRANCH_TARGETS
+} hd_ptx_symbol_kind;
+
+/* In rising order of who wins when linking. */
+typedef enum hd_ptx_linkage {
+    HD_PTX_EXTERN,
+    HD_PTX_WEAK,
+    HD_PTX_COMMON,
+    HD_PTX_VISIBLE,
+    HD_PTX_PRIVATE
+} hd_ptx_linkage;
+
+typedef struct hd_ptx_function hd_ptx_function;
+
+typedef struct hd_ptx_symbol {
+    const char *name;
+    uint32_t id; /* rises in the order of declaration */
+    uint32_t line, text_offset;
+    uint8_t kind, space, linkage; /* hd_ptx_symbol_kind, hd_ir_space, hd_ptx_linkage */
+    uint8_t storage;              /* hd_ptx_storage, in global or constant space */
+    uint8_t element_bytes;
+    bool defined, unsized;
+    bool opaque, has_opaque_fields; /* a texture, sampler or surface; with an initializer */
+    bool address_taken;             /* of a function or a call parameter */
+    uint32_t alignment;
+    uint32_t offset; /* in the kernel's parameters, its function's frame, or the list of kernels */
+    uint64_t size;
+    struct hd_ptx_initializer *initializer;
+    hd_ptx_function *function; /* also of a table of functions that a call names */
+    const hd_ptx_operand *labels;
+    uint32_t label_count;
+    const hd_ptx_function *last_user; /* for the parser, to list each reference once */
+} hd_ptx_symbol;
+
+typedef struct hd_ptx_initializer {
+    const uint8_t *bytes;
+    uint64_t size;
+    HD_VECTOR(hd_ptx_relocation) relocations;
+    HD_VECTOR(hd_ptx_symbol *) targets; /* of each relocation */
+} hd_ptx_initializer;
+
+/* A parameter or result: a symbol, a register or a vector of registers. */
+typedef struct hd_ptx_formal {
+    hd_ptx_operand operand;
+    uint32_t size;
+} hd_ptx_formal;
+
+typedef HD_VECTOR(hd_ptx_formal) hd_ptx_formals;
+typedef HD_VECTOR(hd_ptx_symbol *) hd_ptx_symbols;
+
+struct hd_ptx_function {
+    hd_ptx_symbol *symbol;
+    hd_ptx_formals parameters, results;
+    const hd_ptx_instruction *instructions;
+    const uint8_t *register_types;
+    uint32_t instruction_count, register_count;
+    hd_ptx_symbols references;      /* what it calls, and the shared variables that it names */
+    hd_ptx_symbols frame_variables; /* local variables and call parameters */
+    uint32_t unsized_bytes;         /* the most that a call passes as an unsized last parameter */
+    bool is_prototype;              /* it stands for every address-taken function that fits */
+    bool uses_alloca, uses_reserved_shared, needs_clusters;
+    hd_ptx_kernel kernel;
+
+    /* Set by hd_ptx_lay_out. */
+    uint32_t order; /* above that of what it calls; the same all round a cycle of calls */
+    uint32_t frame_bytes, frame_alignment;
+    uint32_t stack_bytes, call_depth; /* of the deepest chain of calls from here, without cycles */
+    bool recursive, reaches_shared, reaches_stack;
+};
+
+struct hd_ptx_module {
+    hd_arena arena;
+    hd_ptx_contents contents;
+    bool debug, narrows_doubles; /* options of .target */
+    uint32_t symbol_count;
+    hd_map globals; /* symbols by name */
+    hd_map files;   /* paths by their .file number */
+    hd_ptx_symbols variables;
+    HD_VECTOR(hd_ptx_function *) functions; /* with kernels and sets of call targets */
+};
+
+/* The function behind an entry of `references`, or null for a shared variable. */
+static inline hd_ptx_function *hd_ptx_callee(const hd_ptx_symbol *reference)
+{
+    return reference->function;
+}
+
+/* Logs an error, and quotes the statement at `offset` in the module's text. */
+void hd_ptx_report(hd_text *log, const char *text, uint32_t line, uint32_t offset,
+                   const char *format, va_list arguments) HD_PRINTF(5, 0);
+
+/* Lays out frames and analyses the call graph. Call it inside hd_arena_try for both arenas. */
+void hd_ptx_lay_out(hd_ptx_module *module, hd_arena *scratch);
+
+/* Finds what a kernel can reach. Zero-initialise it, and reuse it for any number of kernels. */
+typedef struct hd_ptx_reach {
+    HD_VECTOR(const hd_ptx_function *) functions; /* the kernel first */
+    HD_VECTOR(const hd_ptx_symbol *) shared;      /* in the order of declaration */
+    hd_map seen;
+    uint64_t steps;
+} hd_ptx_reach;
+
+/* With `only_to_shared` it skips the functions that lead to no shared variable. */
+void hd_ptx_find_reach(hd_arena *arena, const hd_ptx_function *kernel, bool only_to_shared,
+                       hd_ptx_reach *reach);
+
+/* Places the shared variables, with `reserved` bytes after the static ones. Fills `offsets`, one
+ * for each variable, unless it is null. */
+typedef struct hd_ptx_shared_layout {
+    uint64_t reserved_at, dynamic_at;
+} hd_ptx_shared_layout;
+hd_ptx_shared_layout hd_ptx_place_shared(const hd_ptx_reach *reach, uint32_t reserved,
+                                         uint32_t *offsets);
+
+#endif

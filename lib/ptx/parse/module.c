@@ -1,0 +1,194 @@
+/* A module: its header and its top-level statements. */
+#include "ptx/parse/parser.h"
+
+#include "util/alloc.h"
+
+#include <cuda.h>
+#include <fenv.h>
+#include <stdlib.h>
+
+enum { LATEST_MAJOR_VERSION = 9 };
+
+static void parse_version(hd_ptx_parser *p)
+{
+    if (!hd_ptx_accept_directive(p, "version"))
+        hd_ptx_reject_token(p, ".version, which starts every PTX module");
+    const hd_ptx_token *token = &p->token;
+    size_t major_digits = token->kind == HD_TOKEN_NUMBER ? strspn(token->text, "0123456789") : 0;
+    if (!major_digits || token->text[major_digits] != '.' || token->length == major_digits + 1)
+        hd_ptx_reject_token(p, "a version such as 8.5");
+    unsigned long major = strtoul(token->text, NULL, 10);
+    unsigned long minor = strtoul(token->text + major_digits + 1, NULL, 10);
+    if (major > LATEST_MAJOR_VERSION || minor > 9) {
+        p->status = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+        hd_ptx_reject(p, "Heddle reads PTX up to version %d.x", LATEST_MAJOR_VERSION);
+    }
+    p->module->contents.version = (uint32_t)(major * 10 + minor);
+    hd_ptx_advance(p);
+}
+
+/* The number in sm_80, compute_80 or sm_90a, or 0. */
+static uint32_t architecture_named(const hd_ptx_token *name)
+{
+    size_t prefix = !strncmp(name->text, "sm_", 3)        ? 3
+                    : !strncmp(name->text, "compute_", 8) ? 8
+                                                          : 0;
+    size_t digits = strspn(name->text + prefix, "0123456789"), end = prefix + digits;
+    end += name->text[end] == 'a' || name->text[end] == 'f';
+    return prefix && digits >= 2 && digits <= 3 && end == name->length
+               ? (uint32_t)strtoul(name->text + prefix, NULL, 10)
+               : 0;
+}
+
+static void parse_target(hd_ptx_parser *p)
+{
+    hd_ptx_contents *contents = &p->module->contents;
+    do {
+        hd_ptx_token name = hd_ptx_expect_name(p);
+        if (architecture_named(&name))
+            contents->target = HD_MAX(contents->target, architecture_named(&name));
+        else if (hd_ptx_token_is(&name, HD_TOKEN_NAME, "debug"))
+            p->module->debug = true;
+        else if (hd_ptx_token_is(&name, HD_TOKEN_NAME, "map_f64_to_f32"))
+            p->module->narrows_doubles = true;
+        else if (hd_ptx_find_word("texmode_unified texmode_independent", name.text, name.length) <
+                 0)
+            hd_ptx_reject(p, "unknown target %.*s", HD_TOKEN_TEXT(name));
+    } while (hd_ptx_accept(p, ','));
+    if (!contents->target)
+        hd_ptx_reject(p, "the target names no architecture");
+}
+
+static void parse_definition(hd_ptx_parser *p)
+{
+    int linkage = hd_ptx_which_directive(p, "extern weak common visible");
+    if (linkage >= 0)
+        hd_ptx_advance(p);
+    else
+        linkage = HD_PTX_PRIVATE;
+    if (hd_ptx_which_directive(p, "entry func") >= 0)
+        hd_ptx_parse_function(p, (hd_ptx_linkage)linkage);
+    else if (hd_ptx_at_state_space(p))
+        hd_ptx_parse_variables(p, (hd_ptx_linkage)linkage);
+    else
+        hd_ptx_reject_token(p, "a kernel, function or variable");
+}
+
+static void parse_statements(hd_ptx_parser *p)
+{
+    hd_ptx_advance(p);
+    hd_ptx_begin_statement(p);
+    parse_version(p);
+    hd_ptx_begin_statement(p);
+    if (!hd_ptx_accept_directive(p, "target"))
+        hd_ptx_reject_token(p, ".target");
+    parse_target(p);
+    hd_ptx_mark(p, HD_PTX_SPAN_DROP, 0, p->previous_end, NULL, 0);
+    while (p->token.kind != HD_TOKEN_END) {
+        hd_ptx_begin_statement(p);
+        if (hd_ptx_accept_directive(p, "target")) {
+            parse_target(p);
+        } else if (hd_ptx_accept_directive(p, "address_size")) {
+            if (hd_ptx_parse_count(p, UINT64_MAX, "the address size") != 64)
+                hd_ptx_reject(p, "Heddle runs only 64-bit code");
+            hd_ptx_mark(p, HD_PTX_SPAN_DROP, p->statement_offset, p->previous_end, NULL, 0);
+        } else if (hd_ptx_accept_directive(p, "alias")) {
+            hd_ptx_parse_alias(p);
+        } else if (!hd_ptx_parse_annotation(p) && !hd_ptx_accept(p, ';')) {
+            parse_definition(p);
+        }
+    }
+}
+
+static void parse_in_both_arenas(void *argument)
+{
+    hd_ptx_parser *p = argument;
+    if (setjmp(p->failure))
+        return;
+    hd_ptx_contents *contents = &p->module->contents;
+    p->text = contents->text = hd_arena_strndup(p->arena, contents->text, contents->length);
+    p->cursor = p->text + (strncmp(p->text, "\xEF\xBB\xBF", 3) ? 0 : 3);
+    p->line = 1;
+    parse_statements(p);
+    if (!p->outline)
+        hd_ptx_finish_module(p);
+}
+
+static void parse_in_module_arena(void *argument)
+{
+    hd_ptx_parser *p = argument;
+    if (!hd_arena_try(&p->scratch, parse_in_both_arenas, p))
+        p->status = CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static heddle_status run_parser(hd_ptx_parser *p)
+{
+    p->module->globals.arena = p->module->files.arena = p->arena = &p->module->arena;
+    p->names.arena = p->ranges.arena = p->labels.arena = &p->scratch;
+    p->mnemonics.arena = p->origins.arena = &p->scratch;
+    /* A literal's value must not depend on the host's rounding mode. */
+    fenv_t host;
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
+    if (!hd_arena_try(p->arena, parse_in_module_arena, p))
+        p->status = CUDA_ERROR_OUT_OF_MEMORY;
+    fesetenv(&host);
+    hd_arena_free(&p->scratch);
+    return p->status;
+}
+
+static heddle_status parse(const char *text, size_t length, hd_ptx_module **module,
+                           hd_ptx_outline *outline, hd_text *log)
+{
+    *module = NULL;
+    length = strnlen(text, HD_MIN(length, (size_t)HD_PTX_MAX_TEXT_BYTES + 1));
+    if (length > HD_PTX_MAX_TEXT_BYTES) {
+        hd_text_printf(log, "error: the PTX is above the limit of %d bytes\n",
+                       HD_PTX_MAX_TEXT_BYTES);
+        return CUDA_ERROR_INVALID_PTX;
+    }
+    hd_ptx_module *parsed = hd_calloc(1, sizeof *parsed);
+    heddle_status status = CUDA_ERROR_OUT_OF_MEMORY;
+    if (parsed) {
+        parsed->contents = (hd_ptx_contents){.text = text, .length = length};
+        status = run_parser(&(hd_ptx_parser){.module = parsed, .outline = outline, .log = log});
+    }
+    if (status == CUDA_ERROR_OUT_OF_MEMORY)
+        hd_text_puts(log, "error: out of memory while parsing PTX\n");
+    if (status)
+        hd_ptx_free(parsed);
+    else
+        *module = parsed;
+    return status;
+}
+
+heddle_status hd_ptx_parse(const char *text, size_t length, hd_ptx_module **module, hd_text *log)
+{
+    return parse(text, length, module, NULL, log);
+}
+
+heddle_status hd_ptx_parse_for_linking(const char *text, size_t length, hd_ptx_module **module,
+                                       hd_ptx_outline *outline, hd_text *log)
+{
+    return parse(text, length, module, outline, log);
+}
+
+void hd_ptx_free(hd_ptx_module *module)
+{
+    if (module)
+        hd_arena_free(&module->arena);
+    free(module);
+}
+
+const hd_ptx_contents *hd_ptx_describe(const hd_ptx_module *module)
+{
+    return &module->contents;
+}
+
+const hd_ptx_kernel *hd_ptx_find_kernel(const hd_ptx_module *module, const char *name)
+{
+    const hd_ptx_symbol *symbol = hd_map_get_text(&module->globals, name, strlen(name));
+    return symbol && symbol->kind == HD_PTX_KERNEL && symbol->defined
+               ? &module->contents.kernels[symbol->offset]
+               : NULL;
+}
