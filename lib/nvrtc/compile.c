@@ -1,0 +1,202 @@
+/* Writes a program into a private folder, runs heddle-cc on it, and reads the results. */
+#include "nvrtc/program.h"
+#include "util/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Headers lie this deep in the folder, so that a name may climb with ".." and stay inside. */
+#define HEADER_FOLDER "h/h/h/h/h/h/h/h"
+#define HEADER_DEPTH 8
+
+/* Each name expression initialises a variable, whose line in the PTX shows the lowered name. */
+#define NAME_VARIABLE "__heddle_name_"
+
+typedef struct compilation {
+    hd_rtc_program *program;
+    int option_count;
+    const char *const *options;
+    char folder[PATH_MAX];
+    nvrtcResult result;
+} compilation;
+
+#define FORMAT(c, ...) hd_arena_printf(&(c)->program->arena, __VA_ARGS__)
+
+static bool fail(compilation *c, nvrtcResult result, const char *action, const char *subject, int error)
+{
+    hd_text_printf(&c->program->log, "nvrtc: error: cannot %s '%s': %s\n", action, subject,
+                   strerror(error));
+    c->result = result;
+    return false;
+}
+
+static bool write_file(compilation *c, const char *name, const char *text)
+{
+    char *path = FORMAT(c, "%s/%s", c->folder, name);
+    for (char *slash = path + strlen(c->folder); (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    bool written = fd >= 0 && hd_write_all(fd, text, strlen(text));
+    if (fd >= 0 && close(fd) != 0)
+        written = false;
+    return written || fail(c, NVRTC_ERROR_INTERNAL_ERROR, "write", path, errno);
+}
+
+/* The text, which messages will attribute to `name`. */
+static const char *labelled(compilation *c, const char *name, const char *text)
+{
+    char *label = FORMAT(c, "%s", name);
+    for (char *at = label; (at = strpbrk(at, "\"\\\n"));)
+        *at = '_';
+    if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
+        text += 3;
+    return FORMAT(c, "#line 1 \"%s\"\n%s\n", label, text);
+}
+
+static bool write_header(compilation *c, const hd_rtc_header *header)
+{
+    int climbs = 0;
+    for (const char *at = header->name; (at = strstr(at, "../")); at++)
+        climbs++;
+    if (climbs > HEADER_DEPTH)
+        return fail(c, NVRTC_ERROR_INVALID_INPUT, "place the header", header->name, ELOOP);
+    return write_file(c, FORMAT(c, HEADER_FOLDER "/%s", header->name),
+                      labelled(c, header->name, header->text));
+}
+
+static bool write_sources(compilation *c, const hd_rtc_options *options)
+{
+    const hd_rtc_program *program = c->program;
+    const char *source = labelled(c, program->name, program->source), *names = "";
+    if (options->device_by_default)
+        source = FORMAT(c,
+                        "#pragma clang force_cuda_host_device begin\n%s\n"
+                        "#pragma clang force_cuda_host_device end\n",
+                        source);
+    for (uint32_t i = 0; i < program->names.count; i++)
+        names = FORMAT(c, "%s__device__ auto *" NAME_VARIABLE "%u = %s;\n", names, i,
+                       program->names.items[i].expression);
+    for (uint32_t i = 0; i < program->headers.count; i++)
+        if (!write_header(c, &program->headers.items[i]))
+            return false;
+    return write_file(c, HEADER_FOLDER "/.program.cu",
+                      FORMAT(c, "%s\n%s", source, labelled(c, "name expression", names)));
+}
+
+static bool run(compilation *c, char *const *command, const char *log)
+{
+    posix_spawn_file_actions_t actions;
+    pid_t child = 0;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (error)
+        return fail(c, NVRTC_ERROR_OUT_OF_MEMORY, "run", command[0], error);
+    error = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    if (!error)
+        error = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    if (!error)
+        error = posix_spawn(&child, command[0], &actions, NULL, command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        return fail(c, NVRTC_ERROR_INTERNAL_ERROR, "run", command[0], error);
+    /* The host may take the exit status first, so success is judged by the output. */
+    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return true;
+}
+
+static char *const *make_command(compilation *c, const hd_rtc_options *options, const char *output)
+{
+    hd_arena *arena = &c->program->arena;
+    const char *name = c->program->name, *slash = strrchr(name, '/');
+    const char *own[] = {"-ptx", "-D__CUDACC_RTC__", "-o", output,
+                         /* Last, since heddle-cc's own headers need the real standard ones. */
+                         "-forward-unknown-opts", "-idirafter",
+                         FORMAT(c, "%s/" HEADER_FOLDER, c->folder), "-iquote",
+                         slash ? hd_arena_strndup(arena, name, (size_t)(slash + 1 - name)) : ".",
+                         FORMAT(c, "%s/" HEADER_FOLDER "/.program.cu", c->folder), NULL};
+    hd_rtc_words command = {0};
+    HD_PUSH(arena, command, FORMAT(c, "%s/bin/heddle-cc", hd_install_prefix()));
+    for (uint32_t i = 0; i < options->words.count; i++)
+        HD_PUSH(arena, command, options->words.items[i]);
+    for (size_t i = 0; i < HD_COUNT(own); i++)
+        HD_PUSH(arena, command, own[i]);
+    return (char *const *)command.items;
+}
+
+/* Finds the lowered names, and blanks the lines of their variables. */
+static void take_names(compilation *c)
+{
+    hd_rtc_program *program = c->program;
+    for (uint32_t i = 0; i < program->names.count; i++) {
+        const char *marker = FORMAT(c, " " NAME_VARIABLE "%u = ", i);
+        char *line = strstr(program->ptx.data, marker);
+        if (!line)
+            continue;
+        const char *symbol = line + strlen(marker);
+        symbol += strncmp(symbol, "generic(", strlen("generic(")) == 0 ? strlen("generic(") : 0;
+        program->names.items[i].lowered =
+            hd_arena_strndup(&program->arena, symbol, strcspn(symbol, ");"));
+        while (line > program->ptx.data && line[-1] != '\n')
+            line--;
+        memset(line, ' ', strcspn(line, "\n"));
+    }
+}
+
+static void compile_in_folder(void *argument)
+{
+    compilation *c = argument;
+    hd_rtc_program *program = c->program;
+    hd_rtc_options options = {0};
+    const char *log = FORMAT(c, "%s/log", c->folder), *output = FORMAT(c, "%s/ptx", c->folder);
+    if (!hd_rtc_parse_options(program, c->option_count, c->options, &options)) {
+        c->result = NVRTC_ERROR_INVALID_OPTION;
+        return;
+    }
+    if (!write_sources(c, &options) || !run(c, make_command(c, &options, output), log))
+        return;
+    hd_text_read_file(&program->log, log);
+    if (hd_text_read_file(&program->ptx, output) && program->ptx.length) {
+        take_names(c);
+        return;
+    }
+    /* heddle-cc's own errors come before any of clang's, and are about its command line. */
+    const char *own_error = "heddle-cc: error: ";
+    bool refused = strncmp(hd_text_string(&program->log), own_error, strlen(own_error)) == 0;
+    c->result = refused ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+nvrtcResult hd_rtc_compile(hd_rtc_program *program, int count, const char *const *options)
+{
+    compilation c = {.program = program, .option_count = count, .options = options};
+    const char *parent = getenv("TMPDIR");
+    hd_text_free(&program->ptx);
+    hd_text_free(&program->log);
+    snprintf(c.folder, sizeof c.folder, "%s/heddle-nvrtc-XXXXXX",
+             parent && access(parent, W_OK) == 0 ? parent : P_tmpdir);
+    if (!mkdtemp(c.folder)) {
+        fail(&c, NVRTC_ERROR_INTERNAL_ERROR, "make", c.folder, errno);
+        return c.result;
+    }
+    bool finished = hd_arena_try(&program->arena, compile_in_folder, &c);
+    nftw(c.folder, remove_entry, HEADER_DEPTH, FTW_DEPTH | FTW_PHYS);
+    return finished && !program->ptx.failed ? c.result : NVRTC_ERROR_OUT_OF_MEMORY;
+}
