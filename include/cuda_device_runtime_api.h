@@ -1,4 +1,4 @@
-// The runtime calls that device code may make, under separate compilation (-rdc=true).
+// The runtime calls that device code may make.
 #ifndef __CUDA_DEVICE_RUNTIME_API_H__
 #define __CUDA_DEVICE_RUNTIME_API_H__
 
@@ -78,15 +78,9 @@ template <class _Type> __HEDDLE_INTRINSIC cudaError_t cudaMalloc(_Type **__memor
     return __cudaCDP2Malloc((void **)__memory, __size);
 }
 
-__HEDDLE_INTRINSIC void *cudaGetParameterBufferV2(void *__kernel, dim3 __grid, dim3 __block,
-                                                  unsigned __shared_bytes)
+__HEDDLE_INTRINSIC cudaError_t cudaDeviceSynchronize()
 {
-    return __cudaCDP2GetParameterBufferV2(__kernel, __grid, __block, __shared_bytes);
-}
-
-__HEDDLE_INTRINSIC cudaError_t cudaLaunchDeviceV2(void *__buffer, cudaStream_t __stream)
-{
-    return __cudaCDP2LaunchDeviceV2(__buffer, __stream);
+    return __cudaDeviceSynchronizeDeprecationAvoidance();
 }
 
 #endif

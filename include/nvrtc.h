@@ -49,7 +49,8 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program);
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char *const *options);
 
 /* Compiling is cancelled if `cancel` returns 1 just before it starts. */
-nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, int (*cancel)(void *, void *), void *payload);
+nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, int (*cancel)(void *, void *),
+                                 void *payload);
 
 /* Sizes count the final NUL. The "cubin" is the PTX too, which is what Heddle loads. */
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size);

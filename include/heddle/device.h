@@ -6,6 +6,12 @@
 #error "Heddle's device headers are for heddle-cc; nvcc needs the headers of its own toolkit"
 #endif
 
+// Under clang, libraries read the compiler's CUDA release from this, whether or not cuda.h came
+// first.
+#ifndef CUDA_VERSION
+#define CUDA_VERSION 13000
+#endif
+
 #include <heddle/device/base.h>
 
 // These must precede the standard headers, which see only the overloads declared before them.
@@ -13,11 +19,11 @@ extern "C" __device__ void *malloc(size_t) __attribute__((__nothrow__, __malloc_
 extern "C" __device__ void free(void *) __attribute__((__nothrow__));
 #include <heddle/device_math.h>
 
+#include <cuda_device_runtime_api.h>
 #include <heddle/device/atomics.h>
 #include <heddle/device/builtin_variables.h>
 #include <heddle/device/c_library.h>
 #include <heddle/device/integer.h>
-#include <heddle/device/launch.h>
 #include <heddle/device/memory.h>
 #include <heddle/device/packed.h>
 #include <heddle/device/synchronization.h>
@@ -31,7 +37,6 @@ extern "C" __device__ void free(void *) __attribute__((__nothrow__));
 #endif
 
 #ifdef __CUDACC_RDC__
-#include <cuda_device_runtime_api.h>
 #include <heddle/device/linked.h>
 #endif
 

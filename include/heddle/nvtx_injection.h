@@ -36,7 +36,8 @@ struct heddle_nvtx_state {
 };
 __attribute__((weak, visibility("hidden"))) struct heddle_nvtx_state heddle_nvtx;
 
-static __inline__ int heddle_nvtx_get_table(int module, heddle_nvtx_function ***slots, unsigned *count)
+static __inline__ int heddle_nvtx_get_table(int module, heddle_nvtx_function ***slots,
+                                            unsigned *count)
 {
     int slot;
     if (module <= 0 || module >= HEDDLE_NVTX_MODULES)
@@ -73,19 +74,19 @@ static __inline__ heddle_nvtx_function heddle_nvtx_find(int module, int slot)
     return heddle_nvtx.functions[module][slot];
 }
 
-#define HEDDLE_NVTX_QUERY(result, otherwise, module, slot, name, parameters, ...)         \
-    static __inline__ __attribute__((unused)) result name parameters                      \
-    {                                                                                     \
-        heddle_nvtx_function function = heddle_nvtx_find(HEDDLE_NVTX_##module, slot);     \
-        return function ? ((result(*) parameters)function)(__VA_ARGS__) : otherwise;      \
+#define HEDDLE_NVTX_QUERY(result, otherwise, module, slot, name, parameters, ...)     \
+    static __inline__ __attribute__((unused)) result name parameters                  \
+    {                                                                                 \
+        heddle_nvtx_function function = heddle_nvtx_find(HEDDLE_NVTX_##module, slot); \
+        return function ? ((result(*) parameters)function)(__VA_ARGS__) : otherwise;  \
     }
 
-#define HEDDLE_NVTX_CALL(module, slot, name, parameters, ...)                             \
-    static __inline__ __attribute__((unused)) void name parameters                        \
-    {                                                                                     \
-        heddle_nvtx_function function = heddle_nvtx_find(HEDDLE_NVTX_##module, slot);     \
-        if (function)                                                                     \
-            ((void(*) parameters)function)(__VA_ARGS__);                                  \
+#define HEDDLE_NVTX_CALL(module, slot, name, parameters, ...)                         \
+    static __inline__ __attribute__((unused)) void name parameters                    \
+    {                                                                                 \
+        heddle_nvtx_function function = heddle_nvtx_find(HEDDLE_NVTX_##module, slot); \
+        if (function)                                                                 \
+            ((void(*) parameters)function)(__VA_ARGS__);                              \
     }
 
 #else
@@ -94,8 +95,8 @@ static __inline__ heddle_nvtx_function heddle_nvtx_find(int module, int slot)
 #endif
 
 /* The narrow and wide calls that name something. */
-#define HEDDLE_NVTX_NAMING(module, slot, name, type)                                      \
-    HEDDLE_NVTX_CALL(module, slot, name##A, (type named, const char *text), named, text)  \
+#define HEDDLE_NVTX_NAMING(module, slot, name, type)                                     \
+    HEDDLE_NVTX_CALL(module, slot, name##A, (type named, const char *text), named, text) \
     HEDDLE_NVTX_CALL(module, slot + 1, name##W, (type named, const wchar_t *text), named, text)
 
 #endif

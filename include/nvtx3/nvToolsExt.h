@@ -1,5 +1,5 @@
-/* NVTX: marks and ranges that a profiler shows. It needs no library. Without a profiler, which names
- * itself in NVTX_INJECTION64_PATH, each call does nothing. */
+/* NVTX: marks and ranges that a profiler shows. It needs no library. Without a profiler, which
+ * names itself in NVTX_INJECTION64_PATH, each call does nothing. */
 #ifndef NVTX_VERSION
 #define NVTX_VERSION 3
 
@@ -88,30 +88,49 @@ typedef struct nvtxResourceAttributes_v0 {
 HEDDLE_NVTX_CALL(CORE, 1, nvtxMarkEx, (const nvtxEventAttributes_t *event), event)
 HEDDLE_NVTX_CALL(CORE, 2, nvtxMarkA, (const char *message), message)
 HEDDLE_NVTX_CALL(CORE, 3, nvtxMarkW, (const wchar_t *message), message)
-HEDDLE_NVTX_QUERY(nvtxRangeId_t, 0, CORE, 4, nvtxRangeStartEx, (const nvtxEventAttributes_t *event), event)
+HEDDLE_NVTX_QUERY(nvtxRangeId_t, 0, CORE, 4, nvtxRangeStartEx, (const nvtxEventAttributes_t *event),
+                  event)
 HEDDLE_NVTX_QUERY(nvtxRangeId_t, 0, CORE, 5, nvtxRangeStartA, (const char *message), message)
 HEDDLE_NVTX_QUERY(nvtxRangeId_t, 0, CORE, 6, nvtxRangeStartW, (const wchar_t *message), message)
 HEDDLE_NVTX_CALL(CORE, 7, nvtxRangeEnd, (nvtxRangeId_t range), range)
-HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, CORE, 8, nvtxRangePushEx, (const nvtxEventAttributes_t *event), event)
-HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, CORE, 9, nvtxRangePushA, (const char *message), message)
-HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, CORE, 10, nvtxRangePushW, (const wchar_t *message), message)
+HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, CORE, 8, nvtxRangePushEx,
+                  (const nvtxEventAttributes_t *event), event)
+HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, CORE, 9, nvtxRangePushA, (const char *message),
+                  message)
+HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, CORE, 10, nvtxRangePushW,
+                  (const wchar_t *message), message)
 HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, CORE, 11, nvtxRangePop, (void), )
 HEDDLE_NVTX_NAMING(CORE, 12, nvtxNameCategory, uint32_t)
 HEDDLE_NVTX_NAMING(CORE, 14, nvtxNameOsThread, uint32_t)
 
-HEDDLE_NVTX_CALL(DOMAINS, 1, nvtxDomainMarkEx, (nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event), domain, event)
-HEDDLE_NVTX_QUERY(nvtxRangeId_t, 0, DOMAINS, 2, nvtxDomainRangeStartEx, (nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event), domain, event)
-HEDDLE_NVTX_CALL(DOMAINS, 3, nvtxDomainRangeEnd, (nvtxDomainHandle_t domain, nvtxRangeId_t range), domain, range)
-HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, DOMAINS, 4, nvtxDomainRangePushEx, (nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event), domain, event)
-HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, DOMAINS, 5, nvtxDomainRangePop, (nvtxDomainHandle_t domain), domain)
-HEDDLE_NVTX_QUERY(nvtxResourceHandle_t, NULL, DOMAINS, 6, nvtxDomainResourceCreate, (nvtxDomainHandle_t domain, nvtxResourceAttributes_t *attributes), domain, attributes)
+HEDDLE_NVTX_CALL(DOMAINS, 1, nvtxDomainMarkEx,
+                 (nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event), domain, event)
+HEDDLE_NVTX_QUERY(nvtxRangeId_t, 0, DOMAINS, 2, nvtxDomainRangeStartEx,
+                  (nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event), domain, event)
+HEDDLE_NVTX_CALL(DOMAINS, 3, nvtxDomainRangeEnd, (nvtxDomainHandle_t domain, nvtxRangeId_t range),
+                 domain, range)
+HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, DOMAINS, 4, nvtxDomainRangePushEx,
+                  (nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event), domain, event)
+HEDDLE_NVTX_QUERY(int, NVTX_NO_PUSH_POP_TRACKING, DOMAINS, 5, nvtxDomainRangePop,
+                  (nvtxDomainHandle_t domain), domain)
+HEDDLE_NVTX_QUERY(nvtxResourceHandle_t, NULL, DOMAINS, 6, nvtxDomainResourceCreate,
+                  (nvtxDomainHandle_t domain, nvtxResourceAttributes_t *attributes), domain,
+                  attributes)
 HEDDLE_NVTX_CALL(DOMAINS, 7, nvtxDomainResourceDestroy, (nvtxResourceHandle_t resource), resource)
-HEDDLE_NVTX_CALL(DOMAINS, 8, nvtxDomainNameCategoryA, (nvtxDomainHandle_t domain, uint32_t category, const char *name), domain, category, name)
-HEDDLE_NVTX_CALL(DOMAINS, 9, nvtxDomainNameCategoryW, (nvtxDomainHandle_t domain, uint32_t category, const wchar_t *name), domain, category, name)
-HEDDLE_NVTX_QUERY(nvtxStringHandle_t, NULL, DOMAINS, 10, nvtxDomainRegisterStringA, (nvtxDomainHandle_t domain, const char *text), domain, text)
-HEDDLE_NVTX_QUERY(nvtxStringHandle_t, NULL, DOMAINS, 11, nvtxDomainRegisterStringW, (nvtxDomainHandle_t domain, const wchar_t *text), domain, text)
-HEDDLE_NVTX_QUERY(nvtxDomainHandle_t, NULL, DOMAINS, 12, nvtxDomainCreateA, (const char *name), name)
-HEDDLE_NVTX_QUERY(nvtxDomainHandle_t, NULL, DOMAINS, 13, nvtxDomainCreateW, (const wchar_t *name), name)
+HEDDLE_NVTX_CALL(DOMAINS, 8, nvtxDomainNameCategoryA,
+                 (nvtxDomainHandle_t domain, uint32_t category, const char *name), domain, category,
+                 name)
+HEDDLE_NVTX_CALL(DOMAINS, 9, nvtxDomainNameCategoryW,
+                 (nvtxDomainHandle_t domain, uint32_t category, const wchar_t *name), domain,
+                 category, name)
+HEDDLE_NVTX_QUERY(nvtxStringHandle_t, NULL, DOMAINS, 10, nvtxDomainRegisterStringA,
+                  (nvtxDomainHandle_t domain, const char *text), domain, text)
+HEDDLE_NVTX_QUERY(nvtxStringHandle_t, NULL, DOMAINS, 11, nvtxDomainRegisterStringW,
+                  (nvtxDomainHandle_t domain, const wchar_t *text), domain, text)
+HEDDLE_NVTX_QUERY(nvtxDomainHandle_t, NULL, DOMAINS, 12, nvtxDomainCreateA, (const char *name),
+                  name)
+HEDDLE_NVTX_QUERY(nvtxDomainHandle_t, NULL, DOMAINS, 13, nvtxDomainCreateW, (const wchar_t *name),
+                  name)
 HEDDLE_NVTX_CALL(DOMAINS, 14, nvtxDomainDestroy, (nvtxDomainHandle_t domain), domain)
 HEDDLE_NVTX_CALL(DOMAINS, 15, nvtxInitialize, (const void *reserved), reserved)
 

@@ -32,7 +32,8 @@ typedef struct compilation {
 
 #define FORMAT(c, ...) hd_arena_printf(&(c)->program->arena, __VA_ARGS__)
 
-static bool fail(compilation *c, nvrtcResult result, const char *action, const char *subject, int error)
+static bool fail(compilation *c, nvrtcResult result, const char *action, const char *subject,
+                 int error)
 {
     hd_text_printf(&c->program->log, "nvrtc: error: cannot %s '%s': %s\n", action, subject,
                    strerror(error));
@@ -103,7 +104,8 @@ static bool run(compilation *c, char *const *command, const char *log)
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
         return fail(c, NVRTC_ERROR_OUT_OF_MEMORY, "run", command[0], error);
-    error = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    error =
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, 0600);
     if (!error)
         error = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     if (!error)

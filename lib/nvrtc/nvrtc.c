@@ -158,20 +158,20 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const ch
     return result;
 }
 
-#define DEFINE_TEXT(name, field)                                            \
-    nvrtcResult nvrtcGet##name##Size(nvrtcProgram program, size_t *size)    \
-    {                                                                       \
-        REQUIRE_PROGRAM(program);                                           \
-        REQUIRE(size);                                                      \
-        *size = program->field.length + 1;                                  \
-        return NVRTC_SUCCESS;                                               \
-    }                                                                       \
-    nvrtcResult nvrtcGet##name(nvrtcProgram program, char *text)            \
-    {                                                                       \
-        REQUIRE_PROGRAM(program);                                           \
-        REQUIRE(text);                                                      \
+#define DEFINE_TEXT(name, field)                                                  \
+    nvrtcResult nvrtcGet##name##Size(nvrtcProgram program, size_t *size)          \
+    {                                                                             \
+        REQUIRE_PROGRAM(program);                                                 \
+        REQUIRE(size);                                                            \
+        *size = program->field.length + 1;                                        \
+        return NVRTC_SUCCESS;                                                     \
+    }                                                                             \
+    nvrtcResult nvrtcGet##name(nvrtcProgram program, char *text)                  \
+    {                                                                             \
+        REQUIRE_PROGRAM(program);                                                 \
+        REQUIRE(text);                                                            \
         memcpy(text, hd_text_string(&program->field), program->field.length + 1); \
-        return NVRTC_SUCCESS;                                               \
+        return NVRTC_SUCCESS;                                                     \
     }
 DEFINE_TEXT(ProgramLog, log)
 DEFINE_TEXT(PTX, ptx)

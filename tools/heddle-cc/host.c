@@ -107,7 +107,7 @@ void hd_cc_link(const hd_cc_options *options, const hd_cc_list *words, const cha
 {
     hd_cc_list command = host_command(options);
     const char *libraries = hd_cc_library_folder();
-    HD_CC_ADD(&command, HD_CC_FORMAT("-L%s", libraries));
+    HD_CC_ADD(&command, HD_CC_FORMAT("-L%s", libraries), HD_CC_FORMAT("-L%s/stubs", libraries));
     /* The older kind of run path outranks a toolkit in LD_LIBRARY_PATH. */
     if (!options->relocatable_link)
         HD_CC_ADD(&command, "-Xlinker", HD_CC_FORMAT("-rpath=%s", libraries),

@@ -45,8 +45,9 @@ bool hd_cc_parse_declaration(const char *line, hd_cc_symbol *symbol)
 
 bool hd_cc_driver_supplies(const char *name)
 {
-    return HD_CC_STARTS_ANY(name, "__nv_", "__cudaCDP2", "cudaCG", "__heddle_") ||
-           HD_CC_IS_ANY(name, "vprintf", "malloc", "free", "__assertfail");
+    return HD_CC_STARTS_ANY(name, "__nv_", "__cuda", "cudaCG", "__heddle_") ||
+           HD_CC_IS_ANY(name, "vprintf", "malloc", "free", "__assertfail",
+                        "cudaGraphSetConditional");
 }
 
 bool hd_cc_has_wide_blocks(const char *ptx)

@@ -56,9 +56,10 @@ static const char *toolkit_root(const char *called_as)
 static void print_settings(const char *called_as, hd_cc_target target)
 {
     const char *path = getenv("PATH");
-    fprintf(stderr, "#$ TOP=%s\n#$ PATH=%s\n#$ INCLUDES=\"-I%s\"\n#$ LIBRARIES=\"-L%s\"\n",
+    fprintf(stderr,
+            "#$ TOP=%s\n#$ PATH=%s\n#$ INCLUDES=\"-I%s\"\n#$ LIBRARIES=\"-L%s\" \"-L%s/stubs\"\n",
             toolkit_root(called_as), path ? path : "", hd_cc_include_folder(),
-            hd_cc_library_folder());
+            hd_cc_library_folder(), hd_cc_library_folder());
     fprintf(stderr, "#$ TARGET= -arch compute_%u\n", target.capability);
 }
 

@@ -362,7 +362,11 @@ static hd_cc_language language_of(const char *path, const char *forced)
 
 static void parse_setting(parser *p, const char *name)
 {
-    const char *value = getenv(name);
+    /* What `heddle run` appends for NVIDIA's nvcc would override the build's architectures. */
+    const char *value = getenv(name), *appended = getenv("HEDDLE_NVCC_APPENDED");
+    const char *found = value && appended ? strstr(value, appended) : NULL;
+    if (found)
+        value = HD_CC_FORMAT("%s %s", hd_cc_slice(value, found), found + strlen(appended));
     if (value)
         parse_words(p, hd_cc_split(value, SPACES));
 }

@@ -40,48 +40,48 @@ static bool is_toolkit(const char *folder)
     return holds(folder, "cuda_runtime_api.h") && holds(folder, "driver_types.h");
 }
 
-static void add_last(hd_cc_list *last, const char *folder)
-{
-    if (holds(folder, "cccl"))
-        HD_CC_ADD(last, "-idirafter", HD_CC_FORMAT("%s/cccl", folder));
-    HD_CC_ADD(last, "-idirafter", folder);
-}
-
-static void add_folders(hd_cc_list *command, hd_cc_list *last, const char *flag, hd_cc_list folders)
+static void add_folders(hd_cc_list *command, hd_cc_list *toolkits, const char *flag,
+                        hd_cc_list folders)
 {
     for (uint32_t i = 0; i < folders.count; i++) {
         if (is_toolkit(folders.items[i]))
-            add_last(last, folders.items[i]);
+            HD_CC_ADD(toolkits, folders.items[i]);
         else if (flag)
             HD_CC_ADD(command, flag, folders.items[i]);
     }
 }
 
-/* Where Thrust, CUB and libcu++ may be when the command line does not say. */
-static void add_template_libraries(hd_cc_list *last)
+/* Folders that may hold Thrust, CUB and libcu++ although the command line does not name them. */
+static void add_usual_places(hd_cc_list *toolkits)
 {
     static const char *const conda_folders[] = {"targets/x86_64-linux/include", "include"};
     const char *conda = getenv("CONDA_PREFIX");
     for (size_t i = 0; conda && i < HD_COUNT(conda_folders); i++) {
         const char *folder = HD_CC_FORMAT("%s/%s", conda, conda_folders[i]);
         if (holds(folder, "thrust") || holds(folder, "cccl"))
-            add_last(last, folder);
+            HD_CC_ADD(toolkits, folder);
     }
     if (is_toolkit(USUAL_TOOLKIT))
-        add_last(last, USUAL_TOOLKIT);
+        HD_CC_ADD(toolkits, USUAL_TOOLKIT);
 }
 
 void hd_cc_add_search_path(hd_cc_list *command, const hd_cc_options *options)
 {
-    hd_cc_list last = {0};
+    hd_cc_list toolkits = {0};
     const char *environment_path = getenv("CPATH");
-    add_folders(command, &last, "-I", options->includes);
+    add_folders(command, &toolkits, "-I", options->includes);
     /* A folder that is also named as a system one loses its earlier place. */
-    add_folders(command, &last, NULL, hd_cc_split(environment_path ? environment_path : "", ":"));
+    add_folders(command, &toolkits, NULL,
+                hd_cc_split(environment_path ? environment_path : "", ":"));
     HD_CC_ADD(command, "-isystem", hd_cc_include_folder());
-    add_folders(command, &last, "-isystem", options->system_includes);
-    add_template_libraries(&last);
-    hd_cc_extend(command, &last);
+    add_folders(command, &toolkits, "-isystem", options->system_includes);
+    add_usual_places(&toolkits);
+    for (uint32_t i = 0; i < toolkits.count; i++) {
+        /* As with nvcc, a toolkit's Thrust comes before the system's. */
+        if (holds(toolkits.items[i], "cccl"))
+            HD_CC_ADD(command, "-isystem", HD_CC_FORMAT("%s/cccl", toolkits.items[i]));
+        HD_CC_ADD(command, "-idirafter", toolkits.items[i]);
+    }
 }
 
 const char *hd_cc_closed_library(const char *word)

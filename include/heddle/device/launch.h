@@ -18,6 +18,39 @@ __device__ void *__cudaCDP2GetParameterBufferV2(void *__kernel, dim3 __grid, dim
 __device__ cudaError_t __cudaCDP2LaunchDeviceV2(void *__buffer, cudaStream_t __stream);
 }
 
+// The calls that only the device has. The first two pairs launch a kernel given by its address.
+extern "C" {
+__device__ void *__cudaCDP2GetParameterBuffer(size_t __alignment, size_t __size);
+__device__ cudaError_t __cudaCDP2LaunchDevice(void *__kernel, void *__buffer, dim3 __grid,
+                                              dim3 __block, unsigned __shared_bytes,
+                                              cudaStream_t __stream);
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle __handle, unsigned __value);
+__device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance();
+}
+
+__HEDDLE_INTRINSIC void *cudaGetParameterBuffer(size_t __alignment, size_t __size)
+{
+    return __cudaCDP2GetParameterBuffer(__alignment, __size);
+}
+
+__HEDDLE_INTRINSIC cudaError_t cudaLaunchDevice(void *__kernel, void *__buffer, dim3 __grid,
+                                                dim3 __block, unsigned __shared_bytes,
+                                                cudaStream_t __stream)
+{
+    return __cudaCDP2LaunchDevice(__kernel, __buffer, __grid, __block, __shared_bytes, __stream);
+}
+
+__HEDDLE_INTRINSIC void *cudaGetParameterBufferV2(void *__kernel, dim3 __grid, dim3 __block,
+                                                  unsigned __shared_bytes)
+{
+    return __cudaCDP2GetParameterBufferV2(__kernel, __grid, __block, __shared_bytes);
+}
+
+__HEDDLE_INTRINSIC cudaError_t cudaLaunchDeviceV2(void *__buffer, cudaStream_t __stream)
+{
+    return __cudaCDP2LaunchDeviceV2(__buffer, __stream);
+}
+
 namespace __heddle
 {
 
