@@ -1,10 +1,11 @@
 /* What follows from the call graph: frames, stack depth, recursion and shared memory. */
-#include "ptx/limits.h"
+#include "ptx/isa.h"
 #include "ptx/module.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { STACK_ALIGNMENT = 16 };
+enum { STACK_ALIGNMENT = 16, RED_ZONE_BYTES = 128 };
 
 static uint32_t saturate(uint64_t bytes)
 {
@@ -161,7 +162,7 @@ void hd_ptx_find_reach(hd_arena *arena, const hd_ptx_function *kernel, bool only
               compare_declarations);
 }
 
-hd_ptx_shared_layout hd_ptx_place_shared(const hd_ptx_reach *reach, uint32_t reserved,
+hd_ptx_shared_layout hd_ptx_place_shared(const hd_ptx_reach *reach, uint32_t options,
                                          uint32_t *offsets)
 {
     uint64_t end = 0, dynamic_alignment = 1;
@@ -174,12 +175,43 @@ hd_ptx_shared_layout hd_ptx_place_shared(const hd_ptx_reach *reach, uint32_t res
         end = hd_round_up(end, variable->alignment);
         if (offsets)
             offsets[i] = saturate(end);
-        end = saturate(end + variable->size);
+        end = saturate(end + variable->size + (options & HD_PTX_RED_ZONES ? RED_ZONE_BYTES : 0));
     }
-    hd_ptx_shared_layout layout = {.reserved_at = reserved ? hd_round_up(end, 16) : end};
+    uint32_t reserved = 0;
+    for (uint32_t i = 0; offsets && i < reach->functions.count; i++)
+        if (reach->functions.items[i]->uses_reserved_shared)
+            reserved = HD_PTX_RESERVED_SHARED_BYTES;
+    hd_ptx_shared_layout layout = {saturate(reserved ? hd_round_up(end, 16) : end), reserved, 0};
     layout.dynamic_at = hd_round_up(layout.reserved_at + reserved, dynamic_alignment);
     for (uint32_t i = 0; offsets && i < reach->shared.count; i++)
         if (reach->shared.items[i]->unsized)
             offsets[i] = saturate(layout.dynamic_at);
     return layout;
+}
+
+const hd_ptx_function *hd_ptx_function_of(const hd_ptx_module *module, const hd_ptx_kernel *kernel)
+{
+    const hd_ptx_symbol *symbol =
+        hd_map_get_text(&module->globals, kernel->name, strlen(kernel->name));
+    return symbol->function;
+}
+
+uint32_t hd_ptx_shared_regions(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
+                               uint32_t options, hd_arena *arena, const hd_ptx_region **regions)
+{
+    hd_ptx_reach reach = {0};
+    hd_ptx_find_reach(arena, hd_ptx_function_of(module, kernel), false, &reach);
+    uint32_t *offsets = HD_NEW_ARRAY(arena, uint32_t, reach.shared.count), count = 0;
+    hd_ptx_shared_layout layout = hd_ptx_place_shared(&reach, options, offsets);
+    hd_ptx_region *found = HD_NEW_ARRAY(arena, hd_ptx_region, reach.shared.count + 1);
+    for (uint32_t i = 0; i < reach.shared.count; i++) {
+        const hd_ptx_symbol *variable = reach.shared.items[i];
+        if (!variable->unsized)
+            found[count++] = (hd_ptx_region){variable->name, offsets[i], saturate(variable->size)};
+    }
+    if (layout.reserved_bytes)
+        found[count++] =
+            (hd_ptx_region){"%reserved_smem", layout.reserved_at, layout.reserved_bytes};
+    *regions = found;
+    return count;
 }

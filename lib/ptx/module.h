@@ -121,12 +121,18 @@ typedef struct hd_ptx_reach {
 void hd_ptx_find_reach(hd_arena *arena, const hd_ptx_function *kernel, bool only_to_shared,
                        hd_ptx_reach *reach);
 
-/* Places the shared variables, with `reserved` bytes after the static ones. Fills `offsets`, one
- * for each variable, unless it is null. */
+/* Static variables come first, then the system's area if a function uses it, then dynamic memory.
+ */
 typedef struct hd_ptx_shared_layout {
-    uint64_t reserved_at, dynamic_at;
+    uint32_t reserved_at, reserved_bytes;
+    uint64_t dynamic_at;
 } hd_ptx_shared_layout;
-hd_ptx_shared_layout hd_ptx_place_shared(const hd_ptx_reach *reach, uint32_t reserved,
+
+/* Fills `offsets`, one for each variable. If that is null, the layout is the one that users are
+ * told of, without the system's area. */
+hd_ptx_shared_layout hd_ptx_place_shared(const hd_ptx_reach *reach, uint32_t options,
                                          uint32_t *offsets);
+
+const hd_ptx_function *hd_ptx_function_of(const hd_ptx_module *module, const hd_ptx_kernel *kernel);
 
 #endif

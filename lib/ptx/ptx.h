@@ -81,12 +81,25 @@ void hd_ptx_free(hd_ptx_module *module);
 const hd_ptx_contents *hd_ptx_describe(const hd_ptx_module *module);
 const hd_ptx_kernel *hd_ptx_find_kernel(const hd_ptx_module *module, const char *name);
 
-enum { HD_PTX_MARK_INSTRUCTIONS = 1 /* emit a MARK for each PTX instruction */ };
+enum {
+    HD_PTX_MARK_INSTRUCTIONS = 1, /* emit a MARK for each PTX instruction */
+    HD_PTX_RED_ZONES = 2          /* leave unused bytes after each static shared variable */
+};
 
 /* Builds the kernel's program, in variable form, in `arena`. Call it outside hd_arena_try. */
 heddle_status hd_ptx_lower(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                            uint32_t options, hd_arena *arena, hd_ir_program **program,
                            hd_text *log);
+
+typedef struct hd_ptx_region {
+    const char *name;
+    uint32_t offset, size;
+} hd_ptx_region;
+
+/* Where lowering with these options puts the kernel's static shared variables, and any area that
+ * the system reserves, in rising order. Call it inside hd_arena_try. Returns how many there are. */
+uint32_t hd_ptx_shared_regions(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
+                               uint32_t options, hd_arena *arena, const hd_ptx_region **regions);
 
 /* Lowers the kernel, so it also tells whether it can run, and estimates from its live values how
  * many registers a thread would need on a GPU, before any limit. */

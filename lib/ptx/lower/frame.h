@@ -42,7 +42,7 @@ typedef struct hd_ptx_compilation {
     hd_map pieces;    /* by call parameter */
     hd_map mnemonics; /* of hd_ptx_apply */
     hd_map paths;     /* the program's copy of each of the module's file names */
-    uint32_t reserved_shared_at, reserved_shared_bytes;
+    hd_ptx_shared_layout shared;
     uint64_t operations; /* in the functions that are finished */
 } hd_ptx_compilation;
 

@@ -142,18 +142,14 @@ static void lower_function(hd_ptx_compilation *c, const hd_ptx_routine *routine)
 static void place_shared(hd_ptx_lowering *l, const hd_ptx_reach *reach)
 {
     hd_ptx_compilation *c = l->frame->compilation;
-    for (uint32_t i = 0; i < reach->functions.count; i++)
-        if (reach->functions.items[i]->uses_reserved_shared)
-            c->reserved_shared_bytes = HD_PTX_RESERVED_SHARED_BYTES;
     uint32_t *offsets = HD_NEW_ARRAY(l->arena, uint32_t, reach->shared.count);
-    hd_ptx_shared_layout layout = hd_ptx_place_shared(reach, c->reserved_shared_bytes, offsets);
-    if (layout.dynamic_at > HD_PTX_MAX_SHARED_BYTES)
+    c->shared = hd_ptx_place_shared(reach, c->options, offsets);
+    if (c->shared.dynamic_at > HD_PTX_MAX_SHARED_BYTES)
         hd_ptx_fail(l, "the kernel's shared memory is above the limit of %d bytes",
                     HD_PTX_MAX_SHARED_BYTES);
     for (uint32_t i = 0; i < reach->shared.count; i++)
         hd_map_put(&c->addresses, (uintptr_t)reach->shared.items[i], &offsets[i]);
-    c->reserved_shared_at = (uint32_t)layout.reserved_at;
-    c->program->shared_bytes = (uint32_t)layout.dynamic_at;
+    c->program->shared_bytes = (uint32_t)c->shared.dynamic_at;
 }
 
 static void lower_kernel(hd_ptx_compilation *c, hd_arena *arena)
@@ -197,10 +193,10 @@ static void lower_in_arena(void *argument)
 heddle_status hd_ptx_lower(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                            uint32_t options, hd_arena *arena, hd_ir_program **program, hd_text *log)
 {
-    const hd_ptx_symbol *symbol =
-        hd_map_get_text(&module->globals, kernel->name, strlen(kernel->name));
-    hd_ptx_compilation c = {
-        .module = module, .kernel = symbol->function, .options = options, .log = log};
+    hd_ptx_compilation c = {.module = module,
+                            .kernel = hd_ptx_function_of(module, kernel),
+                            .options = options,
+                            .log = log};
     c.routines.arena = c.addresses.arena = c.pieces.arena = arena;
     c.mnemonics.arena = c.paths.arena = arena;
     /* Converting a literal must not depend on the host's rounding mode. */

@@ -34,10 +34,10 @@ hd_ir_inst *hd_ptx_read_special(hd_ptx_lowering *l, const hd_ptx_operand *operan
         return with_const(b, HD_IR_LSHR,
                           ask(b, HD_HELPER_CLOCK, special->source == HD_PTX_FROM_TIMER),
                           special->argument);
-    case HD_PTX_FROM_RESERVED: return word(b, c->reserved_shared_at + special->argument);
+    case HD_PTX_FROM_RESERVED: return word(b, c->shared.reserved_at + special->argument);
     case HD_PTX_FROM_SHARED_SIZE: {
         hd_ir_inst *padded = with_const(b, HD_IR_ADD, hd_ir_read_special(b, HD_IR_SHARED_BYTES),
-                                        SHARED_ALLOCATION_UNIT - 1 - c->reserved_shared_bytes);
+                                        SHARED_ALLOCATION_UNIT - 1 - c->shared.reserved_bytes);
         return with_const(b, HD_IR_AND, padded, -(uint64_t)SHARED_ALLOCATION_UNIT);
     }
     case HD_PTX_FROM_CONSTANT: return word(b, special->argument);
