@@ -12,6 +12,10 @@
 #define CUDA_VERSION 13000
 #endif
 
+// Headers taken from an installed toolkit expect these.
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
+
 #include <heddle/device/base.h>
 
 // These must precede the standard headers, which see only the overloads declared before them.

@@ -142,6 +142,6 @@ void hd_cc_compile_cuda(const hd_cc_job *job)
     compile_side(job, false, false, &flags, assembly);
     if (!options->dry_run)
         hd_cc_write_text(assembly, hd_cc_make_linkable(hd_cc_read(assembly), ptx));
-    HD_CC_ADD(&assemble, HD_CLANG, "-c", assembly, "-o", job->output);
+    HD_CC_ADD(&assemble, HD_CLANG, "-Wa,--no-warn", "-c", assembly, "-o", job->output);
     hd_cc_run_checked(&assemble);
 }

@@ -9,6 +9,10 @@
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$"
 #define CLANG_MAX_THREADS 1024
 
+/* clang has no __maxnreg__, so heddle/device/base.h writes it as launch bounds: this impossible
+ * number of threads, and then the limit as a number of blocks. */
+#define MARKED_BOUND ".maxntid 2147483647,"
+
 static bool take(const char **at, const char *word)
 {
     const char *rest = hd_cc_after(*at, word);
@@ -54,7 +58,7 @@ bool hd_cc_has_wide_blocks(const char *ptx)
 {
     static const char directive[] = "\n.maxntid ";
     for (const char *at = ptx; (at = strstr(at, directive)); at++)
-        if (strtoul(at + strlen(directive), NULL, 10) > CLANG_MAX_THREADS)
+        if (strtoul(at + strlen(directive), NULL, 10) > CLANG_MAX_THREADS && !hd_cc_after(at + 1, MARKED_BOUND))
             return true;
     return false;
 }
@@ -122,7 +126,12 @@ const char *hd_cc_finish_ptx(const char *ptx, const hd_cc_list *managed, uint32_
                 const char *rest = strstr(line, ".global") + strlen(".global");
                 line = HD_CC_FORMAT("%s .attribute(.managed)%s", hd_cc_slice(line, rest), rest);
             }
-        } else if (HD_CC_STARTS_ANY(line, ".maxntid", ".maxnreg")) {
+        } else if (hd_cc_after(line, MARKED_BOUND)) {
+            continue;
+        } else if (i > 0 && hd_cc_after(lines.items[i - 1], MARKED_BOUND)) {
+            line = HD_CC_FORMAT(".maxnreg%s", strchrnul(line, ' '));
+            needs_limit = false;
+        } else if (hd_cc_after(line, ".maxntid")) {
             needs_limit = false; /* a kernel's own bounds override the option */
         } else if (needs_limit && *line == '{') {
             hd_text_printf(&text, ".maxnreg %u\n", max_registers);

@@ -155,6 +155,22 @@ static bool compare_with_null(hd_cc_token *comparison, hd_cc_token *note)
     return HD_CC_TOKEN_IN(zero, "0", "__null") && insert_once(zero, "(const volatile void *)");
 }
 
+/* NVRTC has no standard headers, so its programs define the integer types, sometimes as another
+ * type of the same size. The library's definition then serves. */
+static bool keep_integer_type(hd_cc_token *name, hd_cc_token *note)
+{
+    (void)note;
+    if (name->replacement || !HD_CC_TOKEN_IN(name, "int8_t", "int64_t", "uint64_t", "intptr_t",
+                                             "uintptr_t", "size_t", "ptrdiff_t", "clock_t"))
+        return false;
+    const char *type = hd_cc_spell(name, name + 1);
+    name->replacement = HD_CC_FORMAT("__own_%s", type);
+    hd_cc_insert_after(hd_cc_statement_end(name),
+                       HD_CC_FORMAT(" static_assert(sizeof(%s) == sizeof(%s), \"%s has the wrong size\");",
+                                    name->replacement, type, type));
+    return true;
+}
+
 static bool add_typename(hd_cc_token *type, hd_cc_token *note)
 {
     (void)note;
@@ -181,6 +197,7 @@ static const repair repairs[] = {
     {"cannot jump from", "jump bypasses variable initialization", split_initialization},
     {"reference to __host__ function", NULL, fault_on_host_call},
     {"ordered comparison between pointer and zero", NULL, compare_with_null},
+    {"redefinition with different types", NULL, keep_integer_type},
     {"missing 'typename'", NULL, add_typename},
     {"missing 'template' keyword", NULL, add_template},
     {"use 'template' keyword", NULL, add_template},

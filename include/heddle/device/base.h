@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <vector_types.h>
 
+// heddle-cc turns these launch bounds, which no kernel could have, into a register limit.
+#define __maxnreg__(registers) __attribute__((launch_bounds(2147483647, registers)))
+
 // With no line records of its own, an intrinsic's instructions belong to the line that calls it.
 #define __HEDDLE_INTRINSIC __device__ inline __attribute__((__always_inline__, __nodebug__))
 

@@ -1,0 +1,92 @@
+// compilers: heddle-cc
+// flags: -arch=sm_35
+// What some release of nvcc accepts, and clang alone does not.
+#include "tests/harness/check.cuh"
+
+struct Point {
+    int x;
+    __host__ __device__ Point();
+    __host__ __device__ int twice() const;
+};
+
+Point::Point() : x(-1) {}
+
+__device__ int Point::twice() const
+{
+    return 2 * x;
+}
+
+// Programs for old GPUs bring their own, which takes the place of Heddle's.
+__device__ double atomicAdd(double *address, double value)
+{
+    return *address += 2 * value;
+}
+
+template <class T> __global__ void store(T *to, T value)
+{
+    *to = value;
+}
+template void store<int>(int *, int);
+
+template <class T> struct Box {
+    template <int N> __device__ T times() const { return value * N; }
+    T value;
+};
+
+template <class T> __device__ T triple(Box<T> box)
+{
+    return box.times<3>();
+}
+
+template <class F> __device__ auto apply(F f) -> decltype(f(std::declval<int>()))
+{
+    return f(1);
+}
+
+__host__ __device__ int checked(int value)
+{
+    if (value < 0)
+        exit(1);
+    return value;
+}
+
+__global__ void kernel(int *out, double *sum, int choice)
+{
+    __shared__ Point points[32], origin;
+    extern __shared__ int dynamic[32];
+    register unsigned lane;
+    asm("mov.u32 %0, %laneid;" : "=r"(lane));
+    const float narrowed[] = {lane, choice};
+    points[lane].x = dynamic[lane] = narrowed[0];
+    if (lane == 0) {
+        origin.x = 5;
+        atomicAdd(sum, 1.0);
+    }
+#pragma unroll
+    __syncthreads();
+    switch (choice) {
+    case 1:
+        const int mirrored = points[31 - lane].twice();
+        out[lane] = mirrored + origin.x;
+        break;
+    default: out[lane] = -1;
+    }
+#pragma unroll choice
+    for (int i = 0; i < choice && out > 0; i++)
+        out[lane] += checked(dynamic[1]) + triple(Box<int>{10}) + apply([](int x) { return x; });
+}
+
+int main()
+{
+    check::Array<int> out(33);
+    check::Array<double> sum(1);
+    // clang-format off
+    kernel << < 1, 32, 32 * sizeof(int) >> > (out, sum, 1);
+    store<int><< <1, (2 >> 1)>> >(out + 32, 7);
+    // clang-format on
+    CHECK_SYNC();
+    CHECK_EACH(out, 32, 2 * (31 - i) + 5 + 32);
+    CHECK_EQ(out[32], 7);
+    CHECK_EQ(sum[0], 2.0);
+    return check_result();
+}

@@ -1,0 +1,79 @@
+// compilers: heddle-cc
+// flags: -lnvrtc -lcuda
+// Run-time compilation: headers in memory, name expressions, a "cubin" that loads, and errors.
+#include "tests/harness/check.cuh"
+
+#include <cuda.h>
+#include <nvrtc.h>
+
+static const char source[] = R"(
+typedef long long int64_t;
+#include <lib/offset.h>
+__constant__ int table[2] = {5, 6};
+namespace demo {
+template <class T> __global__ void fill(T *out) { out[threadIdx.x] = offset(threadIdx.x) * SCALE + table[1]; }
+})";
+
+static void compile_and_run()
+{
+    const char *headers[] = {"#include \"../base.h\"\nint64_t offset(int i) { return BASE + i; }",
+                             "#define BASE 100"};
+    const char *names[] = {"lib/offset.h", "base.h"};
+    const char *options[] = {"--gpu-architecture=sm_80", "-D SCALE=2", "-default-device", "-std=c++17"};
+    const char *kernel_name, *table_name;
+    nvrtcProgram program;
+    CHECK_CUDA(nvrtcCreateProgram(&program, source, "fill.cu", 2, headers, names));
+    CHECK_CUDA(nvrtcAddNameExpression(program, "demo::fill<short>"));
+    CHECK_CUDA(nvrtcAddNameExpression(program, "&table"));
+    CHECK_ERROR(nvrtcGetLoweredName(program, "&table", &table_name),
+                NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION);
+    CHECK_CUDA(nvrtcCompileProgram(program, 4, options));
+    CHECK_CUDA(nvrtcGetLoweredName(program, "demo::fill<short>", &kernel_name));
+    CHECK_CUDA(nvrtcGetLoweredName(program, "&table", &table_name));
+    CHECK(strcmp(table_name, "table") == 0);
+    CHECK_ERROR(nvrtcGetLoweredName(program, "other", &table_name), NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID);
+    CHECK_ERROR(nvrtcAddNameExpression(program, "late"), NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION);
+
+    size_t size;
+    CHECK_CUDA(nvrtcGetCUBINSize(program, &size));
+    check::Array<char> image(size);
+    check::Array<short> out(8);
+    short *pointer = out;
+    void *arguments[] = {&pointer};
+    CUmodule module;
+    CUfunction kernel;
+    CHECK_CUDA(nvrtcGetCUBIN(program, image));
+    CHECK_CUDA(cuModuleLoadData(&module, image));
+    CHECK_CUDA(cuModuleGetFunction(&kernel, module, kernel_name));
+    CHECK_CUDA(cuLaunchKernel(kernel, 1, 1, 1, 8, 1, 1, 0, 0, arguments, nullptr));
+    CHECK_SYNC();
+    CHECK_EACH(out, 8, (100 + i) * 2 + 6);
+
+    nvrtcProgram stale = program;
+    CHECK_CUDA(nvrtcDestroyProgram(&program));
+    CHECK_ERROR(nvrtcGetPTXSize(stale, &size), NVRTC_ERROR_INVALID_PROGRAM);
+}
+
+static void check_failure(const char *option, nvrtcResult expected, const char *message)
+{
+    nvrtcProgram program;
+    size_t size;
+    CHECK_CONTEXT("%s", option);
+    CHECK_CUDA(nvrtcCreateProgram(&program, "\n#error planted", "bad.cu", 0, nullptr, nullptr));
+    CHECK_ERROR(nvrtcCompileProgram(program, 1, &option), expected);
+    CHECK_CUDA(nvrtcGetProgramLogSize(program, &size));
+    check::Array<char> log(size);
+    CHECK_CUDA(nvrtcGetProgramLog(program, log));
+    CHECK(strlen(log) == size - 1 && strstr(log, message));
+    CHECK_CUDA(nvrtcDestroyProgram(&program));
+}
+
+int main()
+{
+    compile_and_run();
+    check_failure("-lineinfo", NVRTC_ERROR_COMPILATION, "bad.cu:2:");
+    check_failure("-o=file", NVRTC_ERROR_INVALID_OPTION, "unknown option");
+    check_failure("-arch=sm_5", NVRTC_ERROR_INVALID_OPTION, "unknown architecture");
+    check_failure("-dlto", NVRTC_ERROR_INVALID_OPTION, "only PTX");
+    return check_result();
+}
