@@ -3,7 +3,8 @@
 #include <nvrtc.h>
 #include <stdio.h>
 
-static const char source[] = "template <int N> __global__ void show() { printf(\"%d\\n\", N * N); }";
+static const char source[] =
+    "template <int N> __global__ void show() { printf(\"%d\\n\", N * N); }";
 
 int main(void)
 {

@@ -18,7 +18,8 @@ __global__ void integers(int zero)
     DEVICE_CHECK(__sad(zero - 3, 4, 10) == 17 && __usad(u + 3, 9, 1) == 7);
     DEVICE_CHECK(__hadd(zero + INT_MAX, INT_MAX - 1) == INT_MAX - 1 && __rhadd(zero - 3, 0) == -1);
     DEVICE_CHECK(__uhadd(~u, 2) == 0x80000000 && __urhadd(~u, 2) == 0x80000001);
-    DEVICE_CHECK(__funnelshift_l(0x80000001, u + 1, 40) == 0x180 && __funnelshift_lc(7, u, 40) == 7);
+    DEVICE_CHECK(__funnelshift_l(0x80000001, u + 1, 40) == 0x180 &&
+                 __funnelshift_lc(7, u, 40) == 7);
     DEVICE_CHECK(__funnelshift_r(0x100, u + 1, 8) == 0x01000001 && __funnelshift_rc(u, 9, 99) == 9);
     DEVICE_CHECK(__dp4a(zero + 0x01FF0203, 0x01020304, 100) == 117);
     DEVICE_CHECK(__dp4a(make_uchar4(255, 0, 0, u + 1), make_uchar4(2, 0, 0, 3), 0u) == 513);
@@ -30,9 +31,12 @@ __global__ void integers(int zero)
     DEVICE_CHECK(__vsubus4(u + 0x01020304, 0x02020202) == 0x00000102);
     DEVICE_CHECK(__vabs2(u + 0x8000FFFE) == 0x80000002 && __vabsss2(u + 0x8000FFFE) == 0x7FFF0002);
     DEVICE_CHECK(__vnegss4(u + 0x8001FF00) == 0x7FFF0100);
-    DEVICE_CHECK(__vavgs4(u + 0xFD0301FF, 0) == 0xFE0201FF && __vhaddu2(u + 0xFFFF0003, 0) == 0x7FFF0001);
-    DEVICE_CHECK(__vcmpgts4(u + 0x8001FF7F, 0) == 0x00FF00FF && __vsetgtu2(u + 0x80000000, 0) == 0x10000);
-    DEVICE_CHECK(__vmaxs2(u + 0xFFFF0001, 0) == 1 && __vminu4(u + 0xFF01FF01, 0x02020202) == 0x02010201);
+    DEVICE_CHECK(__vavgs4(u + 0xFD0301FF, 0) == 0xFE0201FF &&
+                 __vhaddu2(u + 0xFFFF0003, 0) == 0x7FFF0001);
+    DEVICE_CHECK(__vcmpgts4(u + 0x8001FF7F, 0) == 0x00FF00FF &&
+                 __vsetgtu2(u + 0x80000000, 0) == 0x10000);
+    DEVICE_CHECK(__vmaxs2(u + 0xFFFF0001, 0) == 1 &&
+                 __vminu4(u + 0xFF01FF01, 0x02020202) == 0x02010201);
     DEVICE_CHECK(__vsadu4(u + 0xFF000102, 0x00FF0201) == 512 && __vabsdiffs2(u + 0xFFFF, 1) == 2);
     DEVICE_CHECK(__vimax3_s32(zero - 1, -7, -3) == -1 && __viaddmin_s32_relu(zero - 4, 1, 5) == 0);
     DEVICE_CHECK(__viaddmax_s16x2(u + 0xFFFE0001, 0x00010001, 0) == 2);
@@ -49,7 +53,8 @@ __global__ void warps()
     DEVICE_CHECK(__ballot_sync(~0u, lane & 2) == 0xCCCCCCCC && __uni_sync(~0u, 0));
     DEVICE_CHECK(__match_any_sync(~0u, double(lane / 8)) == 0xFFu << (lane & 24));
     DEVICE_CHECK(__match_all_sync(~0u, lane, &same) == 0 && !same);
-    DEVICE_CHECK(__reduce_min_sync(~0u, 3 - lane) == -28 && __reduce_or_sync(~0u, 1u << lane) == ~0u);
+    DEVICE_CHECK(__reduce_min_sync(~0u, 3 - lane) == -28 &&
+                 __reduce_or_sync(~0u, 1u << lane) == ~0u);
     DEVICE_CHECK(__syncthreads_count(threadIdx.x < 40) == 40);
     DEVICE_CHECK(__syncthreads_or(threadIdx.x == 63) && !__syncthreads_and(threadIdx.x));
 #ifdef __HEDDLE_CC__ // nvcc has dropped these
@@ -70,19 +75,19 @@ struct Counters {
     unsigned short narrow;
 };
 
-#define UPDATE(scope, counters)                                              \
-    atomicAdd##scope(&(counters).sum, 2);                                    \
-    atomicSub##scope(&(counters).difference, own);                           \
-    atomicMin##scope(&(counters).least, -own);                               \
-    atomicMax##scope(&(counters).greatest, 0x7FFFFFF0u + own);               \
-    atomicInc##scope(&(counters).ring, 9);                                   \
-    atomicXor##scope(&(counters).bits, 1u << own % 31);                      \
-    atomicMin##scope(&(counters).wide_least, -(1ll << 33) * own);            \
-    atomicAdd##scope(&(counters).wide_sum, 1ull << 33);                      \
-    atomicAdd##scope(&(counters).single, 0.5f);                              \
-    atomicAdd##scope(&(counters).twice, 0.25);                               \
-    atomicCAS(&(counters).narrow, (unsigned short)0, (unsigned short)7);     \
-    if (atomicCAS##scope(&(counters).swapped, 0, 5) == 0)                    \
+#define UPDATE(scope, counters)                                          \
+    atomicAdd##scope(&(counters).sum, 2);                                \
+    atomicSub##scope(&(counters).difference, own);                       \
+    atomicMin##scope(&(counters).least, -own);                           \
+    atomicMax##scope(&(counters).greatest, 0x7FFFFFF0u + own);           \
+    atomicInc##scope(&(counters).ring, 9);                               \
+    atomicXor##scope(&(counters).bits, 1u << own % 31);                  \
+    atomicMin##scope(&(counters).wide_least, -(1ll << 33) * own);        \
+    atomicAdd##scope(&(counters).wide_sum, 1ull << 33);                  \
+    atomicAdd##scope(&(counters).single, 0.5f);                          \
+    atomicAdd##scope(&(counters).twice, 0.25);                           \
+    atomicCAS(&(counters).narrow, (unsigned short)0, (unsigned short)7); \
+    if (atomicCAS##scope(&(counters).swapped, 0, 5) == 0)                \
     atomicExch##scope(&(counters).swaps, (counters).swaps + 1)
 
 __global__ void atomics(Counters *counters)

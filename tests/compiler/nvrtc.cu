@@ -19,7 +19,8 @@ static void compile_and_run()
     const char *headers[] = {"#include \"../base.h\"\nint64_t offset(int i) { return BASE + i; }",
                              "#define BASE 100"};
     const char *names[] = {"lib/offset.h", "base.h"};
-    const char *options[] = {"--gpu-architecture=sm_80", "-D SCALE=2", "-default-device", "-std=c++17"};
+    const char *options[] = {"--gpu-architecture=sm_80", "-D SCALE=2", "-default-device",
+                             "-std=c++17"};
     const char *kernel_name, *table_name;
     nvrtcProgram program;
     CHECK_CUDA(nvrtcCreateProgram(&program, source, "fill.cu", 2, headers, names));
@@ -31,8 +32,10 @@ static void compile_and_run()
     CHECK_CUDA(nvrtcGetLoweredName(program, "demo::fill<short>", &kernel_name));
     CHECK_CUDA(nvrtcGetLoweredName(program, "&table", &table_name));
     CHECK(strcmp(table_name, "table") == 0);
-    CHECK_ERROR(nvrtcGetLoweredName(program, "other", &table_name), NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID);
-    CHECK_ERROR(nvrtcAddNameExpression(program, "late"), NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION);
+    CHECK_ERROR(nvrtcGetLoweredName(program, "other", &table_name),
+                NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID);
+    CHECK_ERROR(nvrtcAddNameExpression(program, "late"),
+                NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION);
 
     size_t size;
     CHECK_CUDA(nvrtcGetCUBINSize(program, &size));

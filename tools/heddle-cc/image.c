@@ -58,7 +58,8 @@ bool hd_cc_has_wide_blocks(const char *ptx)
 {
     static const char directive[] = "\n.maxntid ";
     for (const char *at = ptx; (at = strstr(at, directive)); at++)
-        if (strtoul(at + strlen(directive), NULL, 10) > CLANG_MAX_THREADS && !hd_cc_after(at + 1, MARKED_BOUND))
+        if (strtoul(at + strlen(directive), NULL, 10) > CLANG_MAX_THREADS &&
+            !hd_cc_after(at + 1, MARKED_BOUND))
             return true;
     return false;
 }

@@ -165,9 +165,10 @@ static bool keep_integer_type(hd_cc_token *name, hd_cc_token *note)
         return false;
     const char *type = hd_cc_spell(name, name + 1);
     name->replacement = HD_CC_FORMAT("__own_%s", type);
-    hd_cc_insert_after(hd_cc_statement_end(name),
-                       HD_CC_FORMAT(" static_assert(sizeof(%s) == sizeof(%s), \"%s has the wrong size\");",
-                                    name->replacement, type, type));
+    hd_cc_insert_after(
+        hd_cc_statement_end(name),
+        HD_CC_FORMAT(" static_assert(sizeof(%s) == sizeof(%s), \"%s has the wrong size\");",
+                     name->replacement, type, type));
     return true;
 }
 
