@@ -43,7 +43,7 @@ static hd_compiled *open_library(const char *path, const hd_jit_reply *reply, co
         return NULL;
     }
     fill_table(table);
-    compiled->code.entry = (void (*)(hd_warp *))entry;
+    memcpy(&compiled->code.entry, entry, sizeof compiled->code.entry);
     compiled->code.whole_block = reply->whole_block;
     compiled->code.stack_bytes = reply->frame_bytes + reply->call_bytes * job->call_depth;
     compiled->library = library;

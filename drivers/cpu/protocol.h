@@ -27,7 +27,8 @@ typedef struct hd_jit_reply {
     uint64_t length;
 } hd_jit_reply;
 
-/* The shared object exports its entry, and a table of these functions for the loader to fill. */
+/* The shared object exports a pointer to its entry, and a table of these functions for the loader
+ * to fill. */
 #define HD_JIT_ENTRY_SYMBOL "hd_compiled_entry"
 #define HD_JIT_TABLE_SYMBOL "hd_compiled_table"
 

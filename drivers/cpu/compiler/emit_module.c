@@ -1,0 +1,161 @@
+/* The module: its functions' frames, the entry, and the table through which it reaches the runtime.
+ */
+#include "drivers/cpu/compiler/emit.h"
+
+#include <string.h>
+
+static LLVMTypeRef type_of_letter(const hd_emitter *e, char letter)
+{
+    return letter == 'v' ? LLVMVoidType() : letter == 'p' ? e->pointer : e->i32;
+}
+
+static LLVMTypeRef type_of_signature(const hd_emitter *e, const char *signature)
+{
+    LLVMTypeRef parameters[8];
+    uint32_t count = 0;
+    for (; signature[count + 1]; count++)
+        parameters[count] = type_of_letter(e, signature[count + 1]);
+    return LLVMFunctionType(type_of_letter(e, signature[0]), parameters, count, false);
+}
+
+hd_ref hd_emit_table_call(hd_emitter *e, uint32_t index, const char *signature, hd_ref *arguments)
+{
+    hd_ref function =
+        hd_load(e, e->pointer, hd_offset(e, e->table, index * (int64_t)sizeof(void *)));
+    return LLVMBuildCall2(e->b, type_of_signature(e, signature), function, arguments,
+                          (unsigned)strlen(signature) - 1, "");
+}
+
+hd_ref hd_emit_runtime(hd_emitter *e, hd_jit_runtime function, hd_ref *arguments)
+{
+    static const char *const signatures[] = {
+#define X(name, function, signature) signature,
+        HD_JIT_RUNTIME(X)
+#undef X
+    };
+    return hd_emit_table_call(e, function, signatures[function], arguments);
+}
+
+static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name, uint64_t value)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, where,
+                            LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind, value));
+}
+
+static hd_ref declare_function(hd_emitter *e, const hd_ir_function *source)
+{
+    /* The suffix keeps it apart from the C library's names; demanglers take it for a clone's. */
+    const char *name = hd_arena_printf(e->arena, "%s.warp", source->name);
+    hd_ref function =
+        LLVMAddFunction(e->module, name, type_of_signature(e, source->index ? "vpwp" : "vp"));
+    const char *const settings[][2] = {
+        {"target-cpu", e->target->cpu}, {"target-features", e->target->features},
+        {"prefer-vector-width", "512"}, {"min-legal-vector-width", "512"},
+        {"frame-pointer", "all"}, /* a switch of fibers keeps it */
+        {"warn-stack-size", "0"}, /* makes LLVM report the frame's size */
+    };
+    for (size_t i = 0; i < HD_COUNT(settings); i++)
+        LLVMAddTargetDependentFunctionAttr(function, settings[i][0], settings[i][1]);
+    const char *const flags[] = {"nounwind", "noredzone", "noinline", "null_pointer_is_valid"};
+    for (size_t i = 0; i < HD_COUNT(flags); i++)
+        add_flag(function, LLVMAttributeFunctionIndex, flags[i], 0);
+    add_flag(function, LLVMAttributeFunctionIndex, "uwtable", 2);
+    LLVMSetVisibility(function, LLVMProtectedVisibility);
+    return function;
+}
+
+static bool needs_lanes_tracked(const hd_plan *plan)
+{
+    HD_IR_FOR_BLOCKS (block, plan->program->functions.items[0])
+        HD_IR_FOR_INSTS (inst, block)
+            if (inst->op == HD_IR_CALL ||
+                (inst->op == HD_IR_HELPER && !(hd_ir_flags(inst) & HD_IR_PURE)))
+                return true;
+    return plan->waits;
+}
+
+/* A kernel that never waits runs its block's warps in a loop. */
+static void emit_all_warps(hd_emitter *e)
+{
+    const uint32_t *size = e->plan->shape.block;
+    uint32_t threads = size[0] * size[1] * size[2], last = (threads - 1) / HD_WARP_SIZE;
+    hd_ref counter = hd_new_slot(e, e->i32);
+    LLVMBasicBlockRef next_warp = hd_new_block(e, "warp"), end = hd_new_block(e, "end");
+    hd_write_slot(e, counter, hd_word(0));
+    LLVMBuildBr(e->b, next_warp);
+    LLVMPositionBuilderAtEnd(e->b, next_warp);
+    e->warp_index = hd_read_slot(e, counter);
+    hd_ref is_last = hd_compare_const(e, LLVMIntEQ, e->warp_index, last);
+    hd_ref mask =
+        hd_select(e, is_last, hd_word((uint32_t)hd_low_bits(threads - last * HD_WARP_SIZE)),
+                  hd_word(HD_ALL_LANES));
+    if (e->tracks_lanes) {
+        hd_store(e, e->warp_index, HD_WARP_FIELD(e, index));
+        hd_store(e, mask, HD_WARP_FIELD(e, lanes));
+        hd_store(e, mask, HD_WARP_FIELD(e, live));
+    }
+    hd_emit_body(e, mask);
+    hd_write_slot(e, counter, hd_binary_const(e, LLVMAdd, e->warp_index, 1));
+    hd_branch(e, is_last, HD_EVEN, end, next_warp);
+    LLVMPositionBuilderAtEnd(e->b, end);
+}
+
+static void emit_function(hd_emitter *e, uint32_t index)
+{
+    e->current = &e->plan->functions[index];
+    e->function = e->functions[index];
+    e->scratch = NULL;
+    e->scratch_bytes = 0;
+    LLVMBasicBlockRef slots = hd_new_block(e, "slots"), start = hd_new_block(e, "start");
+    LLVMPositionBuilderAtEnd(e->entry_builder, slots);
+    LLVMPositionBuilderAtEnd(e->b, start);
+    hd_debug_begin_function(e);
+    e->warp = LLVMGetParam(e->function, 0);
+    e->block_state = hd_load_invariant(e, e->pointer, HD_WARP_FIELD(e, block));
+    e->warp_index = hd_load(e, e->i32, HD_WARP_FIELD(e, index));
+    e->io = index ? LLVMGetParam(e->function, 2) : NULL;
+    if (index)
+        hd_emit_body(e, LLVMGetParam(e->function, 1));
+    else if (e->plan->waits)
+        hd_emit_body(e, hd_load(e, e->i32, HD_WARP_FIELD(e, lanes)));
+    else
+        emit_all_warps(e);
+    LLVMBuildRetVoid(e->b);
+    LLVMBuildBr(e->entry_builder, start);
+}
+
+LLVMModuleRef hd_emit_module(const hd_plan *plan, const hd_target *target)
+{
+    const hd_ir_program *program = plan->program;
+    hd_emitter e = {.plan = plan,
+                    .target = target,
+                    .arena = program->arena,
+                    .module = LLVMModuleCreateWithName(program->functions.items[0]->name),
+                    .b = LLVMCreateBuilder(),
+                    .entry_builder = LLVMCreateBuilder(),
+                    .functions = HD_NEW_ARRAY(program->arena, hd_ref, program->functions.count),
+                    .i1 = LLVMInt1Type(),
+                    .i8 = LLVMInt8Type(),
+                    .i32 = LLVMInt32Type(),
+                    .i64 = LLVMInt64Type(),
+                    .pointer = LLVMPointerTypeInContext(LLVMGetGlobalContext(), 0),
+                    .tracks_lanes = needs_lanes_tracked(plan)};
+    LLVMTypeRef table_type = LLVMArrayType2(e.pointer, HD_JIT_TABLE_SIZE);
+    e.table = LLVMAddGlobal(e.module, table_type, HD_JIT_TABLE_SYMBOL);
+    LLVMSetInitializer(e.table, LLVMConstNull(table_type));
+    LLVMSetVisibility(e.table, LLVMProtectedVisibility);
+    hd_debug_begin(&e);
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        if (!i || plan->functions[i].called)
+            e.functions[i] = declare_function(&e, program->functions.items[i]);
+    for (uint32_t i = 0; i < program->functions.count; i++)
+        if (e.functions[i])
+            emit_function(&e, i);
+    /* A pointer, since an alias would compete with the kernel's name in profiles. */
+    LLVMSetInitializer(LLVMAddGlobal(e.module, e.pointer, HD_JIT_ENTRY_SYMBOL), e.functions[0]);
+    hd_debug_finish(&e);
+    LLVMDisposeBuilder(e.b);
+    LLVMDisposeBuilder(e.entry_builder);
+    return e.module;
+}

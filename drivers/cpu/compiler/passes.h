@@ -1,0 +1,56 @@
+/* The passes that prepare the per-thread IR for vectorizing. pipeline.c has their order. */
+#ifndef HD_JIT_PASSES_H
+#define HD_JIT_PASSES_H
+
+#include "drivers/cpu/protocol.h"
+#include "ir/builder.h"
+#include "ir/passes.h"
+
+/* In variable form. */
+
+/* Gives each irreducible loop one header, which dispatches to its entries. */
+void hd_jit_make_reducible(hd_ir_function *function);
+/* Inlines calls that are not recursive, within a budget. Empties the functions left without
+ * callers. */
+void hd_jit_inline(hd_ir_program *program);
+/* Puts the block's size into the code, and derives thread indices from the warp and the lane. */
+void hd_jit_specialize(hd_ir_function *function, const hd_jit_shape *shape);
+
+/* In SSA form. These return whether they changed anything, and leave the blocks ordered. */
+
+/* Folds constants, applies identities, and merges equal computations. */
+bool hd_jit_simplify(hd_ir_function *function);
+/* Folds constant branches, joins chains of blocks, and turns small pure branches into selects. */
+bool hd_jit_tidy_graph(hd_ir_function *function);
+/* Turns local accesses into global ones. Afterwards LOCAL_BASE is the warp's local memory. */
+void hd_jit_place_local_memory(hd_ir_program *program, const hd_jit_shape *shape);
+/* Gives each loop an entry block and a latch of its own, and a HOLD to each value used after it. */
+void hd_jit_canonicalize_loops(hd_ir_function *function);
+
+/* Runs them all. On a fault of its own it names the guilty pass in `log`. */
+bool hd_jit_prepare(hd_ir_program *program, const hd_jit_shape *shape, hd_text *log);
+
+/* Runs one pass by name, for debugging. */
+bool hd_jit_run_pass(hd_ir_program *program, const hd_jit_shape *shape, const char *name,
+                     hd_text *log);
+
+static inline bool hd_jit_is_const(const hd_ir_inst *inst, uint64_t bits)
+{
+    return inst->op == HD_IR_CONST && inst->imm == (bits & hd_low_bits(hd_ir_bits(inst->type)));
+}
+
+/* The first instruction that is not a phi. */
+static inline hd_ir_inst *hd_jit_body_of(const hd_ir_block *block)
+{
+    hd_ir_inst *inst = block->first;
+    while (inst->op == HD_IR_PHI)
+        inst = inst->next;
+    return inst;
+}
+
+static inline bool hd_jit_is_access(const hd_ir_inst *inst)
+{
+    return inst->op == HD_IR_LOAD || inst->op == HD_IR_STORE || inst->op == HD_IR_ATOMIC;
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* The server loads LLVM once and forks for each kernel, so a crash or a leak costs only that
+ * kernel. */
+#include "drivers/cpu/compiler/compile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static _Noreturn void compile_and_exit(const hd_jit_request *request, const char *ir, int answer)
+{
+    hd_jit_reply reply;
+    hd_text out = {0};
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    hd_jit_run(request, ir, HD_JIT_STAGE_LIBRARY, &reply, &out);
+    _exit(!hd_write_all(answer, &reply, sizeof reply) ||
+          !hd_write_all(answer, out.data, out.length));
+}
+
+/* Returns false if the client went away first. */
+static bool collect(int socket, int answer, hd_text *collected)
+{
+    struct pollfd watched[] = {{.fd = socket, .events = POLLIN}, {.fd = answer, .events = POLLIN}};
+    while (poll(watched, HD_COUNT(watched), -1) < 0 && errno == EINTR)
+        continue;
+    return !watched[0].revents && hd_text_read_fd(collected, answer);
+}
+
+static bool send_failure(int socket, const char *reason)
+{
+    hd_jit_reply reply = {.length = strlen(reason)};
+    return hd_jit_send(socket, &reply, sizeof reply) && hd_jit_send(socket, reason, reply.length);
+}
+
+static bool answer_request(int socket, const hd_jit_request *request, const char *ir)
+{
+    int answer[2], status = 0;
+    if (pipe2(answer, O_CLOEXEC))
+        return send_failure(socket, strerror(errno));
+    pid_t child = fork();
+    if (child == 0) {
+        close(socket);
+        compile_and_exit(request, ir, answer[1]);
+    }
+    close(answer[1]);
+    hd_text collected = {0};
+    bool wanted = collect(socket, answer[0], &collected);
+    close(answer[0]);
+    if (child > 0) {
+        if (!wanted)
+            kill(child, SIGKILL);
+        waitpid(child, &status, 0);
+    }
+    if (wanted && (child < 0 || status))
+        wanted = send_failure(socket, child < 0 ? "the compiler could not fork"
+                                                : "the compiler ended abnormally");
+    else if (wanted)
+        wanted = hd_jit_send(socket, collected.data, collected.length);
+    hd_text_free(&collected);
+    return wanted;
+}
+
+/* Holding the host program's files would keep its pipes open. */
+static void detach_from_host(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    closefrom(STDOUT_FILENO);
+    if (open("/dev/null", O_WRONLY) != STDOUT_FILENO || dup(STDOUT_FILENO) != STDERR_FILENO ||
+        chdir("/"))
+        _exit(1);
+}
+
+void hd_jit_serve(int socket)
+{
+    detach_from_host();
+    hd_jit_request request;
+    for (bool open = true; open && hd_jit_receive(socket, &request, sizeof request);) {
+        char *ir = calloc(1, request.length + 1);
+        open = ir && hd_jit_receive(socket, ir, request.length) &&
+               answer_request(socket, &request, ir);
+        free(ir);
+    }
+}
