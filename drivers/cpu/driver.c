@@ -14,7 +14,7 @@
 /* A kernel is interpreted for about a tenth of the time that compiling it would take. */
 enum { PATIENCE_NS = 3000000, PATIENCE_NS_PER_INSTRUCTION = 15000 };
 /* Lowering gives each level of recursion at least this much local memory. */
-enum { SMALLEST_FRAME = 16 };
+enum { SMALLEST_FRAME = 8 };
 
 typedef struct cpu_kernel {
     struct cpu_kernel *next;
