@@ -71,6 +71,9 @@ __HEDDLE_CALL(cudaError_t, Memset2DAsync,
               (void *__to, size_t __pitch, int __byte, size_t __width, size_t __height,
                cudaStream_t __stream = 0),
               __to, __pitch, __byte, __width, __height, __stream)
+__HEDDLE_CALL(cudaError_t, Memset3DAsync,
+              (cudaPitchedPtr __to, int __byte, cudaExtent __extent, cudaStream_t __stream = 0),
+              __to, __byte, __extent, __stream)
 #undef __HEDDLE_CALL
 
 template <class _Type> __HEDDLE_INTRINSIC cudaError_t cudaMalloc(_Type **__memory, size_t __size)

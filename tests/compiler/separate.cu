@@ -33,9 +33,9 @@ static __global__ void child(char step, Pair pair, const int *from, int *to)
     atomicAdd(to, step * int(pair.value) + *from);
 }
 
-template <class T> __global__ void deduced(T *to, T value)
+template <class T> __global__ void deduced(T *to, const T *from, size_t index = 0)
 {
-    *to = value;
+    *to = from[index];
 }
 
 template <int Depth> __global__ void descend(int *depths)
@@ -49,7 +49,7 @@ __global__ void parent(int *out)
 {
     out[0] = scaled(table[2]) + private_function();
     child<<<2, dim3(3), 0, cudaStreamFireAndForget>>>(2, {'x', 5}, &table[1], &out[1]);
-    deduced<<<1, 1>>>(&out[2], 42);
+    deduced<<<1, 1>>>(&out[2], table, 3);
     add_private<<<1, 1, 0, cudaStreamTailLaunch>>>(&out[3]);
     descend<3><<<1, 1>>>(&out[4]);
     DEVICE_CHECK(cudaGetLastError() == cudaSuccess);
@@ -69,7 +69,7 @@ int main()
     CHECK_SYNC();
     CHECK_EQ(out[0], 30 * 100 + 2);
     CHECK_EQ(out[1], 6 * (2 * 5 + 20));
-    CHECK_EQ(out[2], 42);
+    CHECK_EQ(out[2], 40);
     CHECK_EQ(out[3], 100);
     CHECK_EACH(out + 4, 4, i);
     CHECK_EQ(shared_total, 21);

@@ -204,10 +204,11 @@ static const repair repairs[] = {
     {"use 'template' keyword", NULL, add_template},
 };
 
-static bool repair_error(hd_cc_token *token)
+/* The repairs that depend on where an error is, not on what it says. */
+static bool repair_place(const hd_cc_source *source, hd_cc_token *token)
 {
     if (token->kind != HD_CC_TOKEN_PRAGMA)
-        return hd_cc_deduce_launch(token);
+        return hd_cc_resolve_launch(source, token);
     bool changed = !token->replacement; /* nvcc ignores a pragma that it cannot follow */
     token->replacement = "";
     return changed;
@@ -217,7 +218,7 @@ static bool repair_error(hd_cc_token *token)
 static bool apply_repairs(const char *error, hd_cc_token *at_error, const char *note,
                           hd_cc_token *at_note)
 {
-    bool changed = !note && repair_error(at_error);
+    bool changed = false;
     for (const repair *r = repairs; r < repairs + HD_COUNT(repairs); r++) {
         bool note_matches = note ? r->note && strstr(note, r->note) : !r->note;
         if (r->apply == fault_on_host_call && !strstr(error, "in __host__ __device__ function"))
@@ -248,10 +249,13 @@ bool hd_cc_repair(const hd_cc_source *source, const char *path, const char *text
             continue;
         size_t column = strtoul(message + 1, &message, 10);
         hd_cc_token *token = hd_cc_token_at(source, line_starts.items[line - 1] + column - 1);
-        if (hd_cc_after(message, ": error: "))
-            changed |= apply_repairs(error = message, at_error = token, NULL, NULL);
-        else if (error)
+        if (hd_cc_after(message, ": error: ")) {
+            error = message;
+            at_error = token;
+            changed |= repair_place(source, token) || apply_repairs(error, token, NULL, NULL);
+        } else if (error) {
             changed |= apply_repairs(error, at_error, message, token);
+        }
     }
     return changed;
 }

@@ -16,9 +16,9 @@ void hd_cc_rewrite_source(hd_cc_rewrite *rewrite);
 /* Rewrites the launch whose <<< is at `open`, if it is one. */
 void hd_cc_rewrite_launch(const hd_cc_rewrite *rewrite, hd_cc_token *open);
 
-/* If `token` is in the kernel's name of a launch from device code, makes that launch choose its
- * kernel by the arguments' types. Returns whether that is a change. */
-bool hd_cc_deduce_launch(hd_cc_token *token);
+/* If `token` is in the kernel's name of a launch from device code, makes that launch choose among
+ * overloads and deduce template arguments. Returns whether that is a change. */
+bool hd_cc_resolve_launch(const hd_cc_source *source, hd_cc_token *token);
 
 /* Where a function may run. */
 typedef enum hd_cc_side { HD_CC_HOST = 1, HD_CC_DEVICE = 2, HD_CC_BOTH = 3 } hd_cc_side;

@@ -94,22 +94,6 @@ __child(dim3 __grid, dim3 __block, size_t __shared_bytes = 0, cudaStream_t __str
             __stream};
 }
 
-// Where the name alone does not settle the kernel, the rewritten launch picks the overload or
-// instance whose parameters have the arguments' types.
-template <class... _Parameters> struct __by_types {
-    typedef void (*_Pointer)(_Parameters...);
-
-    template <_Pointer _Kernel>
-    static __HEDDLE_INTRINSIC __pending_launch<_Pointer>
-    __child(dim3 __grid, dim3 __block, size_t __shared_bytes = 0, cudaStream_t __stream = 0)
-    {
-        return __heddle::__child<_Pointer, _Kernel>(__grid, __block, __shared_bytes, __stream);
-    }
-};
-
-template <class... _Arguments>
-__host__ __device__ __by_types<_Arguments...> __argument_types(_Arguments...);
-
 } // namespace __heddle
 
 #endif
