@@ -226,7 +226,8 @@ static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
             return status;
         variant = find_variant(kernel, &shape);
     }
-    bool timed = !variant->compiled && hd_settings_get()->jit == HD_JIT_AUTO;
+    hd_race_note_launch(&variant->race);
+ bool timed = !variant->compiled && hd_settings_get()->jit == HD_JIT_AUTO;
     hd_grid_request request = {.launch = launch,
                                .code = &variant->code,
                                .symbols = kernel->symbols,

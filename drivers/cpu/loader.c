@@ -43,10 +43,13 @@ static hd_compiled *open_library(const char *path, const hd_jit_reply *reply, co
         return NULL;
     }
     fill_table(table);
-    memcpy(&compiled->code.entry, entry, sizeof compiled->code.entry);
+    void (**entries)(hd_warp *) = entry;
+ compiled->code.entry = entries[0];
     compiled->code.whole_block = reply->whole_block;
     compiled->code.stack_bytes = reply->frame_bytes + reply->call_bytes * job->call_depth;
-    compiled->library = library;
+    compiled->by_lane = compiled->code;
+ compiled->by_lane.entry = entries[1];
+ compiled->library = library;
     compiled->memory_file = -1;
     return compiled;
 }

@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 typedef struct hd_compiled {
-    hd_warp_code code;
+    hd_warp_code code, by_lane; /* the latter's entry is null for most kernels */
     void *library;
     int memory_file; /* holds the library where the cache cannot; else -1 */
 } hd_compiled;

@@ -9,6 +9,8 @@ stage_lib_heddle_heddle_cpu_so_SOURCES = \
 	drivers/cpu/loader.h \
 	drivers/cpu/protocol.c \
 	drivers/cpu/protocol.h \
+	drivers/cpu/race.c \
+	drivers/cpu/race.h \
 	drivers/cpu/support.c \
 	drivers/cpu/tiering.c \
 	drivers/cpu/tiering.h

@@ -42,7 +42,7 @@ void hd_tiering_install(hd_variant *variant, hd_compiled *compiled)
 {
     hd_compiled *none = NULL;
     if (atomic_compare_exchange_strong(&variant->compiled, &none, compiled))
-        variant->code = &compiled->code;
+        hd_race_prepare(&variant->race, compiled, &variant->code);
     else
         hd_compiled_free(compiled);
 }

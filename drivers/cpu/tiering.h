@@ -3,7 +3,7 @@
 #ifndef HD_CPU_TIERING_H
 #define HD_CPU_TIERING_H
 
-#include "drivers/cpu/loader.h"
+#include "drivers/cpu/race.h"
 
 #include <stdatomic.h>
 
@@ -11,7 +11,8 @@
 typedef struct hd_variant {
     _Atomic(const hd_warp_code *) code; /* what the next block runs */
     _Atomic(hd_compiled *) compiled;
-    struct hd_variant *next_of_kernel;
+    hd_race race;
+ struct hd_variant *next_of_kernel;
     const char *name;
     hd_jit_job job;
     uint64_t patience_ns; /* how long it may be interpreted before it is compiled */

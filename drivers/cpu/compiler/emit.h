@@ -39,7 +39,7 @@ typedef struct hd_emitter {
 
     /* The function being emitted. */
     const hd_function_plan *current;
-    hd_ref function, warp, block_state, warp_index;
+    hd_ref function, warp, block_state, warp_index, lane_index;
     hd_ref io; /* a called function's arguments and results */
     hd_ref scratch;
     size_t scratch_bytes;
@@ -185,6 +185,8 @@ void hd_emit_fence(hd_emitter *e, const hd_ir_inst *inst);
 hd_ref hd_reduce(hd_emitter *e, hd_ir_combine kind, hd_ref vector);
 
 /* emit_warp.c */
+/* values[sources mod 32] in each lane; needs AVX2. */
+hd_ref hd_pick_words(hd_emitter *e, hd_ref values, hd_ref sources);
 void hd_emit_exchange(hd_emitter *e, const hd_ir_inst *inst);
 void hd_emit_barrier(hd_emitter *e, const hd_ir_inst *inst);
 /* At a loop's latch: sees to cancellation and to polling. */

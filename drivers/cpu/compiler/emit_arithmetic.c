@@ -231,6 +231,7 @@ static hd_ref read_special(hd_emitter *e, hd_ir_special special)
         return block_word(e,
                           offsetof(hd_block, index) + (special - HD_IR_CTAID_X) * sizeof(uint32_t));
     case HD_IR_WARP: return e->warp_index;
+ case HD_IR_LANE: return e->lane_index;
     case HD_IR_SHARED_BYTES: return block_word(e, offsetof(hd_block, shared_bytes));
     case HD_IR_SHARED_BASE: return hd_load_invariant(e, e->i64, HD_BLOCK_FIELD(e, shared));
     case HD_IR_LOCAL_BASE: return hd_load_invariant(e, e->i64, HD_WARP_FIELD(e, local));
@@ -253,7 +254,7 @@ static hd_ref read_leaf(hd_emitter *e, const hd_ir_inst *inst)
 }
 
 /* Tests each group's extremes as scalars, and compares vectors only if one has wrapped. */
-static hd_ref find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension, const hd_value *wide)
+static hd_ref find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension)
 {
     const hd_ir_inst *narrow = extension->operands[0];
     const hd_shape *shape = hd_shape_of(e, extension);
@@ -275,21 +276,24 @@ static hd_ref find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension, con
     }
     hd_write_slot(e, slot, hd_word(0));
     hd_conditional rare = hd_if(e, wraps, HD_RARELY);
-    hd_ref vector = hd_vector_of(e, narrow);
-    hd_ref exact = hd_operation(e, extension->op, extension->type, 0, &vector);
-    hd_ref linear = hd_binary(
-        e, LLVMAdd, hd_spread(e, wide->parts, shape->group),
-        hd_constant_vector(hd_scalar_type(extension->type), shape->offsets, HD_WARP_SIZE));
-    hd_write_slot(e, slot, hd_lanes_to_mask(e, hd_compare(e, LLVMIntNE, exact, linear)));
+    /* A lane has wrapped if it lies on the wrong side of its group's first. */
+    hd_ref firsts[HD_MOST_GROUPS];
+    uint32_t falling = 0;
+    for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
+        falling |= (uint32_t)(shape->offsets[lane] < 0) << lane;
+    for (uint32_t first = 0; first < HD_WARP_SIZE; first += shape->group)
+        firsts[first / shape->group] = hd_base_at(e, narrow, first);
+    hd_ref below = hd_compare(e, bias ? LLVMIntSLT : LLVMIntULT, hd_vector_of(e, narrow), hd_spread(e, firsts, shape->group));
+    hd_write_slot(e, slot, hd_binary_const(e, LLVMXor, hd_lanes_to_mask(e, below), falling));
     hd_end_if(e, &rare);
     return hd_read_slot(e, slot);
 }
 
-static hd_ref wrapped_lanes_of_result(hd_emitter *e, const hd_ir_inst *inst, const hd_value *value)
+static hd_ref wrapped_lanes_of_result(hd_emitter *e, const hd_ir_inst *inst)
 {
     hd_ir_inst *const *in = inst->operands;
     if (inst->op == HD_IR_ZEXT || inst->op == HD_IR_SEXT)
-        return find_wrapped_lanes(e, inst, value);
+        return find_wrapped_lanes(e, inst);
     if (inst->op == HD_IR_SELECT)
         return hd_select(e, hd_base_at(e, in[0], 0), hd_wrapped_lanes(e, in[1]),
                          hd_wrapped_lanes(e, in[2]));
@@ -313,7 +317,7 @@ void hd_emit_pure(hd_emitter *e, const hd_ir_inst *inst)
                 hd_operation(e, inst->op, inst->type, inst->imm, in);
         }
         if (shape->wraps)
-            value.parts[HD_WRAPPED] = wrapped_lanes_of_result(e, inst, &value);
+            value.parts[HD_WRAPPED] = wrapped_lanes_of_result(e, inst);
     } else {
         for (uint32_t i = 0; i < inst->operand_count; i++)
             in[i] = hd_vector_of(e, inst->operands[i]);

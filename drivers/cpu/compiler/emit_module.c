@@ -43,10 +43,11 @@ static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name
                             LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind, value));
 }
 
-static hd_ref declare_function(hd_emitter *e, const hd_ir_function *source)
+static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
 {
+const hd_ir_function *source = plan->function;
     /* The suffix keeps it apart from the C library's names; demanglers take it for a clone's. */
-    const char *name = hd_arena_printf(e->arena, "%s.warp", source->name);
+    const char *name = hd_arena_printf(e->arena, "%s.%s", source->name, plan->by_lane ? "lane" : "warp");
     hd_ref function =
         LLVMAddFunction(e->module, name, type_of_signature(e, source->index ? "vpwp" : "vp"));
     const char *const settings[][2] = {
@@ -75,36 +76,37 @@ static bool needs_lanes_tracked(const hd_plan *plan)
     return plan->waits;
 }
 
-/* A kernel that never waits runs its block's warps in a loop. */
-static void emit_all_warps(hd_emitter *e)
+/* A kernel that never waits runs its block's warps, or its threads, in a loop. */
+static void emit_whole_block(hd_emitter *e)
 {
     const uint32_t *size = e->plan->shape.block;
-    uint32_t threads = size[0] * size[1] * size[2], last = (threads - 1) / HD_WARP_SIZE;
+    uint32_t width = e->current->by_lane ? 1 : HD_WARP_SIZE;
+    uint32_t threads = size[0] * size[1] * size[2], last = (threads - 1) / width;
     hd_ref counter = hd_new_slot(e, e->i32);
     LLVMBasicBlockRef next_warp = hd_new_block(e, "warp"), end = hd_new_block(e, "end");
     hd_write_slot(e, counter, hd_word(0));
     LLVMBuildBr(e->b, next_warp);
     LLVMPositionBuilderAtEnd(e->b, next_warp);
-    e->warp_index = hd_read_slot(e, counter);
-    hd_ref is_last = hd_compare_const(e, LLVMIntEQ, e->warp_index, last);
-    hd_ref mask =
-        hd_select(e, is_last, hd_word((uint32_t)hd_low_bits(threads - last * HD_WARP_SIZE)),
-                  hd_word(HD_ALL_LANES));
-    if (e->tracks_lanes) {
+    hd_ref turn = hd_read_slot(e, counter), is_last = hd_compare_const(e, LLVMIntEQ, turn, last);
+    e->warp_index = hd_binary_const(e, LLVMUDiv, turn, HD_WARP_SIZE / width);
+    e->lane_index = hd_binary_const(e, LLVMURem, turn, HD_WARP_SIZE / width);
+    hd_ref mask = hd_select(e, is_last, hd_word((uint32_t)hd_low_bits(threads - last * width)), hd_word((uint32_t)hd_low_bits(width)));
+if (e->tracks_lanes) {
         hd_store(e, e->warp_index, HD_WARP_FIELD(e, index));
         hd_store(e, mask, HD_WARP_FIELD(e, lanes));
         hd_store(e, mask, HD_WARP_FIELD(e, live));
     }
     hd_emit_body(e, mask);
-    hd_write_slot(e, counter, hd_binary_const(e, LLVMAdd, e->warp_index, 1));
+    hd_write_slot(e, counter, hd_binary_const(e, LLVMAdd, turn, 1));
     hd_branch(e, is_last, HD_EVEN, end, next_warp);
     LLVMPositionBuilderAtEnd(e->b, end);
 }
 
-static void emit_function(hd_emitter *e, uint32_t index)
+static void emit_function(hd_emitter *e, const hd_function_plan *plan, hd_ref function)
 {
-    e->current = &e->plan->functions[index];
-    e->function = e->functions[index];
+    uint32_t index = plan->function->index;
+    e->current = plan;
+    e->function = function;
     e->scratch = NULL;
     e->scratch_bytes = 0;
     LLVMBasicBlockRef slots = hd_new_block(e, "slots"), start = hd_new_block(e, "start");
@@ -120,7 +122,7 @@ static void emit_function(hd_emitter *e, uint32_t index)
     else if (e->plan->waits)
         hd_emit_body(e, hd_load(e, e->i32, HD_WARP_FIELD(e, lanes)));
     else
-        emit_all_warps(e);
+        emit_whole_block(e);
     LLVMBuildRetVoid(e->b);
     LLVMBuildBr(e->entry_builder, start);
 }
@@ -148,12 +150,15 @@ LLVMModuleRef hd_emit_module(const hd_plan *plan, const hd_target *target)
     hd_debug_begin(&e);
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (!i || plan->functions[i].called)
-            e.functions[i] = declare_function(&e, program->functions.items[i]);
+            e.functions[i] = declare_function(&e, &plan->functions[i]);
     for (uint32_t i = 0; i < program->functions.count; i++)
         if (e.functions[i])
-            emit_function(&e, i);
-    /* A pointer, since an alias would compete with the kernel's name in profiles. */
-    LLVMSetInitializer(LLVMAddGlobal(e.module, e.pointer, HD_JIT_ENTRY_SYMBOL), e.functions[0]);
+            emit_function(&e, &plan->functions[i], e.functions[i]);
+    hd_ref entries[HD_JIT_ENTRY_COUNT] = {e.functions[0], LLVMConstNull(e.pointer)};
+    if (plan->scalar)
+        emit_function(&e, plan->scalar, entries[1] = declare_function(&e, plan->scalar));
+    hd_ref list = LLVMConstArray2(e.pointer, entries, HD_JIT_ENTRY_COUNT);
+    LLVMSetInitializer(LLVMAddGlobal(e.module, LLVMTypeOf(list), HD_JIT_ENTRY_SYMBOL), list);
     hd_debug_finish(&e);
     LLVMDisposeBuilder(e.b);
     LLVMDisposeBuilder(e.entry_builder);

@@ -4,7 +4,7 @@
 /* How much less often a loop yields if it does not seem to be waiting. */
 enum { UNLIKELY_POLL_FACTOR = 64 };
 
-static hd_ref permute_by_register(hd_emitter *e, hd_ref values, hd_ref sources)
+hd_ref hd_pick_words(hd_emitter *e, hd_ref values, hd_ref sources)
 {
     uint32_t width = e->target->avx512 ? 16 : 8, count = HD_WARP_SIZE / width;
     hd_ref in[4], out[4];
@@ -40,7 +40,7 @@ static hd_ref shuffle(hd_emitter *e, const hd_ir_inst *inst)
             e->b, values,
             hd_binary_const(e, LLVMAnd, hd_base_at(e, inst->operands[2], 0), HD_WARP_SIZE - 1), "");
     if (!hd_shape_is_constant(source))
-        return e->target->avx2 ? permute_by_register(e, values, hd_vector_of(e, inst->operands[2]))
+        return e->target->avx2 ? hd_pick_words(e, values, hd_vector_of(e, inst->operands[2]))
                                : NULL;
     int64_t picks[HD_WARP_SIZE];
     for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)

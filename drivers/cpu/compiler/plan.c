@@ -1,7 +1,10 @@
 /* Shapes and frontiers depend on each other, so both start optimistic and grow to a fixed point. */
 #include "drivers/cpu/compiler/plan.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { FAR_STRIDE = 16 };
 
 typedef struct planner {
     hd_function_plan *plan;
@@ -137,6 +140,8 @@ static uint32_t flat_group_of(const hd_shape *shapes, const hd_ir_inst *inst)
 static hd_shape shape_of(const planner *p, const hd_ir_inst *inst)
 {
     const hd_shape *shapes = p->plan->shapes;
+    if (p->plan->by_lane && inst->op != HD_IR_CONST)
+        return hd_shape_uniform(inst->type);
     if (inst->op == HD_IR_PHI)
         return shape_of_phi(p, inst);
     if (inst->op == HD_IR_HOLD) {
@@ -245,6 +250,27 @@ static void survey_function(hd_plan *whole, hd_function_plan *plan)
             block->index < full_below && !hd_jit_has_idle_lanes(plan, block);
 }
 
+/* Lanes whose addresses are unrelated gain little from running in step, and lose by waiting for
+ * the slowest. Threads that never notice each other may as well run one after another. */
+static bool may_be_faster_by_lane(const hd_plan *plan)
+{
+    const hd_function_plan *kernel = &plan->functions[0];
+    bool scattered = false;
+    HD_IR_FOR_BLOCKS(block, kernel->function) {
+        HD_IR_FOR_INSTS(inst, block) {
+            if (inst->op == HD_IR_CALL || inst->op == HD_IR_ACTIVE_MASK || (hd_ir_flags(inst) & HD_IR_MEETS) ||
+                (inst->op == HD_IR_HELPER && !(hd_ir_flags(inst) & HD_IR_PURE)) ||
+                (hd_jit_is_access(inst) && (inst->space == HD_IR_SHARED || inst->order == HD_IR_VOLATILE)))
+                return false;
+            if (hd_jit_is_access(inst)) {
+                const hd_shape *address = &kernel->shapes[inst->operands[0]->id];
+                scattered |= !hd_shape_is_regular(address) || llabs(hd_shape_offset(address, 1)) > FAR_STRIDE;
+            }
+        }
+    }
+    return scattered && !plan->waits;
+}
+
 hd_plan *hd_jit_plan(hd_ir_program *program, const hd_jit_shape *shape)
 {
     hd_plan *plan = HD_NEW(program->arena, hd_plan);
@@ -255,6 +281,11 @@ hd_plan *hd_jit_plan(hd_ir_program *program, const hd_jit_shape *shape)
         plan->functions[i].function = program->functions.items[i];
         plan_function(&plan->functions[i]);
         survey_function(plan, &plan->functions[i]);
+    }
+    if (may_be_faster_by_lane(plan)) {
+        plan->scalar = HD_NEW(program->arena, hd_function_plan);
+        *plan->scalar = (hd_function_plan){.function = program->functions.items[0], .by_lane = true};
+        plan_function(plan->scalar);
     }
     return plan;
 }

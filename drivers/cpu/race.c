@@ -1,0 +1,52 @@
+#include "drivers/cpu/race.h"
+
+#include <x86intrin.h>
+
+/* A race is over after this many blocks each, or fewer if they are long. */
+enum { MOST_BLOCKS = 64, FEWEST_BLOCKS = 4, ENOUGH_TICKS = 4000000, MOST_LAUNCHES_BETWEEN = 256 };
+
+static void run_and_time(hd_warp *warp)
+{
+    hd_race *race = warp->block->code->data;
+    /* The Thue-Morse order is fair to both where the work rises, falls or alternates. */
+    int form = __builtin_parity(race->turns++ / 2);
+    uint64_t start = __rdtsc();
+    race->forms[form]->entry(warp);
+    race->ticks[form] += __rdtsc() - start;
+    race->blocks[form]++;
+
+    uint64_t ticks[2] = {race->ticks[0], race->ticks[1]}, blocks[2] = {race->blocks[0], race->blocks[1]};
+    uint64_t fewer = HD_MIN(blocks[0], blocks[1]);
+    if (fewer >= MOST_BLOCKS || (fewer >= FEWEST_BLOCKS && ticks[0] + ticks[1] > ENOUGH_TICKS))
+        *race->choice = race->forms[ticks[1] / blocks[1] < ticks[0] / blocks[0]];
+}
+
+void hd_race_prepare(hd_race *race, const hd_compiled *compiled, _Atomic(const hd_warp_code *) *choice)
+{
+    if (!compiled->by_lane.entry) {
+        *choice = &compiled->code;
+        return;
+    }
+    race->code = compiled->code;
+    race->code.entry = run_and_time;
+    race->code.data = race;
+    race->forms[0] = &compiled->code;
+    race->forms[1] = &compiled->by_lane;
+    race->choice = choice;
+    race->ready = true;
+    *choice = &race->code;
+}
+
+void hd_race_note_launch(hd_race *race)
+{
+    if (!race->ready || *race->choice == &race->code)
+        return;
+    uint32_t launches = ++race->launches;
+    if (!hd_is_power_of_two(launches) && launches % MOST_LAUNCHES_BETWEEN)
+        return;
+    for (int form = 0; form < 2; form++) {
+        race->ticks[form] = 0;
+        race->blocks[form] = 0;
+    }
+    *race->choice = &race->code;
+}
