@@ -54,12 +54,13 @@ __global__ void kernel(int *out, double *sum, int choice)
 {
     __shared__ Point points[32], origin;
     extern __shared__ int dynamic[32];
+    __shared__ alignas(64) char aligned[1];
     register unsigned lane;
     asm("mov.u32 %0, %laneid;" : "=r"(lane));
     const float narrowed[] = {lane, choice};
     points[lane].x = dynamic[lane] = narrowed[0];
     if (lane == 0) {
-        origin.x = 5;
+        origin.x = 5 + __cvta_generic_to_shared(aligned) % 64;
         atomicAdd(sum, 1.0);
     }
 #pragma unroll

@@ -14,10 +14,10 @@ static const char *const tolerated[] = {
     "-Wno-non-pod-varargs", "-Wno-address-of-temporary", "-Wno-enum-constexpr-conversion",
     "-Wno-dynamic-exception-spec", "-Wno-missing-template-arg-list-after-template-kw",
     "-Wno-invalid-constexpr", "-Wno-error=return-mismatch", "-Wno-elaborated-enum-base",
-    "-Wno-vla-cxx-extension", "-Wno-deprecated-builtins", "-Wno-unknown-pragmas",
-    "-Wno-unknown-cuda-version", "-Wno-unknown-warning-option",
-    "-Wno-ignored-optimization-argument", "-Wno-pass-failed", "-Wno-unused-command-line-argument",
-    "-Wno-option-ignored", "-Wno-gnu-line-marker",
+    "-Wno-vla-cxx-extension", "-Wno-implicit-const-int-float-conversion",
+    "-Wno-deprecated-builtins", "-Wno-unknown-pragmas", "-Wno-unknown-cuda-version",
+    "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-pass-failed",
+    "-Wno-unused-command-line-argument", "-Wno-option-ignored", "-Wno-gnu-line-marker",
     /* clang excuses these inside macros, which it cannot see in a preprocessed source. */
     "-Wno-parentheses-equality", "-Wno-unused-value", "-Wno-self-assign",
     "-Wno-tautological-compare", "-Wno-constant-logical-operand", NULL};

@@ -112,8 +112,7 @@ bool hd_cc_resolve_launch(const hd_cc_source *source, hd_cc_token *token)
     while (open < end && !is_triple(open, "<"))
         open = hd_cc_next(open);
     hd_cc_token *first = open < end ? kernel_name(open) : NULL;
-    if (!first || first > token || !first->before ||
-        !hd_cc_after(first->before, CHILD "<decltype(&"))
+    if (!first || first > token || !first->before || !hd_cc_after(first->before, CHILD))
         return false;
 
     hd_cc_token *name = last_name(open), *arguments = find_close(open) + 3;
@@ -121,8 +120,11 @@ bool hd_cc_resolve_launch(const hd_cc_source *source, hd_cc_token *token)
     for (hd_cc_token *other = source->first; other < name; other++)
         if (hd_cc_token_is(other, plain))
             declare_stand_in(other, stand_in);
-    first->before =
-        HD_CC_FORMAT(CHILD "<decltype(%s%s%s%s), &", hd_cc_spell(first, name), stand_in,
-                     hd_cc_spell(name + 1, open), hd_cc_spell(arguments, arguments->partner + 1));
+    first->before = HD_CC_FORMAT(
+        "::__heddle::__chosen<decltype(%s%s%s%s)>([] __attribute__((host)) (auto __address) { "
+        "return ::__heddle::__kernel<decltype(__address), &",
+        hd_cc_spell(first, name), stand_in, hd_cc_spell(name + 1, open),
+        hd_cc_spell(arguments, arguments->partner + 1));
+    open->replacement = " >(); }, ";
     return true;
 }

@@ -136,6 +136,16 @@ static void share_declval(hd_cc_token *name)
         hd_cc_insert_before(name, "__attribute__((host, device)) ");
 }
 
+static bool follows_space(hd_cc_token *token)
+{
+    hd_cc_token *start = hd_cc_statement_start(token);
+    return !HD_CC_TOKEN_IN(token - 1, "struct", "class", "union") &&
+           (hd_cc_find_attribute(start, token, "shared") ||
+            hd_cc_find_attribute(start, token, "device") ||
+            hd_cc_find_attribute(start, token, "constant")) &&
+           token[1].partner && !HD_CC_TOKEN_IN(token[1].partner + 1, ";", "[", "=", ",", "{");
+}
+
 void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
 {
     for (hd_cc_token *token = rewrite->source.first; token < rewrite->source.end; token++) {
@@ -151,6 +161,8 @@ void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
             escape_registers(rewrite, token);
         else if (HD_CC_TOKEN_IN(token, "declval", "__declval"))
             share_declval(token);
+        else if (hd_cc_token_is(token, "alignas") && follows_space(token))
+            token->replacement = "_Alignas"; /* which may stand among the specifiers */
         else if (hd_cc_token_is(token, "__ubuf__"))
             rewrite_ubuf(token);
     }

@@ -94,6 +94,27 @@ __child(dim3 __grid, dim3 __block, size_t __shared_bytes = 0, cudaStream_t __str
             __stream};
 }
 
+// An overloaded or deduced kernel takes more. heddle-cc finds its type by a call of stand-ins, and
+// a host lambda picks the kernel of that type, which clang would refuse to do in device code.
+template <class _Pointer, _Pointer _Kernel> struct __kernel {
+    static __HEDDLE_INTRINSIC __pending_launch<_Pointer>
+    __begin(dim3 __grid, dim3 __block, size_t __shared_bytes, cudaStream_t __stream)
+    {
+        return __child<_Pointer, _Kernel>(__grid, __block, __shared_bytes, __stream);
+    }
+};
+
+template <class _Pointer, class _Picker> struct __pick {
+    typedef decltype(std::declval<_Picker>()(_Pointer())) type;
+};
+
+template <class _Pointer, class _Picker>
+__HEDDLE_INTRINSIC __pending_launch<_Pointer>
+__chosen(_Picker, dim3 __grid, dim3 __block, size_t __shared_bytes = 0, cudaStream_t __stream = 0)
+{
+    return __pick<_Pointer, _Picker>::type::__begin(__grid, __block, __shared_bytes, __stream);
+}
+
 } // namespace __heddle
 
 #endif
