@@ -131,12 +131,15 @@ typedef enum heddle_event_kind {
      * part of that command, such as a graph's node or a child grid. A launch's id is its command.
      */
     HEDDLE_EVENT_SUBMIT,
+    HEDDLE_EVENT_AFTER,  /* the part `command` follows the command `other` */
     HEDDLE_EVENT_JOIN,   /* from now on `stream` follows all queued so far in stream `other` */
     HEDDLE_EVENT_RECORD, /* the mark `other` now stands for all queued so far in `stream` */
     HEDDLE_EVENT_WAIT,   /* from now on `stream` follows the mark `other` */
     HEDDLE_EVENT_FORGET, /* the mark `other` will not be named again */
-    HEDDLE_EVENT_BEGIN,  /* `command` starts; `name` is its kernel, or says what else it is */
+    HEDDLE_EVENT_BEGIN,  /* `command` starts; `name` is its kernel if `other` is 1, else its kind */
     HEDDLE_EVENT_END,    /* `command` has ended; every SUBMIT gets one, not always a BEGIN */
+    HEDDLE_EVENT_BLOCK,  /* this host thread is about to wait for `command`; with `other` 1, it woke
+                          */
     HEDDLE_EVENT_COPY,   /* `command` is about to copy from `source` to `address` */
     HEDDLE_EVENT_FILL,   /* `command` is about to set the bytes at `address` */
     /* `command` moves managed memory to the device `other`, or with UINT64_MAX to the host. */

@@ -14,7 +14,7 @@ typedef struct hd_edge {
 
 struct hd_command {
     hd_context *context;
-    hd_stream *stream; /* its own or its parent's; null for work of the whole context */
+    hd_stream *stream; /* its own or its parent's, if any, until it has ended */
     uint64_t id;       /* rises in order of creation */
     hd_work work;      /* valid until it has ended */
     /* May be null. Called with the lock when it has ended, before those that follow it start. */
@@ -29,19 +29,23 @@ struct hd_command {
 
     /* The rest is the core's. */
     uint32_t references, blockers;
-    bool on_caller; /* a thread waits for it, and can do a large copy itself */
-    size_t bytes;
+    bool on_caller;        /* a thread waits for it, and can do a large copy itself */
+    bool is_part, is_mark; /* it has a parent; an observer knows its id as a mark */
+    size_t bytes, staged_bytes;
     hd_edge first_edge; /* for its first dependency; the others are allocated */
     hd_edge *followers, **last_follower;
     struct hd_waiter *waiters;
     hd_list context_link, stream_link, running_link;
     hd_deferred starting;
-    void *staging; /* a copy of pageable source bytes */
+    void *staging;                        /* a copy of pageable source bytes */
+    struct hd_shared_event *shared_event; /* told of its end */
+    uint64_t shared_record;
     union {
         hd_task task;
         struct {
             heddle_launch launch; /* its `owner` is this command */
             uint64_t deadline_ns;
+            _Atomic uint32_t launch_holds; /* the call to `launch`, and the grid */
         };
     };
 };
@@ -72,7 +76,30 @@ void hd_command_release(hd_command *command);
 void hd_command_wait(hd_command *command);
 bool hd_command_wait_until(hd_command *command, uint64_t deadline_ns);
 
+/* The timeline that it belongs to, for back ends. */
+uint64_t hd_command_stream_id(const hd_command *command);
+
 /* The id of the newest command in the process. */
 uint64_t hd_command_latest_id(void);
+
+/* What each kind of work does when its turn comes. The first two hold the lock, before it starts
+ * and once it has ended; the others run without it, and lead to hd_command_finish. */
+void hd_launch_admit(hd_command *command);
+void hd_launch_retire(hd_command *command);
+void hd_launch_start(hd_command *command);
+void hd_transfer_start(hd_command *command);
+void hd_memory_ops_start(hd_command *command);
+
+/* heddle_host.complete. */
+void hd_launch_complete(const heddle_launch *launch);
+
+/* Whether running grids leave a core free. Needs no lock. */
+bool hd_launches_leave_a_core(void);
+
+/* Releases the threads that wait for a command that has ended. */
+void hd_command_wake_waiters(hd_command *command);
+
+/* Continues on a thread that may block. If there is none, the context fails. Needs no lock. */
+void hd_command_continue_on_task(hd_command *command, void (*run)(hd_task *task));
 
 #endif

@@ -5,6 +5,7 @@
 #include "core/device.h"
 #include "core/heap.h"
 #include "core/services.h"
+#include "util/map.h"
 
 #include <stdatomic.h>
 
@@ -23,7 +24,6 @@ struct heddle_context {
     bool primary, active;
     uint32_t flags, attachments;
     CUfunc_cache cache_config;
-    CUsharedconfig shared_config;
     size_t limits[CU_LIMIT_MAX];
 
     _Atomic CUresult error; /* sticky; may be read without the lock */
@@ -34,10 +34,11 @@ struct heddle_context {
     hd_list commands;         /* of hd_command: those that have not ended, oldest first */
     hd_list
         unjoined_streams; /* blocking streams with work that the legacy stream does not follow */
+    hd_list streams;      /* with those that are closed but still have work */
     hd_stream *legacy_stream;
     struct hd_command *gate;    /* from cuCtxWaitEvent: all later work follows it */
     uint32_t blocking_captures; /* its blocking streams that are capturing */
-    struct hd_peer *peers;
+    hd_map peers;               /* by id: the contexts whose memory it may use */
 
     hd_heap device_heap, host_heap, managed_heap;
     hd_services services;
@@ -62,11 +63,33 @@ CUresult hd_context_current(hd_context **context);
 /* As hd_context_find, but null means the current context. */
 CUresult hd_context_find_or_current(CUcontext handle, hd_context **context);
 
+/* This thread's stack holds handles, since another thread may destroy what they name. Its top is
+ * null when it is empty. */
+CUcontext hd_context_stack_top(void);
+CUresult hd_context_stack_push(CUcontext handle);
+CUcontext hd_context_stack_pop(void);
+
+/* Whether `handle` names a context, counting a primary one that is not active. */
+bool hd_context_exists(CUcontext handle);
+
 /* The active contexts, through their `link`. */
 hd_list *hd_contexts(void);
 
 /* Waits for the work queued so far, prints its output and returns the sticky error. May unlock. */
 CUresult hd_context_synchronize(hd_context *context);
+
+/* Waits for the work queued so far, in one context or in all. These may unlock. */
+void hd_context_wait(hd_context *context);
+void hd_context_wait_all(void);
+
+/* How many synchronizing calls have returned. Pools shrink at those. */
+extern uint64_t hd_synchronizations;
+
+/* What ends every synchronizing call: prints, and returns the sticky error. May unlock. */
+CUresult hd_context_synchronized(hd_context *context);
+
+/* An id that no other context or stream has. */
+uint64_t hd_new_timeline_id(void);
 
 /* Sets the sticky error, unless there is one, and cancels running grids. Needs no lock. */
 void hd_context_fail(hd_context *context, CUresult error, const char *message);

@@ -16,7 +16,8 @@ typedef struct hd_device {
     CUuuid uuid;
 
     uint64_t memory_used;
-    hd_context *primary; /* made on first use, and kept */
+    hd_object primary_handle; /* lasts through resets */
+    hd_context *primary;      /* null unless it is active */
     uint32_t primary_retains, primary_flags;
 } hd_device;
 

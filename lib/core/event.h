@@ -9,7 +9,7 @@ typedef struct hd_event {
     uint32_t flags;
     hd_command *marker;             /* null before the first record */
     hd_object *captured;            /* capture's note of the latest record, if it was captured */
-    struct hd_shared_event *shared; /* once it is known to other processes */
+    struct hd_shared_event *shared; /* set for an interprocess event */
 } hd_event;
 
 extern const hd_object_type hd_event_type;
@@ -19,6 +19,10 @@ CUresult hd_event_create(hd_context *context, uint32_t flags, hd_event **event);
 /* These two go through capture where it applies. They may unlock. */
 CUresult hd_event_record(hd_event *event, hd_stream *stream, uint32_t flags);
 CUresult hd_event_wait(hd_event *event, hd_stream *stream, uint32_t flags);
+
+/* The same for all of a context at once. */
+CUresult hd_event_record_context(hd_event *event, hd_context *context);
+CUresult hd_event_wait_context(hd_event *event, hd_context *context);
 
 /* Makes the end of `command`, which has not been let go, the event's latest record. */
 CUresult hd_event_mark(hd_event *event, hd_command *command);

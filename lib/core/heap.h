@@ -9,19 +9,20 @@
 #define HD_HUGE_PAGE_BYTES ((size_t)2 << 20)
 #define HD_ALLOCATION_ALIGNMENT ((size_t)512)
 
-/* One mapping, with an inaccessible page on each side. */
+/* One mapping, with inaccessible space on each side. */
 typedef struct hd_segment {
     uint8_t *start;
     size_t size;
-    int fd;       /* the file behind it once it is shared with other processes, else -1 */
-    hd_list link; /* among its heap's spare segments */
+    int fd;            /* the file behind it once it is shared with other processes, else -1 */
+    hd_tree_node node; /* among all segments */
+    hd_list link;      /* among its heap's spare segments */
 } hd_segment;
 
-typedef struct hd_block {
+typedef struct hd_heap_block {
     uint8_t *address;
     hd_segment *segment;
     hd_range *range; /* null if it has the segment to itself */
-} hd_block;
+} hd_heap_block;
 
 typedef struct hd_heap {
     size_t alignment;
@@ -35,11 +36,14 @@ typedef struct hd_heap {
 void hd_heap_init(hd_heap *heap, size_t alignment);
 
 /* The contents are unspecified. */
-bool hd_heap_take(hd_heap *heap, size_t size, hd_block *block);
-void hd_heap_give(hd_heap *heap, const hd_block *block);
+bool hd_heap_take(hd_heap *heap, size_t size, hd_heap_block *block);
+void hd_heap_give(hd_heap *heap, const hd_heap_block *block);
 
 /* Unmaps all that holds no block. */
 void hd_heap_trim(hd_heap *heap);
+
+/* Whether any heap has mapped this address, for a block or not. */
+bool hd_heap_owns(const void *address);
 
 /* Moves a segment's contents into a file, at the same address. Nothing may write to it meanwhile.
  */

@@ -17,8 +17,10 @@ typedef struct hd_allocation {
     bool listed;      /* found by hd_memory_find */
     bool charged;     /* counts against the device's memory */
     bool sync_memops;
-    hd_heap *heap; /* null where the storage belongs to something else */
-    hd_block block;
+    bool freeing;                 /* a free is queued or waiting */
+    bool inaccessible, read_only; /* as mapped by cuMemSetAccess */
+    hd_heap *heap;                /* null where the storage belongs to something else */
+    hd_heap_block block;
     struct hd_advice *advice; /* for managed memory */
     /* May be null. Called as it is freed, for what `owner` keeps about it. */
     void (*freed)(struct hd_allocation *allocation);
@@ -63,6 +65,10 @@ hd_allocation *hd_memory_find_overlap(const void *address, size_t size);
 /* The allocation at `address`, provided that the whole range is device-visible memory. */
 CUresult hd_memory_find_range(const void *address, size_t size, hd_allocation **allocation);
 
+/* For managed memory that belongs to no context. */
+hd_heap *hd_memory_shared_heap(void);
+
 bool hd_memory_is_host(const hd_allocation *allocation);
+bool hd_memory_is_managed(const hd_allocation *allocation);
 
 #endif

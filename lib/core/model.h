@@ -48,4 +48,11 @@ typedef struct hd_device_list {
 bool hd_device_list_parse(hd_device_list *list, const char *devices, const char *visible,
                           uint32_t workers);
 
+/* What a device of that model is called, which says that it is Heddle's. */
+void hd_device_name(const hd_model *model, char *name, size_t size);
+
+/* As CUDA_VISIBLE_DEVICES takes it: "GPU-", then hexadecimal groups. */
+#define HD_UUID_TEXT_BYTES 41
+void hd_uuid_text(const char uuid[16], char text[HD_UUID_TEXT_BYTES]);
+
 #endif

@@ -40,6 +40,9 @@ void hd_object_close(hd_object *object);
 /* As hd_object_close, but it lives on until the work now queued in its context has ended. */
 void hd_object_retire(hd_object *object);
 
+/* Releases the retired objects that no command in `context` can still use. */
+void hd_object_collect(hd_context *context);
+
 /* Null unless `handle` is open and of that type. Safe without the lock if something else, such as
  * hd_object_retire, keeps the object alive. */
 void *hd_object_find(uint64_t handle, const hd_object_type *type);

@@ -17,23 +17,25 @@ typedef struct hd_services {
     atomic_bool has_output;
 
     pthread_mutex_t heap_lock;
-    uint8_t *heap; /* mapped by the first malloc */
-    size_t heap_bytes;
+    uint8_t *heap;     /* mapped by the first malloc */
+    size_t heap_bytes; /* the limit, until it is mapped */
     hd_ranges heap_ranges;
     hd_tree heap_blocks; /* of hd_range, by address */
 } hd_services;
 
 void hd_services_init(hd_services *services);
-void hd_services_free(hd_services *services);
+
+/* Gives back the heap and the buffer, once no kernel can run. */
+void hd_services_clear(hd_services *services);
 
 /* heddle_host.service. Needs no lock. */
 heddle_status hd_service(const heddle_launch *launch, heddle_service service,
                          const uint64_t *arguments, uint64_t *result);
 
-/* Writes what kernels have printed to stdout. May unlock. */
-void hd_services_flush(hd_context *context);
+/* Writes what kernels have printed to stdout. Needs no lock. */
+void hd_services_print(hd_services *services);
 
-/* Whether device code has called malloc, which fixes the heap's size. */
-bool hd_services_heap_in_use(hd_services *services);
+/* False once device code has called malloc, which fixes the size. */
+bool hd_services_resize_heap(hd_services *services, size_t size);
 
 #endif

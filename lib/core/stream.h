@@ -4,6 +4,14 @@
 
 #include "core/command.h"
 
+/* Attributes that tune a GPU's caches and scheduling. They are only kept, to be read back. */
+typedef struct hd_stream_hints {
+    CUaccessPolicyWindow window;
+    CUsynchronizationPolicy policy;
+    CUlaunchMemSyncDomainMap domain_map;
+    CUlaunchMemSyncDomain domain;
+} hd_stream_hints;
+
 struct hd_stream {
     hd_object object;
     uint64_t id; /* unique in the process, and never 0 */
@@ -13,13 +21,19 @@ struct hd_stream {
     struct hd_capture *capture; /* set through hd_stream_set_capture */
     hd_list commands;           /* those that have not ended, in order */
     size_t queued_bytes;
-    hd_list unjoined_link;
+    hd_list link, unjoined_link; /* in its context's lists */
+    uint64_t last_id;            /* of its last command, ended or not */
     uint64_t followed_legacy_id; /* the last command of the legacy stream that it follows */
     hd_list pending_frees;       /* pool memory that its next allocation may reuse */
-    struct hd_stream_attributes *attributes;
+    hd_stream_hints hints;
 };
 
 extern const hd_object_type hd_stream_type;
+
+static inline int32_t hd_clamp_priority(int32_t priority)
+{
+    return HD_MAX(HD_MIN(priority, HD_LOWEST_PRIORITY), HD_HIGHEST_PRIORITY);
+}
 
 CUresult hd_stream_create(hd_context *context, uint32_t flags, int32_t priority,
                           hd_stream **stream);
@@ -56,6 +70,9 @@ bool hd_stream_is_idle(const hd_stream *stream);
 CUresult hd_stream_synchronize(hd_stream *stream);
 
 void hd_stream_set_capture(hd_stream *stream, struct hd_capture *capture);
+
+/* Tells an observer that the host has seen all the stream's work end. */
+void hd_stream_report_seen(const hd_stream *stream);
 
 /* Queues a copy or fill, and waits where the API's rules about pageable memory and synchronous
  * calls require it. May unlock. */

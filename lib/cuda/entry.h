@@ -1,5 +1,5 @@
 /* What every entry point of libcuda begins with. Define one under its name in <cuda.h>: that
- * replaces its stub, and its per-thread form follows from entry_points.def. */
+ * replaces its stub, and its per-thread form follows from per_thread.def. */
 #ifndef HD_CUDA_ENTRY_H
 #define HD_CUDA_ENTRY_H
 
@@ -47,6 +47,22 @@ static inline void hd_leave(const bool *entered)
 #define HD_LOOK_UP(kind, name, handle)                   \
     hd_##kind *name = HD_FIND(handle, hd_##kind##_type); \
     HD_REQUIRE_OR(name, CUDA_ERROR_INVALID_HANDLE)
+
+/* Defines an older version of an entry point, whose symbol <cuda.h> renames or does not declare. */
+#define HD_OLDER(symbol, ...)                                 \
+    CUresult hd_older_##symbol(__VA_ARGS__) __asm__(#symbol); \
+    CUresult hd_older_##symbol(__VA_ARGS__)
+
+/* Whether rising indices, the first of them 0, divide a batch of `count` items into runs. */
+static inline bool hd_divides_batch(const size_t *first_indices, size_t runs, size_t count)
+{
+    if (!first_indices || !runs || first_indices[0] || first_indices[runs - 1] >= count)
+        return false;
+    for (size_t i = 1; i < runs; i++)
+        if (first_indices[i] <= first_indices[i - 1])
+            return false;
+    return true;
+}
 
 /* Logs, once for each `what`, that it is not supported, and returns that error. */
 CUresult hd_unsupported(const char *what);

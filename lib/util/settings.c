@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 typedef struct parser {
     hd_settings *settings;
@@ -57,6 +58,20 @@ static void parse_threads(parser *p)
         reject(p, "a number from 1 to 1024");
     else
         p->settings->threads = (uint32_t)count;
+}
+
+/* The ranks that MPI starts on one host share its cores, unless each is bound to its own. */
+static uint32_t default_threads(parser *p)
+{
+    uint64_t cores = hd_usable_cores();
+    if (load(p, "OMPI_COMM_WORLD_LOCAL_SIZE") || load(p, "MPI_LOCALNRANKS")) {
+        uint64_t ranks = strtoul(p->value, NULL, 10);
+        uint64_t shared = load(p, "OMPI_MCA_orte_bound_at_launch")
+                              ? (uint64_t)sysconf(_SC_NPROCESSORS_ONLN)
+                              : cores;
+        cores = HD_MIN(cores, shared / HD_MAX(ranks, 1));
+    }
+    return (uint32_t)HD_MIN(HD_MAX(cores, 1), HD_MAX_WORKERS);
 }
 
 /* Not strtod, whose decimal point depends on the host program's locale. */
@@ -115,7 +130,7 @@ void hd_settings_parse(hd_settings *settings, char *(*lookup)(const char *name))
     if (load(&p, "HEDDLE_THREADS"))
         parse_threads(&p);
     if (!settings->threads)
-        settings->threads = HD_MIN(hd_usable_cores(), HD_MAX_WORKERS);
+        settings->threads = default_threads(&p);
     if (load(&p, "HEDDLE_TIMEOUT"))
         parse_timeout(&p);
     if (load(&p, "HEDDLE_DRIVER"))

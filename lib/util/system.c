@@ -2,10 +2,13 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <linux/futex.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -62,11 +65,40 @@ uint32_t hd_usable_cores(void)
     return within_unified_cgroup(within_quota((uint32_t)HD_MAX(count, 1), quota[0], period[0]));
 }
 
+uint64_t hd_host_memory_bytes(void)
+{
+    struct sysinfo host;
+    return sysinfo(&host) ? 0 : ((uint64_t)host.totalram + host.totalswap) * host.mem_unit;
+}
+
 uint64_t hd_now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static struct timespec to_timespec(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+}
+
+void hd_sleep_ns(uint64_t duration)
+{
+    struct timespec time = to_timespec(duration);
+    nanosleep(&time, NULL);
+}
+
+void hd_futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t deadline_ns)
+{
+    struct timespec deadline = to_timespec(deadline_ns);
+    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,
+            deadline_ns == UINT64_MAX ? NULL : &deadline, NULL, FUTEX_BITSET_MATCH_ANY);
+}
+
+void hd_futex_wake(_Atomic uint32_t *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
 static char prefix[PATH_MAX];

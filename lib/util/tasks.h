@@ -3,14 +3,14 @@
 #ifndef HD_UTIL_TASKS_H
 #define HD_UTIL_TASKS_H
 
-#include "util/base.h"
+#include "util/list.h"
 
 typedef struct hd_task {
-    struct hd_task *next;
+    hd_list link;
     void (*run)(struct hd_task *task);
 } hd_task;
 
-/* False, and the task never runs, if it needed a new thread and none could be started. */
+/* False, and the task never runs, if there is no thread and none can be started. */
 bool hd_task_start(hd_task *task, void (*run)(hd_task *task));
 
 /* Calls `run` for each index below `count`, on this thread and up to `threads` - 1 others. */

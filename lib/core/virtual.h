@@ -1,0 +1,58 @@
+/* Virtual memory: reserved addresses, physical memory, and mappings of one into the other. */
+#ifndef HD_CORE_VIRTUAL_H
+#define HD_CORE_VIRTUAL_H
+
+#include "core/memory.h"
+
+#define HD_VIRTUAL_GRANULE HD_HUGE_PAGE_BYTES
+
+/* Part of a memory file. Its handle stays open while it is retained or mapped. */
+typedef struct hd_physical {
+    hd_object object;
+    CUmemAllocationProp properties;
+    hd_device *device;
+    struct hd_memory_file *file;
+    uint64_t offset, size;
+    uint64_t retains, mappings;
+    bool charged;
+} hd_physical;
+
+/* What each device, and the host, may do with some memory. */
+typedef struct hd_access {
+    uint8_t devices[HD_MAX_DEVICES], host; /* CUmemAccess_flags */
+} hd_access;
+
+CUresult hd_location_check(const CUmemLocation *location);
+
+/* These take a location that has been checked. */
+hd_device *hd_location_device(const CUmemLocation *location); /* the first one for the host */
+uint8_t *hd_access_at(hd_access *access, const CUmemLocation *location);
+
+/* Applies all the descriptions, or none. */
+CUresult hd_access_apply(hd_access *access, const CUmemAccessDesc *descriptions, size_t count);
+
+CUresult hd_virtual_reserve(size_t size, size_t alignment, void *hint, uint8_t **address);
+CUresult hd_virtual_unreserve(uint8_t *address, size_t size);
+bool hd_is_reserved(const void *address);
+
+CUresult hd_physical_create(size_t size, const CUmemAllocationProp *properties,
+                            hd_physical **physical);
+CUresult hd_physical_export(const hd_physical *physical, int *fd);
+CUresult hd_physical_import(int fd, hd_physical **physical);
+
+/* Null unless the program still holds that handle. */
+hd_physical *hd_physical_find(CUmemGenericAllocationHandle handle);
+void hd_physical_release(hd_physical *physical);
+
+CUresult hd_virtual_map(uint8_t *address, size_t size, hd_physical *physical);
+
+/* These take ranges of whole mappings. The first waits for queued work, so it may unlock. */
+CUresult hd_virtual_unmap(uint8_t *address, size_t size);
+CUresult hd_virtual_set_access(uint8_t *address, size_t size, const CUmemAccessDesc *descriptions,
+                               size_t count);
+
+/* For an allocation of the kind HEDDLE_MEMORY_MAPPED. */
+hd_physical *hd_mapping_physical(const hd_allocation *mapping);
+hd_access *hd_mapping_access(const hd_allocation *mapping);
+
+#endif

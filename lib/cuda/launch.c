@@ -1,0 +1,193 @@
+/* Launching kernels, in the current way and in the oldest one. */
+#include "cuda/entry.h"
+
+#include "util/alloc.h"
+
+#include <string.h>
+
+enum { LEGACY_PARAMETER_BYTES = 4096 };
+
+typedef struct hd_legacy_launch {
+    uint32_t block[3], shared_bytes;
+    size_t parameter_bytes;
+    uint8_t parameters[LEGACY_PARAMETER_BYTES];
+} hd_legacy_launch;
+
+static CUresult submit(hd_stream *stream, hd_work *work, CUfunction function, void **arguments,
+                       void **extra)
+{
+    char buffer[HD_MAX_PARAMETER_BYTES];
+    HD_TRY(hd_stream_check(stream));
+    HD_TRY(hd_function_find(stream->object.context, function, &work->launch.function));
+    HD_TRY(hd_launch_pack(&work->launch, arguments, extra, buffer));
+    HD_TRY(hd_launch_check(&work->launch));
+    return hd_stream_submit(stream, work);
+}
+
+static CUresult launch(const CUlaunchConfig *config, hd_work *work, CUfunction function,
+                       void **arguments, void **extra)
+{
+    HD_ENTER_STREAM(stream, config->hStream);
+    hd_launch *shape = &work->launch;
+    shape->grid[0] = config->gridDimX;
+    shape->grid[1] = config->gridDimY;
+    shape->grid[2] = config->gridDimZ;
+    shape->block[0] = config->blockDimX;
+    shape->block[1] = config->blockDimY;
+    shape->block[2] = config->blockDimZ;
+    shape->dynamic_shared_bytes = config->sharedMemBytes;
+    hd_object_retain(&stream->object);
+    CUresult status = submit(stream, work, function, arguments, extra);
+    hd_object_release(&stream->object);
+    return status;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y,
+                        unsigned int grid_z, unsigned int block_x, unsigned int block_y,
+                        unsigned int block_z, unsigned int shared_bytes, CUstream stream,
+                        void **arguments, void **extra)
+{
+    CUlaunchConfig config = {grid_x,  grid_y,       grid_z, block_x, block_y,
+                             block_z, shared_bytes, stream, NULL,    0};
+    return launch(&config, &(hd_work){.kind = HD_WORK_LAUNCH}, function, arguments, extra);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y,
+                                   unsigned int grid_z, unsigned int block_x, unsigned int block_y,
+                                   unsigned int block_z, unsigned int shared_bytes, CUstream stream,
+                                   void **arguments)
+{
+    CUlaunchConfig config = {grid_x,  grid_y,       grid_z, block_x, block_y,
+                             block_z, shared_bytes, stream, NULL,    0};
+    hd_work work = {.kind = HD_WORK_LAUNCH, .launch = {.flags = HEDDLE_LAUNCH_COOPERATIVE}};
+    return launch(&config, &work, function, arguments, NULL);
+}
+
+/* An event that a launch may signal early, from its start on, is recorded after its end. */
+static CUresult apply(const CUlaunchAttribute *attribute, hd_launch *shape, CUevent events[2])
+{
+    const CUlaunchAttributeValue *value = &attribute->value;
+    switch (attribute->id) {
+    case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
+        shape->flags = value->cooperative ? HEDDLE_LAUNCH_COOPERATIVE : 0;
+        break;
+    case CU_LAUNCH_ATTRIBUTE_PRIORITY:
+        shape->has_priority = true;
+        shape->priority = hd_clamp_priority(value->priority);
+        break;
+    case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+        if (value->clusterDim.x > 1 || value->clusterDim.y > 1 || value->clusterDim.z > 1) {
+            hd_unsupported("launching clusters of blocks");
+            return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+        }
+        break;
+    case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT: events[0] = value->programmaticEvent.event; break;
+    case CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT:
+        events[1] = value->launchCompletionEvent.event;
+        break;
+    case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
+        if (value->deviceUpdatableKernelNode.deviceUpdatable)
+            return hd_unsupported("a kernel node that device code updates");
+        break;
+    default: /* the others are hints */
+        HD_REQUIRE((unsigned int)attribute->id <=
+                   CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING);
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                          void **extra)
+{
+    HD_ENTER();
+    HD_REQUIRE(config && (config->attrs || !config->numAttrs));
+    hd_work work = {.kind = HD_WORK_LAUNCH};
+    CUevent events[2] = {NULL, NULL};
+    for (unsigned int i = 0; i < config->numAttrs; i++)
+        HD_TRY(apply(&config->attrs[i], &work.launch, events));
+    for (size_t i = 0; i < HD_COUNT(events); i++)
+        HD_REQUIRE_OR(!events[i] || HD_FIND(events[i], hd_event_type), CUDA_ERROR_INVALID_HANDLE);
+    HD_TRY(launch(config, &work, function, arguments, extra));
+    for (size_t i = 0; i < HD_COUNT(events); i++)
+        if (events[i])
+            HD_TRY(cuEventRecord(events[i], config->hStream));
+    return CUDA_SUCCESS;
+}
+
+static CUresult find_legacy(CUfunction handle, hd_legacy_launch **state)
+{
+    hd_function *function;
+    HD_TRY(hd_function_find(NULL, handle, &function));
+    if (!function->legacy && !(function->legacy = hd_calloc(1, sizeof *function->legacy)))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *state = function->legacy;
+    return CUDA_SUCCESS;
+}
+
+#define ENTER_LEGACY(name, handle) \
+    HD_ENTER();                    \
+    hd_legacy_launch *name;        \
+    HD_TRY(find_legacy(handle, &name))
+
+CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z)
+{
+    ENTER_LEGACY(state, function);
+    HD_REQUIRE(x > 0 && y > 0 && z > 0);
+    state->block[0] = (uint32_t)x;
+    state->block[1] = (uint32_t)y;
+    state->block[2] = (uint32_t)z;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetSharedSize(CUfunction function, unsigned int size)
+{
+    ENTER_LEGACY(state, function);
+    state->shared_bytes = size;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuParamSetSize(CUfunction function, unsigned int size)
+{
+    ENTER_LEGACY(state, function);
+    HD_REQUIRE(size <= LEGACY_PARAMETER_BYTES);
+    state->parameter_bytes = size;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuParamSetv(CUfunction function, int offset, void *address, unsigned int size)
+{
+    ENTER_LEGACY(state, function);
+    HD_REQUIRE(address && offset >= 0 && (uint64_t)offset + size <= LEGACY_PARAMETER_BYTES);
+    memcpy(state->parameters + offset, address, size);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuParamSeti(CUfunction function, int offset, unsigned int value)
+{
+    return cuParamSetv(function, offset, &value, sizeof value);
+}
+
+CUresult cuParamSetf(CUfunction function, int offset, float value)
+{
+    return cuParamSetv(function, offset, &value, sizeof value);
+}
+
+CUresult cuLaunchGridAsync(CUfunction function, int grid_width, int grid_height, CUstream stream)
+{
+    ENTER_LEGACY(state, function);
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, state->parameters, CU_LAUNCH_PARAM_BUFFER_SIZE,
+                     &state->parameter_bytes, CU_LAUNCH_PARAM_END};
+    return cuLaunchKernel(function, (unsigned int)grid_width, (unsigned int)grid_height, 1,
+                          state->block[0], state->block[1], state->block[2], state->shared_bytes,
+                          stream, NULL, extra);
+}
+
+CUresult cuLaunchGrid(CUfunction function, int grid_width, int grid_height)
+{
+    return cuLaunchGridAsync(function, grid_width, grid_height, NULL);
+}
+
+CUresult cuLaunch(CUfunction function)
+{
+    return cuLaunchGrid(function, 1, 1);
+}

@@ -1,0 +1,53 @@
+/* A texture or a surface as device code sees it. The core fills this in, and does not change it
+ * while a kernel runs. */
+#ifndef HD_SIMT_TEXTURE_TEXTURE_H
+#define HD_SIMT_TEXTURE_TEXTURE_H
+
+#include "util/base.h"
+
+#include <cuda.h>
+#include <heddle/driver.h>
+
+enum { HD_MAX_LEVELS = 18 };
+
+typedef enum hd_channel_kind {
+    HD_CHANNEL_UNSIGNED,
+    HD_CHANNEL_SIGNED,
+    HD_CHANNEL_FLOAT
+} hd_channel_kind;
+
+typedef struct hd_texel_format {
+    hd_channel_kind kind;
+    uint32_t channel_bytes, channel_count;
+    bool normalized; /* integers stand for fractions of their range */
+} hd_texel_format;
+
+static inline uint32_t hd_texel_bytes(const hd_texel_format *format)
+{
+    return format->channel_bytes * format->channel_count;
+}
+
+/* Texels in rows, and rows in slices. Layers and a cube's faces are slices too. */
+typedef struct hd_image {
+    uint8_t *base;
+    int32_t size[3]; /* each at least 1 */
+    size_t row_pitch, slice_pitch;
+} hd_image;
+
+struct heddle_texture {
+    hd_texel_format format;
+    bool is_surface;
+    bool is_buffer; /* plain memory in one dimension: unfiltered, and zero outside */
+    bool is_pitched, is_layered, is_cube, is_mipmapped;
+    uint32_t level_count; /* 0 for a reference that is bound to nothing */
+
+    /* Wrap and mirror come only with normalized coordinates, and filtering only with floats. */
+    CUaddress_mode address_modes[3];
+    bool normalized_coordinates, filtered, filtered_levels, srgb, seamless;
+    float level_bias, lowest_level, highest_level;
+    uint32_t border[4]; /* each channel's bits */
+
+    hd_image levels[HD_MAX_LEVELS];
+};
+
+#endif
