@@ -100,8 +100,9 @@ static void check_kernel(hd_cc_token *global)
         hd_cc_erase(device, device + HD_CC_ATTRIBUTE_TOKENS);
 }
 
-/* Where an asm statement has operands, clang wants a register written %%name; nvcc takes %name. */
-static void escape_registers(const hd_cc_rewrite *rewrite, hd_cc_token *keyword)
+/* Where an asm statement has operands, clang wants commas between them, and a register written
+ * %%name. nvcc insists on neither. */
+static void rewrite_asm(const hd_cc_rewrite *rewrite, hd_cc_token *keyword)
 {
     hd_cc_token *open = keyword + 1;
     while (open->kind == HD_CC_TOKEN_NAME)
@@ -114,6 +115,10 @@ static void escape_registers(const hd_cc_rewrite *rewrite, hd_cc_token *keyword)
     hd_cc_side side = hd_cc_side_at(keyword);
     if (side == HD_CC_HOST || (side == HD_CC_BOTH && !rewrite->for_device))
         return;
+    for (hd_cc_token *token = end; open->partner && token < open->partner;
+         token = hd_cc_next(token))
+        if (token->kind == HD_CC_TOKEN_LITERAL && hd_cc_token_is(token - 1, ")"))
+            token->before = ",";
     bool after_percent = false; /* carries over, since a name may begin in the next literal */
     for (hd_cc_token *literal = open + 1; literal < end; literal++) {
         hd_text text = {0};
@@ -158,7 +163,7 @@ void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
         else if (hd_cc_is_attribute(token, "global"))
             check_kernel(token);
         else if (HD_CC_TOKEN_IN(token, "asm", "__asm", "__asm__"))
-            escape_registers(rewrite, token);
+            rewrite_asm(rewrite, token);
         else if (HD_CC_TOKEN_IN(token, "declval", "__declval"))
             share_declval(token);
         else if (hd_cc_token_is(token, "alignas") && follows_space(token))
