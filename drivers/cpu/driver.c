@@ -10,6 +10,7 @@
 #include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A kernel is interpreted for about a tenth of the time that compiling it would take. */
 enum { PATIENCE_NS = 3000000, PATIENCE_NS_PER_INSTRUCTION = 15000 };
@@ -18,13 +19,13 @@ enum { SMALLEST_FRAME = 8 };
 
 typedef struct cpu_kernel {
     struct cpu_kernel *next;
-    const char *name;
+    const hd_ptx_kernel *source;
     hd_arena arena;
     hd_ir_program *program; /* the interpreter's, once that has been prepared */
     hd_text ir;             /* the compiler's */
     uint64_t *symbols;
     uint32_t shared_bytes, local_bytes, instruction_count;
-    bool open_stack;
+    bool open_stack, has_loop;
     pthread_mutex_t lock;            /* for preparing code and adding variants */
     const hd_warp_code *interpreted; /* lock */
     _Atomic(hd_variant *) variants;
@@ -90,6 +91,19 @@ static void unload_module(void *argument)
     free(module);
 }
 
+static void survey_kernel(void *argument)
+{
+    cpu_kernel *kernel = argument;
+    for (uint32_t i = 0; i < kernel->program->functions.count; i++) {
+        hd_ir_function *function = kernel->program->functions.items[i];
+        kernel->instruction_count += function->inst_count;
+        hd_ir_order_blocks(function);
+        HD_IR_FOR_BLOCKS (block, function)
+            kernel->has_loop |= block->loop != NULL;
+    }
+    hd_ir_print(kernel->program, &kernel->ir);
+}
+
 static heddle_status lower_kernel(const cpu_module *module, const hd_ptx_kernel *source,
                                   cpu_kernel *kernel, hd_text *log)
 {
@@ -98,14 +112,13 @@ static heddle_status lower_kernel(const cpu_module *module, const hd_ptx_kernel 
     if (status)
         return status;
     const hd_ir_program *program = kernel->program;
-    kernel->name = source->name;
+    kernel->source = source;
     kernel->shared_bytes = program->shared_bytes;
     kernel->local_bytes = program->local_bytes;
     kernel->open_stack = program->open_stack;
-    for (uint32_t i = 0; i < program->functions.count; i++)
-        kernel->instruction_count += program->functions.items[i]->inst_count;
-    if (hd_settings_get()->jit != HD_JIT_NEVER)
-        hd_ir_print(program, &kernel->ir);
+    if (hd_settings_get()->jit != HD_JIT_NEVER &&
+        !hd_arena_try(&kernel->arena, survey_kernel, kernel))
+        return CUDA_ERROR_OUT_OF_MEMORY;
     kernel->symbols = HD_NEW_ARRAY(&kernel->arena, uint64_t, program->symbols.count);
     if (!kernel->symbols || kernel->ir.failed)
         return CUDA_ERROR_OUT_OF_MEMORY;
@@ -166,17 +179,43 @@ static heddle_status compile_first(hd_variant *variant, bool required)
     return compiled || !required ? CUDA_SUCCESS : CUDA_ERROR_JIT_COMPILER_NOT_FOUND;
 }
 
+/* A block never changes engines, so a grid of a few long blocks is best compiled first. A
+ * cooperative grid's blocks all start at once. For a small kernel with a loop, a large count among
+ * its arguments is the best sign that there is. */
+static bool blocks_live_long(const cpu_kernel *kernel, const heddle_launch *launch)
+{
+    enum {
+        FEW_BLOCKS_PER_WORKER = 8,
+        SMALL_KERNEL = 4000,
+        LARGE_COUNT = 1 << 18,
+        SMALLEST_LIKELY_FLOAT = 1 << 29
+    };
+    if (launch->flags & HEDDLE_LAUNCH_COOPERATIVE)
+        return true;
+    uint64_t blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    if (!kernel->has_loop || kernel->instruction_count > SMALL_KERNEL ||
+        blocks > FEW_BLOCKS_PER_WORKER * hd_settings_get()->threads)
+        return false;
+    for (uint32_t i = 0; i < kernel->source->parameter_count; i++) {
+        const hd_ptx_parameter *parameter = &kernel->source->parameters[i];
+        uint64_t value = 0;
+        if (parameter->size == 4 || parameter->size == 8)
+            memcpy(&value, (const char *)launch->parameters + parameter->offset, parameter->size);
+        if (value >= LARGE_COUNT && value < SMALLEST_LIKELY_FLOAT)
+            return true;
+    }
+    return false;
+}
+
 static heddle_status choose_first_code(cpu_kernel *kernel, hd_variant *variant,
                                        const heddle_launch *launch)
 {
     hd_jit_mode mode = hd_settings_get()->jit;
     hd_compiled *cached = mode == HD_JIT_NEVER ? NULL : hd_compiled_find(&variant->job);
-    /* A cooperative grid's blocks all start at once, so none would ever switch. */
-    bool lives_long = mode == HD_JIT_AUTO && (launch->flags & HEDDLE_LAUNCH_COOPERATIVE);
     heddle_status status = CUDA_SUCCESS;
     if (cached)
         hd_tiering_install(variant, cached);
-    else if (mode == HD_JIT_ALWAYS || lives_long)
+    else if (mode == HD_JIT_ALWAYS || (mode == HD_JIT_AUTO && blocks_live_long(kernel, launch)))
         status = compile_first(variant, mode == HD_JIT_ALWAYS);
     if (status || variant->code)
         return status;
@@ -194,7 +233,7 @@ static heddle_status add_variant(cpu_kernel *kernel, const hd_jit_shape *shape,
     hd_variant *variant = hd_calloc(1, sizeof *variant);
     if (!variant)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    variant->name = kernel->name;
+    variant->name = kernel->source->name;
     variant->job = (hd_jit_job){kernel->ir.data, *shape,
                                 kernel->open_stack ? shape->local_bytes / SMALLEST_FRAME : 0};
     variant->patience_ns =
@@ -227,7 +266,7 @@ static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
         variant = find_variant(kernel, &shape);
     }
     hd_race_note_launch(&variant->race);
- bool timed = !variant->compiled && hd_settings_get()->jit == HD_JIT_AUTO;
+    bool timed = !variant->compiled && hd_settings_get()->jit == HD_JIT_AUTO;
     hd_grid_request request = {.launch = launch,
                                .code = &variant->code,
                                .symbols = kernel->symbols,

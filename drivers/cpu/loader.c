@@ -44,12 +44,12 @@ static hd_compiled *open_library(const char *path, const hd_jit_reply *reply, co
     }
     fill_table(table);
     void (**entries)(hd_warp *) = entry;
- compiled->code.entry = entries[0];
+    compiled->code.entry = entries[0];
     compiled->code.whole_block = reply->whole_block;
     compiled->code.stack_bytes = reply->frame_bytes + reply->call_bytes * job->call_depth;
     compiled->by_lane = compiled->code;
- compiled->by_lane.entry = entries[1];
- compiled->library = library;
+    compiled->by_lane.entry = entries[1];
+    compiled->library = library;
     compiled->memory_file = -1;
     return compiled;
 }

@@ -27,8 +27,8 @@ typedef struct hd_jit_reply {
     uint64_t length;
 } hd_jit_reply;
 
-/* The shared object exports two arrays. One has its entries: the vector code, then null or code that
- * runs a thread at a time. The other is for the loader to fill with the functions below. */
+/* The shared object exports two arrays. One has its entries: the vector code, then null or code
+ * that runs a thread at a time. The other is for the loader to fill with the functions below. */
 #define HD_JIT_ENTRY_SYMBOL "hd_compiled_entries"
 #define HD_JIT_ENTRY_COUNT 2
 #define HD_JIT_TABLE_SYMBOL "hd_compiled_table"

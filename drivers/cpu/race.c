@@ -15,13 +15,15 @@ static void run_and_time(hd_warp *warp)
     race->ticks[form] += __rdtsc() - start;
     race->blocks[form]++;
 
-    uint64_t ticks[2] = {race->ticks[0], race->ticks[1]}, blocks[2] = {race->blocks[0], race->blocks[1]};
+    uint64_t ticks[2] = {race->ticks[0], race->ticks[1]},
+             blocks[2] = {race->blocks[0], race->blocks[1]};
     uint64_t fewer = HD_MIN(blocks[0], blocks[1]);
     if (fewer >= MOST_BLOCKS || (fewer >= FEWEST_BLOCKS && ticks[0] + ticks[1] > ENOUGH_TICKS))
         *race->choice = race->forms[ticks[1] / blocks[1] < ticks[0] / blocks[0]];
 }
 
-void hd_race_prepare(hd_race *race, const hd_compiled *compiled, _Atomic(const hd_warp_code *) *choice)
+void hd_race_prepare(hd_race *race, const hd_compiled *compiled,
+                     _Atomic(const hd_warp_code *) *choice)
 {
     if (!compiled->by_lane.entry) {
         *choice = &compiled->code;

@@ -12,7 +12,7 @@ typedef struct hd_variant {
     _Atomic(const hd_warp_code *) code; /* what the next block runs */
     _Atomic(hd_compiled *) compiled;
     hd_race race;
- struct hd_variant *next_of_kernel;
+    struct hd_variant *next_of_kernel;
     const char *name;
     hd_jit_job job;
     uint64_t patience_ns; /* how long it may be interpreted before it is compiled */

@@ -231,7 +231,7 @@ static hd_ref read_special(hd_emitter *e, hd_ir_special special)
         return block_word(e,
                           offsetof(hd_block, index) + (special - HD_IR_CTAID_X) * sizeof(uint32_t));
     case HD_IR_WARP: return e->warp_index;
- case HD_IR_LANE: return e->lane_index;
+    case HD_IR_LANE: return e->lane_index;
     case HD_IR_SHARED_BYTES: return block_word(e, offsetof(hd_block, shared_bytes));
     case HD_IR_SHARED_BASE: return hd_load_invariant(e, e->i64, HD_BLOCK_FIELD(e, shared));
     case HD_IR_LOCAL_BASE: return hd_load_invariant(e, e->i64, HD_WARP_FIELD(e, local));
@@ -283,7 +283,8 @@ static hd_ref find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension)
         falling |= (uint32_t)(shape->offsets[lane] < 0) << lane;
     for (uint32_t first = 0; first < HD_WARP_SIZE; first += shape->group)
         firsts[first / shape->group] = hd_base_at(e, narrow, first);
-    hd_ref below = hd_compare(e, bias ? LLVMIntSLT : LLVMIntULT, hd_vector_of(e, narrow), hd_spread(e, firsts, shape->group));
+    hd_ref below = hd_compare(e, bias ? LLVMIntSLT : LLVMIntULT, hd_vector_of(e, narrow),
+                              hd_spread(e, firsts, shape->group));
     hd_write_slot(e, slot, hd_binary_const(e, LLVMXor, hd_lanes_to_mask(e, below), falling));
     hd_end_if(e, &rare);
     return hd_read_slot(e, slot);

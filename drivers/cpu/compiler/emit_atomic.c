@@ -164,9 +164,12 @@ void hd_emit_atomic(hd_emitter *e, const hd_ir_inst *inst)
     hd_ref old = LLVMConstNull(hd_vector_type(inst->type));
     hd_emit_ordering(e);
     if (e->current->by_lane && is_associative(inst))
-        old = hd_splat(e, update(e, inst, hd_pointer_at(e, inst, 0), hd_base_at(e, inst->operands[1], 0), NULL), HD_WARP_SIZE);
+        old = hd_splat(
+            e,
+            update(e, inst, hd_pointer_at(e, inst, 0), hd_base_at(e, inst->operands[1], 0), NULL),
+            HD_WARP_SIZE);
     else if (one_address && is_associative(inst) && inst->imm == HD_IR_COMBINE_ADD &&
-        hd_shape_is_uniform(hd_shape_of(e, inst->operands[1])))
+             hd_shape_is_uniform(hd_shape_of(e, inst->operands[1])))
         old = claim_places(e, inst);
     else if (one_address && is_associative(inst) && !result_is_used)
         update(e, inst, hd_pointer_at(e, inst, 0),

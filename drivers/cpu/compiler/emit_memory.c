@@ -109,13 +109,17 @@ static void move_by_lane(hd_emitter *e, const hd_access *access, const hd_addres
 static void gather_or_scatter(hd_emitter *e, const hd_access *access, const hd_addresses *addresses)
 {
     LLVMTypeRef type = hd_vector_type(access->type);
-    hd_ref pointers = hd_address_at_index(e, addresses, addresses->indices), lanes = hd_mask_to_lanes(e, e->mask);
+    hd_ref pointers = hd_address_at_index(e, addresses, addresses->indices),
+           lanes = hd_mask_to_lanes(e, e->mask);
     LLVMTypeRef overloads[] = {type, LLVMTypeOf(pointers)};
     if (access->stores)
-        hd_intrinsic_of(e, "llvm.masked.scatter", overloads, 2, (hd_ref[]){access->values[0], pointers, hd_word(1), lanes}, 4);
+        hd_intrinsic_of(e, "llvm.masked.scatter", overloads, 2,
+                        (hd_ref[]){access->values[0], pointers, hd_word(1), lanes}, 4);
     else
-        hd_write_slot(e, access->values[0], hd_intrinsic_of(e, "llvm.masked.gather", overloads, 2,
-                                      (hd_ref[]){pointers, hd_word(1), lanes, LLVMConstNull(type)}, 4));
+        hd_write_slot(e, access->values[0],
+                      hd_intrinsic_of(e, "llvm.masked.gather", overloads, 2,
+                                      (hd_ref[]){pointers, hd_word(1), lanes, LLVMConstNull(type)},
+                                      4));
 }
 
 static void move_scattered(hd_emitter *e, const hd_access *access, const hd_addresses *addresses)
@@ -128,7 +132,8 @@ static void move_scattered(hd_emitter *e, const hd_access *access, const hd_addr
         gather_or_scatter(e, access, addresses);
     } else {
         hd_ref active = hd_intrinsic(e, "llvm.ctpop", &e->mask, 1);
-        hd_conditional many = hd_if(e, hd_compare_const(e, LLVMIntUGT, active, MOST_LANES_ONE_BY_ONE), HD_EVEN);
+        hd_conditional many =
+            hd_if(e, hd_compare_const(e, LLVMIntUGT, active, MOST_LANES_ONE_BY_ONE), HD_EVEN);
         gather_or_scatter(e, access, addresses);
         hd_else(e, &many);
         move_by_lane(e, access, addresses);
@@ -141,7 +146,8 @@ static void load_strided(hd_emitter *e, const hd_access *access)
 {
     hd_ref vector = LLVMGetPoison(hd_vector_type(access->type));
     for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++) {
-        hd_ref value = hd_load(e, hd_scalar_type(access->type), hd_pointer_at(e, access->inst, lane));
+        hd_ref value =
+            hd_load(e, hd_scalar_type(access->type), hd_pointer_at(e, access->inst, lane));
         vector = LLVMBuildInsertElement(e->b, vector, value, hd_word(lane), "");
     }
     hd_write_slot(e, access->values[0], vector);
@@ -236,8 +242,10 @@ static void load_same_or_scattered(hd_emitter *e, const hd_access *access,
     hd_end_if(e, &same);
 }
 
-/* Loads from a window of 64 words near the first lane's, and picks each lane's word by a shuffle. */
-static void load_nearby_or_scattered(hd_emitter *e, const hd_access *access, const hd_addresses *addresses)
+/* Loads from a window of 64 words near the first lane's, and picks each lane's word by a shuffle.
+ */
+static void load_nearby_or_scattered(hd_emitter *e, const hd_access *access,
+                                     const hd_addresses *addresses)
 {
     enum { WORDS = 2 * HD_WARP_SIZE, BYTES = 4 * WORDS };
     uint64_t per_word = 4 / addresses->scale;
@@ -246,22 +254,32 @@ static void load_nearby_or_scattered(hd_emitter *e, const hd_access *access, con
         lead = hd_binary_const(e, LLVMURem, first, BYTES / 2);
         fit = hd_constant(e->i1, 1);
     } else {
-        /* An aligned window lies in one page with the lanes' own words. The indices must not wrap in it. */
-        hd_ref address = LLVMBuildPtrToInt(e->b, hd_address_at_index(e, addresses, first), e->i32, "");
-        lead = hd_binary_const(e, LLVMUDiv, hd_binary_const(e, LLVMURem, address, BYTES), addresses->scale);
-        fit = hd_compare_const(e, LLVMIntSLE, hd_binary(e, LLVMSub, first, lead), INT32_MAX - BYTES);
+        /* An aligned window lies in one page with the lanes' own words. The indices must not wrap
+         * in it. */
+        hd_ref address =
+            LLVMBuildPtrToInt(e->b, hd_address_at_index(e, addresses, first), e->i32, "");
+        lead = hd_binary_const(e, LLVMUDiv, hd_binary_const(e, LLVMURem, address, BYTES),
+                               addresses->scale);
+        fit =
+            hd_compare_const(e, LLVMIntSLE, hd_binary(e, LLVMSub, first, lead), INT32_MAX - BYTES);
     }
     hd_ref start = hd_binary(e, LLVMSub, first, lead);
     hd_ref places = hd_binary(e, LLVMSub, addresses->indices, hd_splat(e, start, HD_WARP_SIZE));
     hd_ref strays = hd_binary_const(e, LLVMAnd, places, ~((WORDS - 1) * per_word));
-    strays = hd_binary(e, LLVMAnd, hd_lanes_to_mask(e, hd_compare_const(e, LLVMIntNE, strays, 0)), e->mask);
-    hd_conditional near = hd_if(e, hd_binary(e, LLVMAnd, hd_compare_const(e, LLVMIntEQ, strays, 0), fit), HD_EVEN);
+    strays = hd_binary(e, LLVMAnd, hd_lanes_to_mask(e, hd_compare_const(e, LLVMIntNE, strays, 0)),
+                       e->mask);
+    hd_conditional near =
+        hd_if(e, hd_binary(e, LLVMAnd, hd_compare_const(e, LLVMIntEQ, strays, 0), fit), HD_EVEN);
     hd_ref window = hd_address_at_index(e, addresses, start), halves[2];
     places = hd_binary_const(e, LLVMUDiv, places, per_word);
     for (int half = 0; half < 2; half++)
-        halves[half] = hd_pick_words(e, hd_load(e, hd_vector_type(HD_IR_I32), hd_offset(e, window, half * BYTES / 2)), places);
-    hd_ref words = hd_select(e, hd_compare_const(e, LLVMIntULT, places, HD_WARP_SIZE), halves[0], halves[1]);
-    hd_write_slot(e, access->values[0], LLVMBuildBitCast(e->b, words, hd_vector_type(access->type), ""));
+        halves[half] = hd_pick_words(
+            e, hd_load(e, hd_vector_type(HD_IR_I32), hd_offset(e, window, half * BYTES / 2)),
+            places);
+    hd_ref words =
+        hd_select(e, hd_compare_const(e, LLVMIntULT, places, HD_WARP_SIZE), halves[0], halves[1]);
+    hd_write_slot(e, access->values[0],
+                  LLVMBuildBitCast(e->b, words, hd_vector_type(access->type), ""));
     hd_else(e, &near);
     move_scattered(e, access, addresses);
     hd_end_if(e, &near);
@@ -284,7 +302,8 @@ static void move_varying(hd_emitter *e, const hd_access *access)
     }
     if (access->stores)
         move_scattered(e, access, &addresses);
-    else if (e->target->avx512 && lane_bytes == 4 && access->count == 1 && tested && LLVMTypeOf(addresses.indices) == hd_vector_type(HD_IR_I32))
+    else if (e->target->avx512 && lane_bytes == 4 && access->count == 1 && tested &&
+             LLVMTypeOf(addresses.indices) == hd_vector_type(HD_IR_I32))
         load_nearby_or_scattered(e, access, &addresses);
     else
         load_same_or_scattered(e, access, &addresses);
@@ -307,7 +326,8 @@ static void move_vectors(hd_emitter *e, hd_access *access)
         move_varying(e, access);
     } else if (!indivisible && hd_plan_spans(e, access, address, &spans)) {
         move_regular(e, access, &spans);
-    } else if (hd_shape_is_regular(address) && !address->wraps && !access->stores && access->count == 1 && hd_mask_is_full(e)) {
+    } else if (hd_shape_is_regular(address) && !address->wraps && !access->stores &&
+               access->count == 1 && hd_mask_is_full(e)) {
         load_strided(e, access);
     } else {
         hd_addresses addresses = hd_addresses_of(e, inst);

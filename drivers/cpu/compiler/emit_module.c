@@ -45,9 +45,10 @@ static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name
 
 static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
 {
-const hd_ir_function *source = plan->function;
+    const hd_ir_function *source = plan->function;
     /* The suffix keeps it apart from the C library's names; demanglers take it for a clone's. */
-    const char *name = hd_arena_printf(e->arena, "%s.%s", source->name, plan->by_lane ? "lane" : "warp");
+    const char *name =
+        hd_arena_printf(e->arena, "%s.%s", source->name, plan->by_lane ? "lane" : "warp");
     hd_ref function =
         LLVMAddFunction(e->module, name, type_of_signature(e, source->index ? "vpwp" : "vp"));
     const char *const settings[][2] = {
@@ -90,8 +91,9 @@ static void emit_whole_block(hd_emitter *e)
     hd_ref turn = hd_read_slot(e, counter), is_last = hd_compare_const(e, LLVMIntEQ, turn, last);
     e->warp_index = hd_binary_const(e, LLVMUDiv, turn, HD_WARP_SIZE / width);
     e->lane_index = hd_binary_const(e, LLVMURem, turn, HD_WARP_SIZE / width);
-    hd_ref mask = hd_select(e, is_last, hd_word((uint32_t)hd_low_bits(threads - last * width)), hd_word((uint32_t)hd_low_bits(width)));
-if (e->tracks_lanes) {
+    hd_ref mask = hd_select(e, is_last, hd_word((uint32_t)hd_low_bits(threads - last * width)),
+                            hd_word((uint32_t)hd_low_bits(width)));
+    if (e->tracks_lanes) {
         hd_store(e, e->warp_index, HD_WARP_FIELD(e, index));
         hd_store(e, mask, HD_WARP_FIELD(e, lanes));
         hd_store(e, mask, HD_WARP_FIELD(e, live));

@@ -256,15 +256,18 @@ static bool may_be_faster_by_lane(const hd_plan *plan)
 {
     const hd_function_plan *kernel = &plan->functions[0];
     bool scattered = false;
-    HD_IR_FOR_BLOCKS(block, kernel->function) {
-        HD_IR_FOR_INSTS(inst, block) {
-            if (inst->op == HD_IR_CALL || inst->op == HD_IR_ACTIVE_MASK || (hd_ir_flags(inst) & HD_IR_MEETS) ||
+    HD_IR_FOR_BLOCKS (block, kernel->function) {
+        HD_IR_FOR_INSTS (inst, block) {
+            if (inst->op == HD_IR_CALL || inst->op == HD_IR_ACTIVE_MASK ||
+                (hd_ir_flags(inst) & HD_IR_MEETS) ||
                 (inst->op == HD_IR_HELPER && !(hd_ir_flags(inst) & HD_IR_PURE)) ||
-                (hd_jit_is_access(inst) && (inst->space == HD_IR_SHARED || inst->order == HD_IR_VOLATILE)))
+                (hd_jit_is_access(inst) &&
+                 (inst->space == HD_IR_SHARED || inst->order == HD_IR_VOLATILE)))
                 return false;
             if (hd_jit_is_access(inst)) {
                 const hd_shape *address = &kernel->shapes[inst->operands[0]->id];
-                scattered |= !hd_shape_is_regular(address) || llabs(hd_shape_offset(address, 1)) > FAR_STRIDE;
+                scattered |= !hd_shape_is_regular(address) ||
+                             llabs(hd_shape_offset(address, 1)) > FAR_STRIDE;
             }
         }
     }
@@ -284,7 +287,8 @@ hd_plan *hd_jit_plan(hd_ir_program *program, const hd_jit_shape *shape)
     }
     if (may_be_faster_by_lane(plan)) {
         plan->scalar = HD_NEW(program->arena, hd_function_plan);
-        *plan->scalar = (hd_function_plan){.function = program->functions.items[0], .by_lane = true};
+        *plan->scalar =
+            (hd_function_plan){.function = program->functions.items[0], .by_lane = true};
         plan_function(plan->scalar);
     }
     return plan;

@@ -31,16 +31,16 @@ typedef struct hd_function_plan {
     uint32_t *use_counts;  /* by instruction id */
     hd_block_plan *blocks; /* by block index */
     bool called;
- bool by_lane; /* it runs one thread at a time, so every value is a scalar */
+    bool by_lane; /* it runs one thread at a time, so every value is a scalar */
 } hd_function_plan;
 
 typedef struct hd_plan {
     hd_ir_program *program;
     hd_jit_shape shape;
     hd_function_plan *functions;
- hd_function_plan *scalar; /* a second plan for the kernel, by lane, where that may be faster */
-    bool waits;     /* warps must be fibers */
-    bool may_split; /* a warp may run in parts */
+    hd_function_plan *scalar; /* a second plan for the kernel, by lane, where that may be faster */
+    bool waits;               /* warps must be fibers */
+    bool may_split;           /* a warp may run in parts */
 } hd_plan;
 
 hd_plan *hd_jit_plan(hd_ir_program *program, const hd_jit_shape *shape);
