@@ -1,0 +1,39 @@
+bin_PROGRAMS += stage/bin/heddle
+stage_bin_heddle_SOURCES = $(tool_sources) $(tool_support_sources) \
+	tools/heddle/binary.c tools/heddle/binary.h \
+	tools/heddle/commands.def \
+	tools/heddle/diagnose.c tools/heddle/diagnose.h \
+	tools/heddle/env.c \
+	tools/heddle/inspect.c \
+	tools/heddle/main.c \
+	tools/heddle/modules.c tools/heddle/modules.h \
+	tools/heddle/run.c
+stage_bin_heddle_LDFLAGS = $(tool_ldflags)
+stage_bin_heddle_LDADD = $(tool_ldadd)
+dist_man_MANS += man/heddle.1
+
+tool_support_sources = \
+	tools/heddle/command.h \
+	tools/heddle/devices.c \
+	tools/heddle/environment.c tools/heddle/environment.h \
+	tools/heddle/options.c \
+	tools/heddle/process.c tools/heddle/process.h \
+	tools/heddle/search.c tools/heddle/search.h \
+	tools/heddle/support.c
+tool_ldadd = $(libheddle) $(JANSSON_LIBS) -lstdc++ -lm
+
+# What `heddle run` puts on PATH.
+heddlehelperdir = $(prefix)/libexec/heddle
+heddlehelper_PROGRAMS = stage/libexec/heddle/heddle-nvcc
+stage_libexec_heddle_heddle_nvcc_SOURCES = tools/heddle-nvcc/main.c $(tool_support_sources) \
+	tools/heddle-cc/support.c tools/heddle-cc/target.c
+stage_libexec_heddle_heddle_nvcc_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../../lib/heddle'
+stage_libexec_heddle_heddle_nvcc_LDADD = $(tool_ldadd)
+
+heddlepathdir = $(prefix)/libexec/heddle/bin
+heddlepath_PROGRAMS = stage/libexec/heddle/bin/nvidia-smi
+stage_libexec_heddle_bin_nvidia_smi_SOURCES = tools/nvidia-smi/main.c
+stage_libexec_heddle_bin_nvidia_smi_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../../../lib/heddle'
+stage_libexec_heddle_bin_nvidia_smi_LDADD = stage/lib/heddle/libnvidia-ml.so.1 $(libheddle)
+
+include packaging/local.mk

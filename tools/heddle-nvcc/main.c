@@ -1,0 +1,182 @@
+/* The nvcc that builds find under `heddle run` where a toolkit is installed. It runs NVIDIA's, for
+ * one PTX target in place of the architectures named, and with Heddle's runtime. */
+#include "tools/heddle-cc/support.h"
+#include "tools/heddle-cc/target.h"
+#include "tools/heddle/command.h"
+#include "tools/heddle/environment.h"
+#include "tools/heddle/process.h"
+#include "tools/heddle/search.h"
+#include "util/system.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_FILE_NESTING 16
+#define SPACES " \t\r\n"
+/* Every toolkit that Heddle serves compiles for this one. */
+#define ALWAYS_SUPPORTED 75
+
+typedef struct rewrite {
+    hd_cc_list words, architectures;
+    const char *source; /* the last one named */
+    bool wants_cubin, names_output, omits_runtime;
+    unsigned nesting;
+} rewrite;
+
+typedef struct cursor {
+    hd_cc_list words;
+    uint32_t at;
+} cursor;
+
+/* If the current word is this option, returns its value and moves to the word that holds it. */
+static const char *take(cursor *c, const char *long_name, const char *short_name)
+{
+    const char *word = c->words.items[c->at];
+    if (*word != '-')
+        return NULL;
+    const char *name = word + (word[1] == '-' ? 2 : 1);
+    const char *rests[] = {hd_cc_after(name, long_name), hd_cc_after(name, short_name)};
+    for (size_t i = 0; i < HD_COUNT(rests); i++) {
+        if (rests[i] && *rests[i] == '=')
+            return rests[i] + 1;
+        if (rests[i] && !*rests[i] && c->at + 1 < c->words.count)
+            return c->words.items[++c->at];
+    }
+    return NULL;
+}
+
+static void rewrite_words(rewrite *r, hd_cc_list words);
+
+/* A file that needs no change stays a file: it may be there to keep the command line short. */
+static void rewrite_file(rewrite *r, const char *path)
+{
+    if (++r->nesting > MAX_FILE_NESTING)
+        hd_fail("options files nest more than %d deep at '%s'", MAX_FILE_NESTING, path);
+    hd_cc_list words = hd_cc_split(hd_cc_read(path), SPACES);
+    uint32_t start = r->words.count;
+    rewrite_words(r, words);
+    if (r->words.count - start == words.count && words.count &&
+        !memcmp(r->words.items + start, words.items, words.count * sizeof *words.items)) {
+        r->words.count = start;
+        HD_CC_ADD(&r->words, "--options-file", path);
+    }
+    r->nesting--;
+}
+
+/* Takes the current word if it is one that is dropped or replaced. */
+static bool replace_word(rewrite *r, cursor *c)
+{
+    const char *word = c->words.items[c->at], *value;
+    if ((value = take(c, "gpu-architecture", "arch"))) {
+        hd_cc_list names = hd_cc_split(value, ",");
+        hd_cc_extend(&r->architectures, &names);
+    } else if ((value = take(c, "generate-code", "gencode"))) {
+        const char *name = strstr(value, "arch=");
+        if (!name)
+            hd_fail("-gencode takes arch=compute_NN,code=..., not '%s'", value);
+        name += strlen("arch=");
+        name += strspn(name, "\\\"'[");
+        HD_CC_ADD(&r->architectures, hd_cc_slice(name, name + strcspn(name, ",\\\"']")));
+    } else if ((value = take(c, "cudart", "cudart"))) {
+        r->omits_runtime = !strcmp(value, "none");
+    } else if ((value = take(c, "options-file", "optf"))) {
+        hd_cc_list paths = hd_cc_split(value, ",");
+        if (hd_cc_exists(value))
+            rewrite_file(r, value);
+        else
+            for (uint32_t i = 0; i < paths.count; i++)
+                rewrite_file(r, paths.items[i]);
+    } else if (HD_CC_IS_ANY(word, "-cubin", "--cubin")) {
+        /* The loader takes a fatbin wherever it would take a cubin. */
+        r->wants_cubin = true;
+        HD_CC_ADD(&r->words, "-fatbin");
+    } else {
+        /* These all concern machine code, or NVIDIA's device runtime, which Heddle replaces. */
+        return take(c, "gpu-code", "code") || take(c, "cudadevrt", "cudadevrt") ||
+               HD_CC_IS_ANY(word, "-dlto", "--dlink-time-opt", "-lto", "--lto", "-lcudadevrt") ||
+               !strcmp(hd_cc_base_name(word), "libcudadevrt.a");
+    }
+    return true;
+}
+
+static void rewrite_words(rewrite *r, hd_cc_list words)
+{
+    for (cursor c = {words, 0}; c.at < words.count; c.at++) {
+        const char *word = words.items[c.at];
+        if (replace_word(r, &c))
+            continue;
+        bool is_static_runtime =
+            *word != '-' && !strcmp(hd_cc_base_name(word), "libcudart_static.a");
+        HD_CC_ADD(&r->words, is_static_runtime ? "-lcudart" : word);
+        r->names_output |= HD_CC_IS_ANY(word, "-o", "--output-file") ||
+                           HD_CC_STARTS_ANY(word, "-o=", "--output-file=");
+        if (*word != '-' && HD_CC_IS_ANY(hd_cc_extension(word), ".cu", ".ptx"))
+            r->source = word;
+        /* What follows is for another tool, whatever it looks like. */
+        if (c.at + 1 < words.count &&
+            HD_CC_IS_ANY(word, "-Xcompiler", "--compiler-options", "-Xlinker", "--linker-options",
+                         "-Xptxas", "--ptxas-options", "-Xnvlink", "--nvlink-options", "-run-args",
+                         "--run-args"))
+            HD_CC_ADD(&r->words, words.items[++c.at]);
+    }
+}
+
+/* The oldest architecture from `wanted` up that this nvcc still compiles for. */
+static uint32_t raise_to_supported(const char *nvcc, uint32_t wanted)
+{
+    if (wanted >= ALWAYS_SUPPORTED)
+        return wanted;
+    uint32_t best = ALWAYS_SUPPORTED;
+    hd_text list = {0};
+    if (hd_capture_output((char *[]){(char *)nvcc, "--list-gpu-arch", NULL}, &list)) {
+        for (const char *at = hd_text_string(&list); (at = strstr(at, "compute_")); at++) {
+            uint32_t offered = (uint32_t)strtoul(at + strlen("compute_"), NULL, 10);
+            if (offered >= wanted)
+                best = HD_MIN(best, offered);
+        }
+    }
+    hd_text_free(&list);
+    return best;
+}
+
+static void rewrite_setting(rewrite *r, const char *name)
+{
+    const char *value = getenv(name);
+    if (value)
+        rewrite_words(r, hd_cc_split(value, SPACES));
+    unsetenv(name);
+}
+
+int main(int argc, char **argv)
+{
+    const char *nvcc = hd_find_real_nvcc();
+    if (!nvcc)
+        hd_fail("NVIDIA's nvcc was not found; put it on PATH, or set HEDDLE_NVCC to its path");
+
+    rewrite r = {0};
+    hd_cc_list arguments = {0};
+    for (int i = 1; i < argc; i++)
+        HD_CC_ADD(&arguments, argv[i]);
+    hd_remove_nvcc_flags();
+    rewrite_setting(&r, "NVCC_PREPEND_FLAGS");
+    rewrite_words(&r, arguments);
+    rewrite_setting(&r, "NVCC_APPEND_FLAGS");
+
+    uint32_t capability =
+        raise_to_supported(nvcc, hd_cc_choose_target(&r.architectures).capability);
+    const char *libraries = HD_CC_FORMAT("%s/lib/heddle", hd_install_prefix());
+    hd_cc_list command = {0};
+    HD_CC_ADD(&command, nvcc, HD_CC_FORMAT("-arch=compute_%u", capability), "-cudadevrt=none",
+              r.omits_runtime ? "-cudart=none" : "-cudart=shared", HD_CC_FORMAT("-L%s", libraries));
+    /* nvcc gives this one to a shell as it is. */
+    HD_CC_ADD(&command, "-Xlinker",
+              HD_CC_FORMAT(strchr(libraries, ' ') ? "\"-rpath='%s'\"" : "-rpath=%s", libraries));
+    if (r.wants_cubin && !r.names_output && r.source)
+        HD_CC_ADD(&command, "-o", hd_cc_with_extension(hd_cc_base_name(r.source), ".cubin"));
+    hd_cc_extend(&command, &r.words);
+    HD_PUSH(&hd_cc_arena, command, NULL);
+    execv(nvcc, (char *const *)command.items);
+    hd_fail("%s: %s", nvcc, strerror(errno));
+}

@@ -1,0 +1,112 @@
+#include "tools/heddle/diagnose.h"
+
+#include "ptx/ptx.h"
+#include "tools/heddle/binary.h"
+#include "tools/heddle/command.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+static void explain_rebuilding(const char *nvcc_flags)
+{
+    fprintf(stderr,
+            "Rebuild it in one of these ways:\n"
+            "  - run its build under Heddle, as in `heddle run make`\n"
+            "  - give nvcc `%s`\n"
+            "  - compile it with heddle-cc\n"
+            "`--force` runs it as it is.\n",
+            nvcc_flags);
+}
+
+/* The static runtime brings a fatbin of its own, and keeps its symbols local. */
+static bool has_static_runtime(hd_bytes file)
+{
+    static const char private_call[] = "cuGetExportTable";
+    return hd_elf_section(file, ".nvFatBinSegment").size &&
+           !hd_elf_imports(file, "__cudaRegisterFatBinary") &&
+           memmem(file.data, file.size, private_call, sizeof private_call - 1);
+}
+
+static bool has_ptx(hd_bytes file, uint32_t architecture)
+{
+    /* With separate compilation, the first section holds at most NVIDIA's device runtime. */
+    hd_bytes rest = hd_elf_section(file, "__nv_relfatbin");
+    if (!rest.size)
+        rest = hd_elf_section(file, ".nv_fatbin");
+    bool found = false;
+    for (hd_bytes fatbin; !found && hd_next_fatbin(&rest, &fatbin);) {
+        hd_text ptx = {0};
+        found = !hd_ptx_extract(fatbin.data, fatbin.size, architecture, &ptx, NULL);
+        hd_text_free(&ptx);
+    }
+    return found;
+}
+
+/* clang embeds whatever it is given, which may be bare PTX. */
+static bool has_fatbin_kernels(hd_bytes file)
+{
+    hd_bytes rest = hd_elf_section(file, ".nv_fatbin"), fatbin;
+    return hd_elf_imports(file, "__cudaRegisterFunction") && hd_next_fatbin(&rest, &fatbin);
+}
+
+static bool check_code(const char *path, hd_bytes file, uint32_t architecture)
+{
+    if (!has_fatbin_kernels(file) || has_ptx(file, architecture))
+        return true;
+    if (has_ptx(file, UINT32_MAX))
+        hd_complain("%s holds PTX only for architectures newer than the device's, sm_%u.", path,
+                    architecture);
+    else
+        hd_complain("%s holds no PTX, only machine code for GPUs, which Heddle does not run.",
+                    path);
+    char *flags = hd_format("-gencode arch=compute_%u,code=compute_%u", architecture, architecture);
+    explain_rebuilding(flags);
+    free(flags);
+    return false;
+}
+
+static bool check_libraries(const char *path, hd_bytes file)
+{
+    static const char *const closed[] = {"libcublas",   "libcufft",  "libcusparse",
+                                         "libcusolver", "libcurand", "libcudnn",
+                                         "libnccl",     "libnpp",    "libnvjpeg"};
+    const char *library;
+    for (size_t index = 0; (library = hd_elf_needed(file, index)); index++) {
+        if (starts_with(library, "libcudart.so.") && strcmp(library, "libcudart.so.12") != 0 &&
+            strcmp(library, "libcudart.so.13") != 0) {
+            hd_complain("%s needs %s, and Heddle's runtime is that of CUDA 12 and 13.", path,
+                        library);
+            explain_rebuilding("-cudart shared");
+            return false;
+        }
+        for (size_t i = 0; i < HD_COUNT(closed); i++)
+            if (starts_with(library, closed[i]))
+                hd_complain("warning: %s needs %s, which Heddle does not provide. NVIDIA's copy "
+                            "needs a GPU, so calls to it will fail; replace them with kernels or "
+                            "host code.",
+                            path, library);
+    }
+    return true;
+}
+
+bool hd_diagnose_program(const char *path, uint32_t architecture)
+{
+    hd_bytes file;
+    if (!hd_map_file(path, &file))
+        return true;
+    bool usable = !has_static_runtime(file);
+    if (!usable) {
+        hd_complain("%s holds NVIDIA's static CUDA runtime, which works only with NVIDIA's driver.",
+                    path);
+        explain_rebuilding("-cudart shared");
+    }
+    usable = usable && check_libraries(path, file) && check_code(path, file, architecture);
+    hd_unmap_file(file);
+    return usable;
+}

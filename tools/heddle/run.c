@@ -1,0 +1,104 @@
+/* heddle run, and the starting of commands for the tools that are built on it. */
+#include "tools/heddle/command.h"
+#include "tools/heddle/diagnose.h"
+#include "tools/heddle/environment.h"
+#include "tools/heddle/search.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static _Noreturn void fail_to_start(const char *name, int error)
+{
+    hd_complain("%s: %s", name, strerror(error));
+    exit(error == ENOENT ? HD_EXIT_NOT_FOUND : HD_EXIT_CANNOT_RUN);
+}
+
+/* Enters the environment, and returns the path of the program to run. */
+static char *prepare(char **command)
+{
+    if (!command[0])
+        hd_fail_usage("which command should run?");
+    hd_enter_environment(NULL);
+    char *path = hd_find_program(command[0]);
+    if (!path) {
+        hd_complain("%s: command not found", command[0]);
+        if (!access(command[0], X_OK))
+            hd_complain("for the one in this folder, write ./%s", command[0]);
+        exit(HD_EXIT_NOT_FOUND);
+    }
+    size_t length = strlen(path);
+    if (length > 3 && !strcmp(path + length - 3, ".cu") && !access(path, R_OK)) {
+        hd_complain("%s is a source file; compile it first, with heddle-cc", path);
+        exit(HD_EXIT_CANNOT_RUN);
+    }
+    if (!hd_command_options.force && !hd_diagnose_program(path, hd_devices_architecture()))
+        exit(HD_EXIT_CANNOT_RUN);
+    fflush(NULL);
+    return path;
+}
+
+void hd_exec_command(char **command)
+{
+    execvp(prepare(command), command);
+    fail_to_start(command[0], errno);
+}
+
+/* The child reports a failed exec through a pipe, which a successful one closes. */
+static pid_t start(const char *path, char **command, const sigset_t *mask)
+{
+    int channel[2], error;
+    pid_t child = pipe2(channel, O_CLOEXEC) ? -1 : fork();
+    if (child < 0)
+        fail_to_start(command[0], errno);
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        execvp(path, command);
+        error = errno;
+        _exit(write(channel[1], &error, sizeof error) < 0 ? HD_EXIT_FAILED : HD_EXIT_CANNOT_RUN);
+    }
+    close(channel[1]);
+    if (read(channel[0], &error, sizeof error) == sizeof error)
+        fail_to_start(command[0], error);
+    close(channel[0]);
+    return child;
+}
+
+int hd_run_command(char **command)
+{
+    static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    char *path = prepare(command);
+    sigset_t signals, old_mask;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < HD_COUNT(awaited); i++)
+        sigaddset(&signals, awaited[i]);
+    signal(SIGCHLD, SIG_DFL); /* if it is ignored, the child's status is lost */
+    sigprocmask(SIG_BLOCK, &signals, &old_mask);
+    pid_t child = start(path, command, &old_mask);
+    free(path);
+
+    int status = 0;
+    while (!waitpid(child, &status, WNOHANG)) {
+        siginfo_t info;
+        int number = sigwaitinfo(&signals, &info);
+        /* What the terminal sends has reached the child already. */
+        if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL)
+            kill(child, number);
+    }
+    /* A signal for the whole process group may have ended the child first. */
+    while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
+        continue;
+    sigprocmask(SIG_SETMASK, &old_mask, NULL);
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int hd_command_run(int argc, char **argv)
+{
+    hd_exec_command(hd_parse_options(argc, argv, NULL,
+                                     HD_OPTIONS_DEVICES | HD_OPTIONS_DRIVER | HD_OPTIONS_COMMAND));
+}
