@@ -85,9 +85,9 @@ missing_packages() {
 }
 
 apt_as_root() {
-    local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
-    ((EUID == 0)) || command=(sudo "${command[@]}")
-    "${command[@]}" >&2 </dev/null
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@")
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" >&2 </dev/null
 }
 
 # require JOB...: installs whatever those jobs need and the system lacks.
