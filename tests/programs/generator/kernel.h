@@ -1,0 +1,34 @@
+/* Random kernels whose results do not depend on the order in which threads run. */
+#ifndef HD_GENERATOR_KERNEL_H
+#define HD_GENERATOR_KERNEL_H
+
+#include "util/text.h"
+
+#define HD_GEN_MAX_STATEMENTS 1024
+
+/* A kernel is named "generated". It takes three pointers and a seed: */
+#define HD_GEN_INPUT_BYTES 65536             /* the first, to random bytes */
+#define HD_GEN_FAR_BYTES (UINT64_C(1) << 32) /* the second, to what any 32-bit offset can reach, \
+                                              */
+#define HD_GEN_FAR_EDGE_BYTES 32768          /* of which it reads this much at each end */
+#define HD_GEN_MAX_OUTPUT_BYTES (4 << 20)    /* the third, to zeroed output */
+
+typedef struct hd_gen_recipe {
+    uint64_t seed;
+    uint32_t statements; /* about how many; at most a quarter of the maximum */
+    /* Leaving out a statement changes no other, and the kernel stays valid. */
+    bool omitted[HD_GEN_MAX_STATEMENTS];
+} hd_gen_recipe;
+
+typedef struct hd_gen_kernel {
+    hd_text ptx; /* the caller frees it */
+    uint32_t grid[3], block[3];
+    uint32_t output_bytes, statement_count;
+} hd_gen_kernel;
+
+hd_gen_kernel hd_gen_make_kernel(const hd_gen_recipe *recipe);
+
+/* Advances `state`, and returns the next number of its sequence. */
+uint64_t hd_gen_random(uint64_t *state);
+
+#endif
