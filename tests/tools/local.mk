@@ -1,0 +1,8 @@
+tool_tests = tests/tools/builds.sh tests/tools/heddle.sh tests/tools/installed.sh
+TESTS += $(tool_tests) tests/tools/nvml
+EXTRA_DIST += $(tool_tests) tests/tools/project
+
+check_PROGRAMS += tests/tools/nvml
+tests_tools_nvml_SOURCES = tests/tools/nvml.c
+tests_tools_nvml_LDADD = stage/lib/heddle/libnvidia-ml.so.1 stage/lib/heddle/libcuda.so.1 \
+	$(suite_ldadd)

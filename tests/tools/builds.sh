@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Untouched Make and CMake projects build under `heddle run`, with either compiler, and then run
+# with no environment.
+. "$(dirname "$0")/../harness/tap.sh"
+
+nvcc=$(find_nvcc)
+export HEDDLE_NVCC=$nvcc
+unset MAKEFLAGS MFLAGS MAKELEVEL NVCC
+cp -R "$source_dir/tests/tools/project" "$scratch/project"
+chmod -R u+w "$scratch/project"
+cd "$scratch/project" || exit 99
+
+check_output() {
+    run "${@:3}"
+    check_match "$1" "$out$err" "^$2"
+}
+
+for compiler in heddle-cc nvcc; do
+    if [[ $compiler == nvcc && -z $nvcc ]]; then
+        skip "make and CMake with nvcc" "nvcc is not installed"
+        continue
+    fi
+    under=(heddle run "--compiler=$compiler")
+    check "$compiler: make builds" "${under[@]}" make -B -f plain.mk
+    check_output "$compiler: native means the device" "42 for 800 on Heddle" ./app
+
+    if ! command -v cmake >/dev/null; then
+        skip "$compiler: CMake" "cmake is not installed"
+        continue
+    fi
+    check "$compiler: CMake configures" "${under[@]}" cmake -S . -B "$compiler"
+    check "$compiler: CMake builds" "${under[@]}" cmake --build "$compiler"
+    check_output "$compiler: the highest target that runs is chosen" "42 for 750 on Heddle" "$compiler/app"
+    check_output "$compiler: FindCUDAToolkit finds Heddle" "1 of Heddle" heddle run "$compiler/query"
+done
+
+if [[ -n $nvcc ]]; then
+    check "an nvcc named by its path builds" heddle run make -B -f plain.mk "NVCC=$nvcc" \
+        "TARGETS=-gencode arch=compute_86,code=sm_86"
+    check_output "and links to Heddle" "42 for 800 on Heddle" ./app
+else
+    skip "an nvcc named by its path" "nvcc is not installed"
+fi
+
+# The wrapper's command line, as a stand-in for NVIDIA's nvcc receives it.
+cat >fake-nvcc <<'SCRIPT'
+#!/bin/sh
+if [ "$1" = --list-gpu-arch ]; then echo compute_61 compute_70 compute_80; else echo "$* $NVCC_APPEND_FLAGS"; fi
+SCRIPT
+chmod +x fake-nvcc
+export HEDDLE_NVCC=$PWD/fake-nvcc
+echo '-gencode "arch=compute_75,code=sm_75" -lcudadevrt -DX' >changed.rsp
+echo '-DY' >kept.rsp
+
+# check_wrapper ARGUMENTS ARCHITECTURE REMAINING-ARGUMENTS
+check_wrapper() {
+    local arguments
+    read -ra arguments <<<"$1"
+    run heddle run nvcc "${arguments[@]}"
+    check_match "the wrapper, given $1" "$out" "^-arch=compute_$2 .*-cudart=shared .*-rpath=.*heddle\\W* $3 \$"
+}
+check_wrapper "a.cu" 80 "a.cu"
+check_wrapper "-arch sm_90a -cudart static a.cu" 80 "a.cu"
+check_wrapper "--gpu-architecture=sm_35 -code=sm_35 a.cu" 61 "a.cu"
+check_wrapper "--generate-code=arch=compute_70,code=[compute_70,sm_70] -gencode arch=compute_86,code=lto_86 -dlto a.cu" 70 "a.cu"
+check_wrapper "-optf changed.rsp --options-file kept.rsp a.cu" 75 "-DX --options-file kept.rsp a.cu"
+check_wrapper "-cubin sub/a.cu" 80 "-o a.cubin -fatbin sub/a.cu"
+check_wrapper "-Xcompiler -arch=x a.o /opt/lib/libcudart_static.a" 80 "-Xcompiler -arch=x a.o -lcudart"
+run heddle run --devices sm_89 nvcc -arch=all a.cu
+check_match "the wrapper follows --devices" "$out" "^-arch=compute_89 "
+NVCC_APPEND_FLAGS=-DMINE run heddle run heddle run nvcc a.cu
+check_match "the wrapper keeps the user's flags" "$out" " a.cu -DMINE \$"
+check_status "the wrapper refuses an unknown architecture" 1 heddle run nvcc -arch=gfx90a a.cu
+tap_done

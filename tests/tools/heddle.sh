@@ -1,0 +1,130 @@
+#!/usr/bin/env bash
+# The heddle command: options, run, devices, env, inspect, and nvidia-smi.
+# shellcheck disable=SC2016 # inner shells expand these
+. "$(dirname "$0")/../harness/tap.sh"
+command -v jq >/dev/null || skip_all "jq is not installed"
+cd "$scratch" || exit 99
+libraries=$(cd "$stage/lib/heddle" && pwd -P)
+
+# refuses STATUS MESSAGE ARGUMENT...
+refuses() {
+    run heddle "${@:3}"
+    check_match "heddle ${*:3}" "$status $out${err//$'\n'/ }" "^$1 (heddle|.*error).*$2"
+}
+
+check "--help" heddle --help
+commands=$(sed -n 's/^  \([a-z]\+\) .*/\1/p' <<<"$out")
+manual=$(cat "$source_dir"/man/heddle*.1)
+for command in $commands; do
+    check "$command --help" heddle "$command" --help
+    absent=$(grep -oE '^  --[a-z-]+' <<<"$out" | while read -r option; do
+        grep -qE -e "(Fl |\| )${option#-}\b" <<<"$manual" || echo "$option"
+    done)
+    check_equal "the manual has each option of $command" "$absent" ""
+done
+check_status "no command" 2 heddle
+refuses 2 "unknown command 'fly'" fly
+refuses 2 "unknown option --fast" run --fast true
+refuses 2 "--devices needs a value" run --devices
+refuses 2 "which command" run
+refuses 2 "HEDDLE_DEVICES.*sm_80" run --devices sm_1000 true
+refuses 2 "HEDDLE_JIT.*always" run --jit sometimes true
+refuses 2 "heddle-cc, not 'icc'" run --compiler icc true
+refuses 2 "unexpected argument" devices extra
+refuses 127 "not found" run no-such-command
+refuses 127 "No such file" run ./no-such-file
+refuses 126 "Permission denied" run "$scratch"
+check_status "a full disk is an error" 1 sh -c 'heddle devices >/dev/full'
+
+check_status "run keeps the exit status" 42 heddle run sh -c 'exit 42'
+run heddle run printf '[%s]' --devices '' 'a b' '$x'
+check_equal "run leaves the arguments alone" "$out" '[--devices][][a b][$x]'
+run env LD_LIBRARY_PATH=/mine heddle run --threads=3 -- sh -c 'echo $HEDDLE_THREADS $LD_LIBRARY_PATH'
+check_equal "run sets the options and the loader's path" "$out" "3 $libraries:/mine"
+check_equal "run inside run changes nothing" "$(heddle run heddle run env | sort)" "$(heddle run env | sort)"
+export PATH="$PATH:/it's a \$folder"
+check_equal "env gives a shell the environment of run" \
+    "$(sh -c 'eval "$(heddle env --devices 2)"; env' | sort)" "$(heddle run --devices 2 sh -c env | sort)"
+run env HEDDLE_NVCC= heddle run sh -c '"$CUDA_HOME/bin/nvcc" --version && test -f "$CUDA_PATH/include/cuda.h"'
+judge "with no toolkit, CUDA_HOME is shaped like one" 0 ""
+HEDDLE_NVCC='' refuses 1 "nvcc was not found" run --compiler nvcc true
+
+run heddle devices --devices 'sm_75:memory=2G, ascend' --threads 3
+check_match "devices prints a table" "$out" '^ +0 +sm_75 +7\.5 +[0-9]+ +2 GiB +1024 '
+run heddle devices --json --devices sm_75:memory=2G:sms=7,ascend --threads 3
+check_equal "devices --json" \
+    "$(jq -c '[.workers, .devices[0].memory_bytes, .devices[0].sms, .devices[1].max_threads_per_block]' <<<"$out")" \
+    '[3,2147483648,7,2048]'
+run env CUDA_VISIBLE_DEVICES=1 heddle devices --json --devices sm_75,sm_89
+check_equal "devices honours CUDA_VISIBLE_DEVICES" "$(jq -c '[.devices[].model]' <<<"$out")" '["sm_89"]'
+
+smi=(heddle run --devices "sm_86:memory=1G,sm_75" nvidia-smi)
+run "${smi[@]}"
+check_match "nvidia-smi" "$out" 'CUDA Version: 13\.0'
+run "${smi[@]}" -L
+check_match "nvidia-smi -L" "$out" '^GPU 1: Heddle.* \(UUID: GPU-[-0-9a-f]{36}\)$'
+run "${smi[@]}" -i 0 --query-gpu=compute_cap,memory.total,power.draw --format=csv
+check_equal "nvidia-smi --query-gpu" "$out" $'compute_cap, memory.total [MiB], power.draw [W]\n8.6, 1024 MiB, [N/A]'
+run "${smi[@]}" --query-gpu=index,memory.free --format=csv,noheader,nounits
+check_equal "nvidia-smi with no header or units" "$out" $'0, 1024\n1, 16384'
+check_status "nvidia-smi refuses an unknown field" 2 "${smi[@]}" --query-gpu=colour --format=csv
+check_status "nvidia-smi refuses an unknown device" 6 "${smi[@]}" -i 2
+
+cat >tiny.cu <<'SOURCE'
+__constant__ int table[5];
+template <int N> __global__ __launch_bounds__(64) void fill(int *out, char step)
+{
+    __shared__ int shared[N];
+    shared[threadIdx.x] = table[step];
+    __syncthreads();
+    out[threadIdx.x] = shared[N - 1 - threadIdx.x];
+}
+int main() { int *out; cudaMalloc(&out, 256); fill<64><<<1, 64>>>(out, 1); return cudaDeviceSynchronize(); }
+SOURCE
+check "heddle-cc builds a program" heddle-cc tiny.cu -o tiny
+check "run runs it" heddle run ./tiny
+refuses 126 "compile it first" run ./tiny.cu
+run heddle inspect tiny
+check_match "inspect names the kernel" "$out" '^  kernel void fill<64>\(int\*, char\)$'
+check_match "inspect names the variable" "$out" '^  constant table, 20 bytes$'
+heddle inspect --ptx tiny >tiny.ptx
+for file in tiny tiny.ptx tiny.cu; do
+    run heddle inspect --json $file
+    check_equal "inspect --json $file" \
+        "$(jq -c '.modules[].kernels[] | [.parameters[].size, .shared_bytes, .max_threads, .error]' <<<"$out")" \
+        '[8,1,256,64,null]'
+done
+run heddle inspect --ir --kernel 'fill<' tiny
+check_match "inspect --ir" "$out" 'barrier'
+refuses 1 "no kernel matches" inspect --kernel empty tiny
+refuses 2 "not a regular expression" inspect --kernel '(' tiny
+refuses 1 "holds no PTX" inspect /bin/sh
+refuses 1 "Is a directory" inspect .
+sed 's/bar\.sync/bar.sink/' tiny.ptx >wrong.ptx
+run heddle inspect wrong.ptx
+check_match "inspect names a wrong instruction and its line" "$status $err" \
+    "^1 .*\b$(grep -n bar.sink wrong.ptx | cut -d: -f1)\b.*bar\.sink"
+size=$(stat -c %s tiny)
+for length in 0 3 63 700 $((size / 2)) $((size - 70)); do
+    head -c $length tiny >short
+    run heddle inspect short
+    check_match "inspect survives a file cut to $length bytes" "$status" '^[01]$'
+done
+
+if nvcc=$(find_nvcc); then
+    "$nvcc" -arch=compute_80 -c tiny.cu -o ptx.o
+    "$nvcc" -arch=compute_80 -s ptx.o -o static -forward-unknown-to-host-compiler
+    "$nvcc" -arch=compute_80 -cudart shared ptx.o -o shared
+    "$nvcc" -cudart shared -gencode arch=compute_80,code=sm_80 tiny.cu -o no-ptx
+    "$nvcc" -cudart shared -arch=compute_89 tiny.cu -o newer
+    check "run runs a program from nvcc" heddle run ./shared
+    refuses 126 "static CUDA runtime.*-cudart shared" run ./static
+    refuses 126 "no PTX.*code=compute_80" run ./no-ptx
+    refuses 126 "newer than the device's, sm_80" run ./newer
+    check "which runs on a newer device" heddle run --devices sm_89 ./newer
+    run heddle run --force ./no-ptx
+    check_no_match "--force starts it anyway" "$status $err" '^126 |Rebuild it'
+else
+    skip "programs from nvcc" "nvcc is not installed"
+fi
+tap_done
