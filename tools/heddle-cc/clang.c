@@ -125,6 +125,9 @@ void hd_cc_add_cuda_environment(hd_cc_list *command, const hd_cc_job *job)
     if (job->language == HD_CC_CUDA)
         HD_CC_ADD(command, "-D__CUDACC__", "-include",
                   HD_CC_FORMAT("%s/cuda_runtime.h", hd_cc_include_folder()));
+    else /* the host's C library is no use on the device */
+        HD_CC_ADD(command, "-nostdlibinc", "-isystem",
+                  HD_CC_FORMAT("%s/heddle/c", hd_cc_include_folder()));
     HD_CC_ADD(command, HD_CC_FORMAT("-D__CUDA_ARCH_LIST__=%u0", job->target.capability));
     /* Libraries that see __NVCC__ use nvcc's extensions, but CMake knows the compiler by it. */
     if (strcmp(hd_cc_base_name(job->source), "CMakeCUDACompilerId.cu") == 0)

@@ -1,25 +1,30 @@
 #include "tools/heddle-cc/target.h"
 
+#include "core/model.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ASCEND_CAPABILITY 80
 #define OLDEST_NAMED 10
 #define NEWEST_NAMED 121
 
 /* What clang can target, up to the newest device model. */
 static const uint32_t capabilities[] = {50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89};
 
-/* The capability of the oldest configured device. */
-static uint32_t devices_capability(void)
+/* What every configured device runs. */
+static hd_cc_target devices_target(void)
 {
-    const char *setting = getenv("HEDDLE_DEVICES");
-    uint32_t lowest = setting && strcasestr(setting, "ascend") ? ASCEND_CAPABILITY : UINT32_MAX;
-    for (const char *at = setting; at && (at = strcasestr(at, "sm_")); at++)
-        lowest = HD_MIN(lowest, (uint32_t)strtoul(at + 3, NULL, 10));
-    return lowest == UINT32_MAX ? 80 : lowest;
+    hd_device_list list;
+    hd_cc_target target = {.capability = UINT32_MAX};
+    if (!hd_device_list_parse(&list, getenv("HEDDLE_DEVICES"), NULL, 1))
+        hd_cc_fail("%s", list.error);
+    for (uint32_t i = 0; i < list.count; i++) {
+        target.capability = HD_MIN(target.capability, list.devices[i].model->architecture);
+        target.ascend |= list.devices[i].model == hd_model_find("ascend");
+    }
+    return target;
 }
 
 static uint32_t named_capability(const char *name)
@@ -38,21 +43,25 @@ static uint32_t named_capability(const char *name)
 
 hd_cc_target hd_cc_choose_target(const hd_cc_list *names)
 {
-    hd_cc_target target = {.capability = capabilities[0]};
-    uint32_t limit = devices_capability(), best = 0;
+    const hd_cc_target own = devices_target();
+    hd_cc_target target = {.capability = capabilities[0], .ascend = own.ascend && !names->count};
+    uint32_t best = 0;
     for (uint32_t i = 0; i < names->count; i++) {
         const char *name = names->items[i];
-        bool ascend = strcmp(name, "ascend") == 0;
-        uint32_t capability = ascend ? ASCEND_CAPABILITY
-                              : HD_CC_IS_ANY(name, "native", "all", "all-major")
-                                  ? limit
-                                  : named_capability(name);
-        target.ascend |= ascend;
-        if (capability <= limit)
+        uint32_t capability = own.capability;
+        if (strcmp(name, "ascend") == 0) {
+            capability = hd_model_find(name)->architecture;
+            target.ascend = true;
+        } else if (HD_CC_IS_ANY(name, "native", "all", "all-major")) {
+            target.ascend |= own.ascend;
+        } else {
+            capability = named_capability(name);
+        }
+        if (capability <= own.capability)
             best = HD_MAX(best, capability);
     }
     for (size_t i = 0; i < HD_COUNT(capabilities); i++)
-        if (capabilities[i] <= (best ? best : limit))
+        if (capabilities[i] <= (best ? best : own.capability))
             target.capability = capabilities[i];
     return target;
 }
