@@ -12,22 +12,26 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpy
     switch (kind) {
     case cudaMemcpyHostToDevice: return hd_rt_result(HD_RT_SYNC(cuMemcpyHtoD)(target, from, bytes));
     case cudaMemcpyDeviceToHost: return hd_rt_result(HD_RT_SYNC(cuMemcpyDtoH)(to, source, bytes));
-    case cudaMemcpyDeviceToDevice: return hd_rt_result(HD_RT_SYNC(cuMemcpyDtoD)(target, source, bytes));
+    case cudaMemcpyDeviceToDevice:
+        return hd_rt_result(HD_RT_SYNC(cuMemcpyDtoD)(target, source, bytes));
     case cudaMemcpyHostToHost:
     case cudaMemcpyDefault: return hd_rt_result(HD_RT_SYNC(cuMemcpy)(target, source, bytes));
     }
     return hd_rt_fail(cudaErrorInvalidMemcpyDirection);
 }
 
-cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, cudaStream_t stream)
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
 {
     CUdeviceptr target = hd_rt_address(to), source = hd_rt_address(from);
     HD_RT_ENTER();
     stream = hd_rt_stream(stream);
     switch (kind) {
-    case cudaMemcpyHostToDevice: return hd_rt_result(cuMemcpyHtoDAsync(target, from, bytes, stream));
+    case cudaMemcpyHostToDevice:
+        return hd_rt_result(cuMemcpyHtoDAsync(target, from, bytes, stream));
     case cudaMemcpyDeviceToHost: return hd_rt_result(cuMemcpyDtoHAsync(to, source, bytes, stream));
-    case cudaMemcpyDeviceToDevice: return hd_rt_result(cuMemcpyDtoDAsync(target, source, bytes, stream));
+    case cudaMemcpyDeviceToDevice:
+        return hd_rt_result(cuMemcpyDtoDAsync(target, source, bytes, stream));
     case cudaMemcpyHostToHost:
     case cudaMemcpyDefault: return hd_rt_result(cuMemcpyAsync(target, source, bytes, stream));
     }
@@ -39,15 +43,18 @@ cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_d
     CUcontext target, source;
     HD_RT_TRY(hd_rt_primary_context(to_device, &target));
     HD_RT_TRY(hd_rt_primary_context(from_device, &source));
-    return HD_RT_FORWARD(HD_RT_SYNC(cuMemcpyPeer)(hd_rt_address(to), target, hd_rt_address(from), source, bytes));
+    return HD_RT_FORWARD(
+        HD_RT_SYNC(cuMemcpyPeer)(hd_rt_address(to), target, hd_rt_address(from), source, bytes));
 }
 
-cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes, cudaStream_t stream)
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
+                                size_t bytes, cudaStream_t stream)
 {
     CUcontext target, source;
     HD_RT_TRY(hd_rt_primary_context(to_device, &target));
     HD_RT_TRY(hd_rt_primary_context(from_device, &source));
-    return HD_RT_FORWARD(cuMemcpyPeerAsync(hd_rt_address(to), target, hd_rt_address(from), source, bytes, hd_rt_stream(stream)));
+    return HD_RT_FORWARD(cuMemcpyPeerAsync(hd_rt_address(to), target, hd_rt_address(from), source,
+                                           bytes, hd_rt_stream(stream)));
 }
 
 /* One side of a 3D copy, in the driver's units. */
@@ -80,12 +87,15 @@ static cudaError_t width_unit(cudaArray_const_t to, cudaArray_const_t from, size
 }
 
 /* `extent` has its width in bytes already. */
-static cudaError_t describe_side(side *described, CUmemorytype type, cudaArray_t array, struct cudaPitchedPtr pitched, struct cudaPos position, struct cudaExtent extent, size_t unit)
+static cudaError_t describe_side(side *described, CUmemorytype type, cudaArray_t array,
+                                 struct cudaPitchedPtr pitched, struct cudaPos position,
+                                 struct cudaExtent extent, size_t unit)
 {
     if (array) {
         HD_RT_REQUIRE(!pitched.ptr && position.x <= SIZE_MAX / unit);
         HD_RT_REQUIRE_OR(type != CU_MEMORYTYPE_HOST, cudaErrorInvalidMemcpyDirection);
-        *described = (side){.type = CU_MEMORYTYPE_ARRAY, .array = (CUarray)array, .x_bytes = position.x * unit};
+        *described = (side){
+            .type = CU_MEMORYTYPE_ARRAY, .array = (CUarray)array, .x_bytes = position.x * unit};
         return cudaSuccess;
     }
     *described = (side){type, NULL, pitched.ptr, pitched.pitch, pitched.ysize, position.x};
@@ -120,14 +130,32 @@ cudaError_t hd_rt_copy_to_driver(CUDA_MEMCPY3D *converted, const struct cudaMemc
     struct cudaExtent extent = copy->extent;
     HD_RT_REQUIRE(!__builtin_mul_overflow(extent.width, unit, &extent.width));
     side to, from;
-    HD_RT_TRY(describe_side(&to, types[copy->kind].to, copy->dstArray, copy->dstPtr, copy->dstPos, extent, unit));
-    HD_RT_TRY(describe_side(&from, types[copy->kind].from, copy->srcArray, copy->srcPtr, copy->srcPos, extent, unit));
+    HD_RT_TRY(describe_side(&to, types[copy->kind].to, copy->dstArray, copy->dstPtr, copy->dstPos,
+                            extent, unit));
+    HD_RT_TRY(describe_side(&from, types[copy->kind].from, copy->srcArray, copy->srcPtr,
+                            copy->srcPos, extent, unit));
     *converted = (CUDA_MEMCPY3D){
-        .srcXInBytes = from.x_bytes, .srcY = copy->srcPos.y, .srcZ = copy->srcPos.z, .srcMemoryType = from.type,
-        .srcHost = from.pointer, .srcDevice = hd_rt_address(from.pointer), .srcArray = from.array, .srcPitch = from.pitch, .srcHeight = from.rows,
-        .dstXInBytes = to.x_bytes, .dstY = copy->dstPos.y, .dstZ = copy->dstPos.z, .dstMemoryType = to.type,
-        .dstHost = to.pointer, .dstDevice = hd_rt_address(to.pointer), .dstArray = to.array, .dstPitch = to.pitch, .dstHeight = to.rows,
-        .WidthInBytes = extent.width, .Height = extent.height, .Depth = extent.depth,
+        .srcXInBytes = from.x_bytes,
+        .srcY = copy->srcPos.y,
+        .srcZ = copy->srcPos.z,
+        .srcMemoryType = from.type,
+        .srcHost = from.pointer,
+        .srcDevice = hd_rt_address(from.pointer),
+        .srcArray = from.array,
+        .srcPitch = from.pitch,
+        .srcHeight = from.rows,
+        .dstXInBytes = to.x_bytes,
+        .dstY = copy->dstPos.y,
+        .dstZ = copy->dstPos.z,
+        .dstMemoryType = to.type,
+        .dstHost = to.pointer,
+        .dstDevice = hd_rt_address(to.pointer),
+        .dstArray = to.array,
+        .dstPitch = to.pitch,
+        .dstHeight = to.rows,
+        .WidthInBytes = extent.width,
+        .Height = extent.height,
+        .Depth = extent.depth,
     };
     return cudaSuccess;
 }
@@ -143,8 +171,10 @@ static enum cudaMemcpyKind kind_between(CUmemorytype to, CUmemorytype from)
 
 cudaError_t hd_rt_copy_from_driver(struct cudaMemcpy3DParms *converted, const CUDA_MEMCPY3D *copy)
 {
-    cudaArray_t to = copy->dstMemoryType == CU_MEMORYTYPE_ARRAY ? (cudaArray_t)copy->dstArray : NULL;
-    cudaArray_t from = copy->srcMemoryType == CU_MEMORYTYPE_ARRAY ? (cudaArray_t)copy->srcArray : NULL;
+    cudaArray_t to =
+        copy->dstMemoryType == CU_MEMORYTYPE_ARRAY ? (cudaArray_t)copy->dstArray : NULL;
+    cudaArray_t from =
+        copy->srcMemoryType == CU_MEMORYTYPE_ARRAY ? (cudaArray_t)copy->srcArray : NULL;
     size_t unit;
     HD_RT_TRY(width_unit(to, from, &unit));
     *converted = (struct cudaMemcpy3DParms){
@@ -155,12 +185,16 @@ cudaError_t hd_rt_copy_from_driver(struct cudaMemcpy3DParms *converted, const CU
         .extent = {copy->WidthInBytes / unit, copy->Height, copy->Depth},
         .kind = kind_between(copy->dstMemoryType, copy->srcMemoryType),
     };
-    void *source = copy->srcMemoryType == CU_MEMORYTYPE_HOST ? (void *)copy->srcHost : hd_rt_pointer(copy->srcDevice);
-    void *target = copy->dstMemoryType == CU_MEMORYTYPE_HOST ? copy->dstHost : hd_rt_pointer(copy->dstDevice);
+    void *source = copy->srcMemoryType == CU_MEMORYTYPE_HOST ? (void *)copy->srcHost
+                                                             : hd_rt_pointer(copy->srcDevice);
+    void *target =
+        copy->dstMemoryType == CU_MEMORYTYPE_HOST ? copy->dstHost : hd_rt_pointer(copy->dstDevice);
     if (!from)
-        converted->srcPtr = (struct cudaPitchedPtr){source, copy->srcPitch, converted->extent.width, copy->srcHeight};
+        converted->srcPtr = (struct cudaPitchedPtr){source, copy->srcPitch, converted->extent.width,
+                                                    copy->srcHeight};
     if (!to)
-        converted->dstPtr = (struct cudaPitchedPtr){target, copy->dstPitch, converted->extent.width, copy->dstHeight};
+        converted->dstPtr = (struct cudaPitchedPtr){target, copy->dstPitch, converted->extent.width,
+                                                    copy->dstHeight};
     return cudaSuccess;
 }
 
@@ -178,9 +212,12 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t
     return hd_rt_result(cuMemcpy3DAsync(&converted, hd_rt_stream(stream)));
 }
 
-static cudaError_t describe_2d(struct cudaMemcpy3DParms *copy, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, enum cudaMemcpyKind kind)
+static cudaError_t describe_2d(struct cudaMemcpy3DParms *copy, void *to, size_t to_pitch,
+                               const void *from, size_t from_pitch, size_t width, size_t height,
+                               enum cudaMemcpyKind kind)
 {
-    HD_RT_REQUIRE_OR(height == 0 || (width <= to_pitch && width <= from_pitch), cudaErrorInvalidPitchValue);
+    HD_RT_REQUIRE_OR(height == 0 || (width <= to_pitch && width <= from_pitch),
+                     cudaErrorInvalidPitchValue);
     *copy = (struct cudaMemcpy3DParms){
         .srcPtr = {(void *)from, from_pitch, width, height},
         .dstPtr = {to, to_pitch, width, height},
@@ -190,14 +227,17 @@ static cudaError_t describe_2d(struct cudaMemcpy3DParms *copy, void *to, size_t 
     return cudaSuccess;
 }
 
-cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, enum cudaMemcpyKind kind)
+cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                         size_t width, size_t height, enum cudaMemcpyKind kind)
 {
     struct cudaMemcpy3DParms copy;
     HD_RT_TRY(describe_2d(&copy, to, to_pitch, from, from_pitch, width, height, kind));
     return cudaMemcpy3D(&copy);
 }
 
-cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, enum cudaMemcpyKind kind, cudaStream_t stream)
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t width, size_t height, enum cudaMemcpyKind kind,
+                              cudaStream_t stream)
 {
     struct cudaMemcpy3DParms copy;
     HD_RT_TRY(describe_2d(&copy, to, to_pitch, from, from_pitch, width, height, kind));
@@ -213,7 +253,9 @@ typedef union peer_copy {
 static cudaError_t describe_peer(peer_copy *converted, const struct cudaMemcpy3DPeerParms *copy)
 {
     HD_RT_REQUIRE(copy);
-    struct cudaMemcpy3DParms plain = {copy->srcArray, copy->srcPos, copy->srcPtr, copy->dstArray, copy->dstPos, copy->dstPtr, copy->extent, cudaMemcpyDeviceToDevice};
+    struct cudaMemcpy3DParms plain = {
+        copy->srcArray, copy->srcPos, copy->srcPtr, copy->dstArray,
+        copy->dstPos,   copy->dstPtr, copy->extent, cudaMemcpyDeviceToDevice};
     HD_RT_TRY(hd_rt_copy_to_driver(&converted->plain, &plain));
     HD_RT_TRY(hd_rt_primary_context(copy->srcDevice, &converted->peer.srcContext));
     return hd_rt_primary_context(copy->dstDevice, &converted->peer.dstContext);
@@ -233,38 +275,50 @@ cudaError_t cudaMemcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *copy, cuda
     return hd_rt_result(cuMemcpy3DPeerAsync(&converted.peer, hd_rt_stream(stream)));
 }
 
-cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes, size_t count, struct cudaMemcpyAttributes *attributes, size_t *starts, size_t attribute_count, cudaStream_t stream)
+cudaError_t cudaMemcpyBatchAsync(void *const *to, const void *const *from, const size_t *sizes,
+                                 size_t count, struct cudaMemcpyAttributes *attributes,
+                                 size_t *starts, size_t attribute_count, cudaStream_t stream)
 {
-    return HD_RT_FORWARD(cuMemcpyBatchAsync((CUdeviceptr *)to, (CUdeviceptr *)from, (size_t *)sizes, count, (CUmemcpyAttributes *)attributes, starts, attribute_count, hd_rt_stream(stream)));
+    return HD_RT_FORWARD(cuMemcpyBatchAsync((CUdeviceptr *)to, (CUdeviceptr *)from, (size_t *)sizes,
+                                            count, (CUmemcpyAttributes *)attributes, starts,
+                                            attribute_count, hd_rt_stream(stream)));
 }
 
-cudaError_t cudaMemcpy3DBatchAsync(size_t count, struct cudaMemcpy3DBatchOp *copies, unsigned long long flags, cudaStream_t stream)
+cudaError_t cudaMemcpy3DBatchAsync(size_t count, struct cudaMemcpy3DBatchOp *copies,
+                                   unsigned long long flags, cudaStream_t stream)
 {
-    return HD_RT_FORWARD(cuMemcpy3DBatchAsync(count, (CUDA_MEMCPY3D_BATCH_OP *)copies, flags, hd_rt_stream(stream)));
+    return HD_RT_FORWARD(
+        cuMemcpy3DBatchAsync(count, (CUDA_MEMCPY3D_BATCH_OP *)copies, flags, hd_rt_stream(stream)));
 }
 
 cudaError_t cudaMemset(void *pointer, int value, size_t bytes)
 {
-    return HD_RT_FORWARD(HD_RT_SYNC(cuMemsetD8)(hd_rt_address(pointer), (unsigned char)value, bytes));
+    return HD_RT_FORWARD(
+        HD_RT_SYNC(cuMemsetD8)(hd_rt_address(pointer), (unsigned char)value, bytes));
 }
 
 cudaError_t cudaMemsetAsync(void *pointer, int value, size_t bytes, cudaStream_t stream)
 {
-    return HD_RT_FORWARD(cuMemsetD8Async(hd_rt_address(pointer), (unsigned char)value, bytes, hd_rt_stream(stream)));
+    return HD_RT_FORWARD(
+        cuMemsetD8Async(hd_rt_address(pointer), (unsigned char)value, bytes, hd_rt_stream(stream)));
 }
 
 cudaError_t cudaMemset2D(void *pointer, size_t pitch, int value, size_t width, size_t height)
 {
-    return HD_RT_FORWARD(HD_RT_SYNC(cuMemsetD2D8)(hd_rt_address(pointer), pitch, (unsigned char)value, width, height));
+    return HD_RT_FORWARD(HD_RT_SYNC(cuMemsetD2D8)(hd_rt_address(pointer), pitch,
+                                                  (unsigned char)value, width, height));
 }
 
-cudaError_t cudaMemset2DAsync(void *pointer, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream)
+cudaError_t cudaMemset2DAsync(void *pointer, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream)
 {
-    return HD_RT_FORWARD(cuMemsetD2D8Async(hd_rt_address(pointer), pitch, (unsigned char)value, width, height, hd_rt_stream(stream)));
+    return HD_RT_FORWARD(cuMemsetD2D8Async(hd_rt_address(pointer), pitch, (unsigned char)value,
+                                           width, height, hd_rt_stream(stream)));
 }
 
 /* `stream` is null for the synchronous call. */
-static cudaError_t fill_3d(struct cudaPitchedPtr pitched, int value, struct cudaExtent extent, const cudaStream_t *stream)
+static cudaError_t fill_3d(struct cudaPitchedPtr pitched, int value, struct cudaExtent extent,
+                           const cudaStream_t *stream)
 {
     HD_RT_ENTER();
     if (!extent.width || !extent.height || !extent.depth)
@@ -280,7 +334,9 @@ static cudaError_t fill_3d(struct cudaPitchedPtr pitched, int value, struct cuda
     /* The last slice goes first, so that an extent past the allocation changes nothing. */
     for (size_t z = extent.depth; z-- > 0;) {
         void *slice = hd_rt_pointer(hd_rt_address(pitched.ptr) + z * slice_bytes);
-        HD_RT_TRY(stream ? cudaMemset2DAsync(slice, pitched.pitch, value, extent.width, extent.height, *stream) : cudaMemset2D(slice, pitched.pitch, value, extent.width, extent.height));
+        HD_RT_TRY(stream ? cudaMemset2DAsync(slice, pitched.pitch, value, extent.width,
+                                             extent.height, *stream)
+                         : cudaMemset2D(slice, pitched.pitch, value, extent.width, extent.height));
     }
     return cudaSuccess;
 }
@@ -290,7 +346,8 @@ cudaError_t cudaMemset3D(struct cudaPitchedPtr pitched, int value, struct cudaEx
     return fill_3d(pitched, value, extent, NULL);
 }
 
-cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitched, int value, struct cudaExtent extent, cudaStream_t stream)
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitched, int value, struct cudaExtent extent,
+                              cudaStream_t stream)
 {
     return fill_3d(pitched, value, extent, &stream);
 }

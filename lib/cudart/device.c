@@ -65,9 +65,9 @@ cudaError_t cudaInitDevice(int device, unsigned int device_flags, unsigned int f
 
 cudaError_t cudaSetDeviceFlags(unsigned int flags)
 {
-int device;
-HD_RT_TRY(cudaGetDevice(&device));
-return set_flags(device, flags);
+    int device;
+    HD_RT_TRY(cudaGetDevice(&device));
+    return set_flags(device, flags);
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned int *flags)
@@ -76,7 +76,8 @@ cudaError_t cudaGetDeviceFlags(unsigned int *flags)
     int active;
     HD_RT_TRY(HD_RT_FORWARD_GLOBAL(cuCtxGetCurrent(&context)));
     HD_RT_REQUIRE(flags);
-    HD_RT_TRY(context ? cuCtxGetFlags(flags) : cuDevicePrimaryCtxGetState(hd_rt_thread.device, flags, &active));
+    HD_RT_TRY(context ? cuCtxGetFlags(flags)
+                      : cuDevicePrimaryCtxGetState(hd_rt_thread.device, flags, &active));
     *flags |= cudaDeviceMapHost;
     return cudaSuccess;
 }
@@ -93,82 +94,90 @@ cudaError_t cudaDeviceReset(void)
 
 cudaError_t cudaDeviceSynchronize(void)
 {
-return HD_RT_FORWARD(cuCtxSynchronize());
+    return HD_RT_FORWARD(cuCtxSynchronize());
 }
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
 {
-return HD_RT_FORWARD(cuCtxSetLimit((CUlimit)limit, value));
+    return HD_RT_FORWARD(cuCtxSetLimit((CUlimit)limit, value));
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
 {
-return HD_RT_FORWARD(cuCtxGetLimit(value, (CUlimit)limit));
+    return HD_RT_FORWARD(cuCtxGetLimit(value, (CUlimit)limit));
 }
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *config)
 {
-return HD_RT_FORWARD(cuCtxGetCacheConfig((CUfunc_cache *)config));
+    return HD_RT_FORWARD(cuCtxGetCacheConfig((CUfunc_cache *)config));
 }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache config)
 {
-return HD_RT_FORWARD(cuCtxSetCacheConfig((CUfunc_cache)config));
+    return HD_RT_FORWARD(cuCtxSetCacheConfig((CUfunc_cache)config));
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *config)
 {
-return HD_RT_FORWARD(cuCtxGetSharedMemConfig((CUsharedconfig *)config));
+    return HD_RT_FORWARD(cuCtxGetSharedMemConfig((CUsharedconfig *)config));
 }
 
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config)
 {
-return HD_RT_FORWARD(cuCtxSetSharedMemConfig((CUsharedconfig)config));
+    return HD_RT_FORWARD(cuCtxSetSharedMemConfig((CUsharedconfig)config));
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 {
-return HD_RT_FORWARD(cuCtxGetStreamPriorityRange(least, greatest));
+    return HD_RT_FORWARD(cuCtxGetStreamPriorityRange(least, greatest));
 }
 
 cudaError_t cudaCtxResetPersistingL2Cache(void)
 {
-return HD_RT_FORWARD(cuCtxResetPersistingL2Cache());
+    return HD_RT_FORWARD(cuCtxResetPersistingL2Cache());
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
 {
-return HD_RT_FORWARD_GLOBAL(cuDeviceGetAttribute(value, (CUdevice_attribute)attribute, device));
+    return HD_RT_FORWARD_GLOBAL(cuDeviceGetAttribute(value, (CUdevice_attribute)attribute, device));
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *bus_id)
 {
-return HD_RT_FORWARD_GLOBAL(cuDeviceGetByPCIBusId(device, bus_id));
+    return HD_RT_FORWARD_GLOBAL(cuDeviceGetByPCIBusId(device, bus_id));
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char *bus_id, int length, int device)
 {
-return HD_RT_FORWARD_GLOBAL(cuDeviceGetPCIBusId(bus_id, length, device));
+    return HD_RT_FORWARD_GLOBAL(cuDeviceGetPCIBusId(bus_id, length, device));
 }
 
-cudaError_t cudaDeviceGetHostAtomicCapabilities(unsigned int *capabilities, const enum cudaAtomicOperation *operations, unsigned int count, int device)
+cudaError_t cudaDeviceGetHostAtomicCapabilities(unsigned int *capabilities,
+                                                const enum cudaAtomicOperation *operations,
+                                                unsigned int count, int device)
 {
-return HD_RT_FORWARD_GLOBAL(cuDeviceGetHostAtomicCapabilities(capabilities, (const CUatomicOperation *)operations, count, device));
+    return HD_RT_FORWARD_GLOBAL(cuDeviceGetHostAtomicCapabilities(
+        capabilities, (const CUatomicOperation *)operations, count, device));
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int *can_access, int device, int peer)
 {
-return HD_RT_FORWARD_GLOBAL(cuDeviceCanAccessPeer(can_access, device, peer));
+    return HD_RT_FORWARD_GLOBAL(cuDeviceCanAccessPeer(can_access, device, peer));
 }
 
-cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int from, int to)
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int from,
+                                      int to)
 {
-return HD_RT_FORWARD_GLOBAL(cuDeviceGetP2PAttribute(value, (CUdevice_P2PAttribute)attribute, from, to));
+    return HD_RT_FORWARD_GLOBAL(
+        cuDeviceGetP2PAttribute(value, (CUdevice_P2PAttribute)attribute, from, to));
 }
 
-cudaError_t cudaDeviceGetP2PAtomicCapabilities(unsigned int *capabilities, const enum cudaAtomicOperation *operations, unsigned int count, int from, int to)
+cudaError_t cudaDeviceGetP2PAtomicCapabilities(unsigned int *capabilities,
+                                               const enum cudaAtomicOperation *operations,
+                                               unsigned int count, int from, int to)
 {
-return HD_RT_FORWARD_GLOBAL(cuDeviceGetP2PAtomicCapabilities(capabilities, (const CUatomicOperation *)operations, count, from, to));
+    return HD_RT_FORWARD_GLOBAL(cuDeviceGetP2PAtomicCapabilities(
+        capabilities, (const CUatomicOperation *)operations, count, from, to));
 }
 
 static cudaError_t find_peer(int peer, CUcontext *context)
@@ -181,26 +190,25 @@ static cudaError_t find_peer(int peer, CUcontext *context)
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned int flags)
 {
-CUcontext context;
-HD_RT_TRY(find_peer(peer, &context));
-return HD_RT_FORWARD(cuCtxEnablePeerAccess(context, flags));
+    CUcontext context;
+    HD_RT_TRY(find_peer(peer, &context));
+    return HD_RT_FORWARD(cuCtxEnablePeerAccess(context, flags));
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer)
 {
-CUcontext context;
-HD_RT_TRY(find_peer(peer, &context));
-return HD_RT_FORWARD(cuCtxDisablePeerAccess(context));
+    CUcontext context;
+    HD_RT_TRY(find_peer(peer, &context));
+    return HD_RT_FORWARD(cuCtxDisablePeerAccess(context));
 }
 
 /* With no profiler attached these do nothing, as on a GPU. */
 cudaError_t cudaProfilerStart(void)
 {
-return HD_RT_FORWARD(CUDA_SUCCESS);
+    return HD_RT_FORWARD(CUDA_SUCCESS);
 }
 
 cudaError_t cudaProfilerStop(void)
 {
-return HD_RT_FORWARD(CUDA_SUCCESS);
+    return HD_RT_FORWARD(CUDA_SUCCESS);
 }
-

@@ -1,4 +1,4 @@
-/* The last error, the words for each error, and the driver's log. */
+/* The last error, and the words for each error. */
 #include "cudart/state.h"
 
 cudaError_t cudaGetLastError(void)
@@ -18,7 +18,8 @@ static const char unknown_code[] = "unrecognized error code";
 const char *cudaGetErrorName(cudaError_t error)
 {
     switch (error) {
-#define HD_SHARED_ERROR(name) case name: return #name;
+#define HD_SHARED_ERROR(name) \
+    case name: return #name;
 #define HD_RUNTIME_ERROR(name, text) HD_SHARED_ERROR(name)
 #include "cudart/errors.def"
     }
@@ -28,8 +29,10 @@ const char *cudaGetErrorName(cudaError_t error)
 const char *cudaGetErrorString(cudaError_t error)
 {
     switch (error) {
-#define HD_SHARED_ERROR(name) case name: break;
-#define HD_RUNTIME_ERROR(name, text) case name: return text;
+#define HD_SHARED_ERROR(name) \
+    case name: break;
+#define HD_RUNTIME_ERROR(name, text) \
+    case name: return text;
 #include "cudart/errors.def"
     default: return unknown_code;
     }

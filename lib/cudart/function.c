@@ -4,7 +4,7 @@
 
 /* Declares `function` as the driver's handle for `kernel`. */
 #define FIND_FUNCTION(function, kernel) \
-    CUfunction function; \
+    CUfunction function;                \
     HD_RT_TRY(hd_rt_find_kernel(kernel, &function))
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel)
@@ -39,32 +39,32 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value)
 {
-FIND_FUNCTION(function, kernel);
-return hd_rt_result(cuFuncSetAttribute(function, (CUfunction_attribute)attribute, value));
+    FIND_FUNCTION(function, kernel);
+    return hd_rt_result(cuFuncSetAttribute(function, (CUfunction_attribute)attribute, value));
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache config)
 {
-FIND_FUNCTION(function, kernel);
-return hd_rt_result(cuFuncSetCacheConfig(function, (CUfunc_cache)config));
+    FIND_FUNCTION(function, kernel);
+    return hd_rt_result(cuFuncSetCacheConfig(function, (CUfunc_cache)config));
 }
 
 cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemConfig config)
 {
-FIND_FUNCTION(function, kernel);
-return hd_rt_result(cuFuncSetSharedMemConfig(function, (CUsharedconfig)config));
+    FIND_FUNCTION(function, kernel);
+    return hd_rt_result(cuFuncSetSharedMemConfig(function, (CUsharedconfig)config));
 }
 
 cudaError_t cudaFuncGetName(const char **name, const void *kernel)
 {
-FIND_FUNCTION(function, kernel);
-return hd_rt_result(cuFuncGetName(name, function));
+    FIND_FUNCTION(function, kernel);
+    return hd_rt_result(cuFuncGetName(name, function));
 }
 
 cudaError_t cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offset, size_t *bytes)
 {
-FIND_FUNCTION(function, kernel);
-return hd_rt_result(cuFuncGetParamInfo(function, index, offset, bytes));
+    FIND_FUNCTION(function, kernel);
+    return hd_rt_result(cuFuncGetParamInfo(function, index, offset, bytes));
 }
 
 cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *kernel)
@@ -77,69 +77,90 @@ cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *kernel)
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *handle, const void *kernel)
 {
-FIND_FUNCTION(function, kernel);
-return hd_rt_result(cuKernelGetFunction(handle, (CUkernel)function));
+    FIND_FUNCTION(function, kernel);
+    return hd_rt_result(cuKernelGetFunction(handle, (CUkernel)function));
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *kernel, int block_size, size_t shared, unsigned int flags)
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *kernel,
+                                                                   int block_size, size_t shared,
+                                                                   unsigned int flags)
 {
-FIND_FUNCTION(function, kernel);
-return hd_rt_result(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, block_size, shared, flags));
+    FIND_FUNCTION(function, kernel);
+    return hd_rt_result(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+        blocks, function, block_size, shared, flags));
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int block_size, size_t shared)
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel,
+                                                          int block_size, size_t shared)
 {
-return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size, shared, cudaOccupancyDefault);
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, block_size,
+                                                                  shared, cudaOccupancyDefault);
 }
 
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared, const void *kernel, int blocks, int block_size)
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared, const void *kernel,
+                                                      int blocks, int block_size)
 {
-FIND_FUNCTION(function, kernel);
-return hd_rt_result(cuOccupancyAvailableDynamicSMemPerBlock(shared, function, blocks, block_size));
+    FIND_FUNCTION(function, kernel);
+    return hd_rt_result(
+        cuOccupancyAvailableDynamicSMemPerBlock(shared, function, blocks, block_size));
 }
 
-cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *image, enum cudaJitOption *jit_options, void **jit_values, unsigned int jit_count, enum cudaLibraryOption *options, void **values, unsigned int count)
+cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *image,
+                                enum cudaJitOption *jit_options, void **jit_values,
+                                unsigned int jit_count, enum cudaLibraryOption *options,
+                                void **values, unsigned int count)
 {
-return HD_RT_FORWARD_GLOBAL(cuLibraryLoadData(library, image, (CUjit_option *)jit_options, jit_values, jit_count, (CUlibraryOption *)options, values, count));
+    return HD_RT_FORWARD_GLOBAL(cuLibraryLoadData(library, image, (CUjit_option *)jit_options,
+                                                  jit_values, jit_count, (CUlibraryOption *)options,
+                                                  values, count));
 }
 
-cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *path, enum cudaJitOption *jit_options, void **jit_values, unsigned int jit_count, enum cudaLibraryOption *options, void **values, unsigned int count)
+cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t *library, const char *path,
+                                    enum cudaJitOption *jit_options, void **jit_values,
+                                    unsigned int jit_count, enum cudaLibraryOption *options,
+                                    void **values, unsigned int count)
 {
-return HD_RT_FORWARD_GLOBAL(cuLibraryLoadFromFile(library, path, (CUjit_option *)jit_options, jit_values, jit_count, (CUlibraryOption *)options, values, count));
+    return HD_RT_FORWARD_GLOBAL(cuLibraryLoadFromFile(library, path, (CUjit_option *)jit_options,
+                                                      jit_values, jit_count,
+                                                      (CUlibraryOption *)options, values, count));
 }
 
 cudaError_t cudaLibraryUnload(cudaLibrary_t library)
 {
-return HD_RT_FORWARD_GLOBAL(cuLibraryUnload(library));
+    return HD_RT_FORWARD_GLOBAL(cuLibraryUnload(library));
 }
 
 cudaError_t cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library, const char *name)
 {
-return HD_RT_FORWARD_GLOBAL(cuLibraryGetKernel(kernel, library, name));
+    return HD_RT_FORWARD_GLOBAL(cuLibraryGetKernel(kernel, library, name));
 }
 
 cudaError_t cudaLibraryGetKernelCount(unsigned int *count, cudaLibrary_t library)
 {
-return HD_RT_FORWARD_GLOBAL(cuLibraryGetKernelCount(count, library));
+    return HD_RT_FORWARD_GLOBAL(cuLibraryGetKernelCount(count, library));
 }
 
-cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned int count, cudaLibrary_t library)
+cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned int count,
+                                        cudaLibrary_t library)
 {
-return HD_RT_FORWARD_GLOBAL(cuLibraryEnumerateKernels(kernels, count, library));
+    return HD_RT_FORWARD_GLOBAL(cuLibraryEnumerateKernels(kernels, count, library));
 }
 
-cudaError_t cudaLibraryGetGlobal(void **pointer, size_t *bytes, cudaLibrary_t library, const char *name)
+cudaError_t cudaLibraryGetGlobal(void **pointer, size_t *bytes, cudaLibrary_t library,
+                                 const char *name)
 {
-return HD_RT_FORWARD(cuLibraryGetGlobal((CUdeviceptr *)pointer, bytes, library, name));
+    return HD_RT_FORWARD(cuLibraryGetGlobal((CUdeviceptr *)pointer, bytes, library, name));
 }
 
-cudaError_t cudaLibraryGetManaged(void **pointer, size_t *bytes, cudaLibrary_t library, const char *name)
+cudaError_t cudaLibraryGetManaged(void **pointer, size_t *bytes, cudaLibrary_t library,
+                                  const char *name)
 {
-return HD_RT_FORWARD(cuLibraryGetManaged((CUdeviceptr *)pointer, bytes, library, name));
+    return HD_RT_FORWARD(cuLibraryGetManaged((CUdeviceptr *)pointer, bytes, library, name));
 }
 
-cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attribute, int value, int device)
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attribute,
+                                            int value, int device)
 {
-return HD_RT_FORWARD_GLOBAL(cuKernelSetAttribute((CUfunction_attribute)attribute, value, kernel, device));
+    return HD_RT_FORWARD_GLOBAL(
+        cuKernelSetAttribute((CUfunction_attribute)attribute, value, kernel, device));
 }
-

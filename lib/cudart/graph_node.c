@@ -23,7 +23,8 @@ static cudaError_t convert(CUgraphNodeParams *converted, const struct cudaGraphN
         converted->kernel.ctx = context;
         return hd_rt_find_kernel(params->kernel.func, &converted->kernel.func);
     case cudaGraphNodeTypeMemcpy:
-        converted->memcpy = (CUDA_MEMCPY_NODE_PARAMS){.flags = params->memcpy.flags, .copyCtx = context};
+        converted->memcpy =
+            (CUDA_MEMCPY_NODE_PARAMS){.flags = params->memcpy.flags, .copyCtx = context};
         return hd_rt_copy_to_driver(&converted->memcpy.copyParams, &params->memcpy.copyParams);
     case cudaGraphNodeTypeMemset: converted->memset.ctx = context; break;
     case cudaGraphNodeTypeConditional: converted->conditional.ctx = context; break;
@@ -39,11 +40,15 @@ static cudaError_t node_result(CUresult status, const struct cudaGraphNodeParams
     return hd_rt_result(status);
 }
 
-cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, const cudaGraphEdgeData *edges, size_t count, struct cudaGraphNodeParams *params)
+cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                             const cudaGraphNode_t *dependencies, const cudaGraphEdgeData *edges,
+                             size_t count, struct cudaGraphNodeParams *params)
 {
     CUgraphNodeParams converted;
     HD_RT_TRY(convert(&converted, params));
-    HD_RT_TRY(node_result(cuGraphAddNode(node, graph, dependencies, (const CUgraphEdgeData *)edges, count, &converted), params));
+    HD_RT_TRY(node_result(cuGraphAddNode(node, graph, dependencies, (const CUgraphEdgeData *)edges,
+                                         count, &converted),
+                          params));
     if (params->type == cudaGraphNodeTypeMemAlloc)
         params->alloc.dptr = hd_rt_pointer(converted.alloc.dptr);
     if (params->type == cudaGraphNodeTypeConditional)
@@ -53,28 +58,33 @@ cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph, const cud
 
 cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, struct cudaGraphNodeParams *params)
 {
-CUgraphNodeParams converted;
-HD_RT_TRY(convert(&converted, params));
-return node_result(cuGraphNodeSetParams(node, &converted), params);
+    CUgraphNodeParams converted;
+    HD_RT_TRY(convert(&converted, params));
+    return node_result(cuGraphNodeSetParams(node, &converted), params);
 }
 
-cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, struct cudaGraphNodeParams *params)
+cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                       struct cudaGraphNodeParams *params)
 {
-CUgraphNodeParams converted;
-HD_RT_TRY(convert(&converted, params));
-return node_result(cuGraphExecNodeSetParams(exec, node, &converted), params);
+    CUgraphNodeParams converted;
+    HD_RT_TRY(convert(&converted, params));
+    return node_result(cuGraphExecNodeSetParams(exec, node, &converted), params);
 }
 
-static cudaError_t describe_kernel(struct cudaGraphNodeParams *general, const struct cudaKernelNodeParams *params)
+static cudaError_t describe_kernel(struct cudaGraphNodeParams *general,
+                                   const struct cudaKernelNodeParams *params)
 {
     HD_RT_REQUIRE(params);
     memset(general, 0, sizeof *general);
     general->type = cudaGraphNodeTypeKernel;
-    general->kernel = (struct cudaKernelNodeParamsV2){params->func, params->gridDim, params->blockDim, params->sharedMemBytes, params->kernelParams, params->extra};
+    general->kernel = (struct cudaKernelNodeParamsV2){params->func,         params->gridDim,
+                                                      params->blockDim,     params->sharedMemBytes,
+                                                      params->kernelParams, params->extra};
     return cudaSuccess;
 }
 
-static cudaError_t describe_copy(struct cudaGraphNodeParams *general, const struct cudaMemcpy3DParms *params)
+static cudaError_t describe_copy(struct cudaGraphNodeParams *general,
+                                 const struct cudaMemcpy3DParms *params)
 {
     HD_RT_REQUIRE(params);
     memset(general, 0, sizeof *general);
@@ -83,7 +93,8 @@ static cudaError_t describe_copy(struct cudaGraphNodeParams *general, const stru
     return cudaSuccess;
 }
 
-static cudaError_t describe_linear(struct cudaGraphNodeParams *general, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+static cudaError_t describe_linear(struct cudaGraphNodeParams *general, void *to, const void *from,
+                                   size_t bytes, enum cudaMemcpyKind kind)
 {
     struct cudaMemcpy3DParms copy = {
         .srcPtr = {(void *)from, bytes, bytes, 1},
@@ -94,153 +105,192 @@ static cudaError_t describe_linear(struct cudaGraphNodeParams *general, void *to
     return describe_copy(general, &copy);
 }
 
-static cudaError_t describe_to_symbol(struct cudaGraphNodeParams *general, const void *symbol, const void *from, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
+static cudaError_t describe_to_symbol(struct cudaGraphNodeParams *general, const void *symbol,
+                                      const void *from, size_t bytes, size_t offset,
+                                      enum cudaMemcpyKind kind)
 {
     void *to;
     HD_RT_TRY(hd_rt_symbol_part(&to, symbol, bytes, offset, kind, cudaMemcpyHostToDevice));
     return describe_linear(general, to, from, bytes, kind);
 }
 
-static cudaError_t describe_from_symbol(struct cudaGraphNodeParams *general, void *to, const void *symbol, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
+static cudaError_t describe_from_symbol(struct cudaGraphNodeParams *general, void *to,
+                                        const void *symbol, size_t bytes, size_t offset,
+                                        enum cudaMemcpyKind kind)
 {
     void *from;
     HD_RT_TRY(hd_rt_symbol_part(&from, symbol, bytes, offset, kind, cudaMemcpyDeviceToHost));
     return describe_linear(general, to, from, bytes, kind);
 }
 
-static cudaError_t describe_fill(struct cudaGraphNodeParams *general, const struct cudaMemsetParams *params)
+static cudaError_t describe_fill(struct cudaGraphNodeParams *general,
+                                 const struct cudaMemsetParams *params)
 {
     HD_RT_REQUIRE(params);
     memset(general, 0, sizeof *general);
     general->type = cudaGraphNodeTypeMemset;
-    general->memset = (struct cudaMemsetParamsV2){params->dst, params->pitch, params->value, params->elementSize, params->width, params->height};
+    general->memset =
+        (struct cudaMemsetParamsV2){params->dst,         params->pitch, params->value,
+                                    params->elementSize, params->width, params->height};
     return cudaSuccess;
 }
 
-cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, const struct cudaKernelNodeParams *params)
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                   const cudaGraphNode_t *dependencies, size_t count,
+                                   const struct cudaKernelNodeParams *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_kernel(&general, params));
-return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_kernel(&general, params));
+    return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
 }
 
-cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const struct cudaKernelNodeParams *params)
+cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
+                                         const struct cudaKernelNodeParams *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_kernel(&general, params));
-return cudaGraphNodeSetParams(node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_kernel(&general, params));
+    return cudaGraphNodeSetParams(node, &general);
 }
 
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const struct cudaKernelNodeParams *params)
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                             const struct cudaKernelNodeParams *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_kernel(&general, params));
-return cudaGraphExecNodeSetParams(exec, node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_kernel(&general, params));
+    return cudaGraphExecNodeSetParams(exec, node, &general);
 }
 
-cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, const struct cudaMemcpy3DParms *params)
+cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                   const cudaGraphNode_t *dependencies, size_t count,
+                                   const struct cudaMemcpy3DParms *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_copy(&general, params));
-return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_copy(&general, params));
+    return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
 }
 
-cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const struct cudaMemcpy3DParms *params)
+cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node,
+                                         const struct cudaMemcpy3DParms *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_copy(&general, params));
-return cudaGraphNodeSetParams(node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_copy(&general, params));
+    return cudaGraphNodeSetParams(node, &general);
 }
 
-cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const struct cudaMemcpy3DParms *params)
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                             const struct cudaMemcpy3DParms *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_copy(&general, params));
-return cudaGraphExecNodeSetParams(exec, node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_copy(&general, params));
+    return cudaGraphExecNodeSetParams(exec, node, &general);
 }
 
-cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t graph,
+                                     const cudaGraphNode_t *dependencies, size_t count, void *to,
+                                     const void *from, size_t bytes, enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_linear(&general, to, from, bytes, kind));
-return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_linear(&general, to, from, bytes, kind));
+    return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
 }
 
-cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void *to, const void *from,
+                                           size_t bytes, enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_linear(&general, to, from, bytes, kind));
-return cudaGraphNodeSetParams(node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_linear(&general, to, from, bytes, kind));
+    return cudaGraphNodeSetParams(node, &general);
 }
 
-cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cudaGraphNode_t node, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cudaGraphNode_t node, void *to,
+                                               const void *from, size_t bytes,
+                                               enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_linear(&general, to, from, bytes, kind));
-return cudaGraphExecNodeSetParams(exec, node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_linear(&general, to, from, bytes, kind));
+    return cudaGraphExecNodeSetParams(exec, node, &general);
 }
 
-cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, const void *symbol, const void *from, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
+                                           const cudaGraphNode_t *dependencies, size_t count,
+                                           const void *symbol, const void *from, size_t bytes,
+                                           size_t offset, enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_to_symbol(&general, symbol, from, bytes, offset, kind));
-return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_to_symbol(&general, symbol, from, bytes, offset, kind));
+    return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
 }
 
-cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol, const void *from, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol,
+                                                 const void *from, size_t bytes, size_t offset,
+                                                 enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_to_symbol(&general, symbol, from, bytes, offset, kind));
-return cudaGraphNodeSetParams(node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_to_symbol(&general, symbol, from, bytes, offset, kind));
+    return cudaGraphNodeSetParams(node, &general);
 }
 
-cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t exec, cudaGraphNode_t node, const void *symbol, const void *from, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                                     const void *symbol, const void *from,
+                                                     size_t bytes, size_t offset,
+                                                     enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_to_symbol(&general, symbol, from, bytes, offset, kind));
-return cudaGraphExecNodeSetParams(exec, node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_to_symbol(&general, symbol, from, bytes, offset, kind));
+    return cudaGraphExecNodeSetParams(exec, node, &general);
 }
 
-cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, void *to, const void *symbol, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
+                                             const cudaGraphNode_t *dependencies, size_t count,
+                                             void *to, const void *symbol, size_t bytes,
+                                             size_t offset, enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_from_symbol(&general, to, symbol, bytes, offset, kind));
-return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_from_symbol(&general, to, symbol, bytes, offset, kind));
+    return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
 }
 
-cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *to, const void *symbol, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *to,
+                                                   const void *symbol, size_t bytes, size_t offset,
+                                                   enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_from_symbol(&general, to, symbol, bytes, offset, kind));
-return cudaGraphNodeSetParams(node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_from_symbol(&general, to, symbol, bytes, offset, kind));
+    return cudaGraphNodeSetParams(node, &general);
 }
 
-cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t exec, cudaGraphNode_t node, void *to, const void *symbol, size_t bytes, size_t offset, enum cudaMemcpyKind kind)
+cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                                       void *to, const void *symbol, size_t bytes,
+                                                       size_t offset, enum cudaMemcpyKind kind)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_from_symbol(&general, to, symbol, bytes, offset, kind));
-return cudaGraphExecNodeSetParams(exec, node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_from_symbol(&general, to, symbol, bytes, offset, kind));
+    return cudaGraphExecNodeSetParams(exec, node, &general);
 }
 
-cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, const struct cudaMemsetParams *params)
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                   const cudaGraphNode_t *dependencies, size_t count,
+                                   const struct cudaMemsetParams *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_fill(&general, params));
-return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_fill(&general, params));
+    return cudaGraphAddNode(node, graph, dependencies, NULL, count, &general);
 }
 
-cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const struct cudaMemsetParams *params)
+cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node,
+                                         const struct cudaMemsetParams *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_fill(&general, params));
-return cudaGraphNodeSetParams(node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_fill(&general, params));
+    return cudaGraphNodeSetParams(node, &general);
 }
 
-cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const struct cudaMemsetParams *params)
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                             const struct cudaMemsetParams *params)
 {
-struct cudaGraphNodeParams general;
-HD_RT_TRY(describe_fill(&general, params));
-return cudaGraphExecNodeSetParams(exec, node, &general);
+    struct cudaGraphNodeParams general;
+    HD_RT_TRY(describe_fill(&general, params));
+    return cudaGraphExecNodeSetParams(exec, node, &general);
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernelNodeParams *params)
@@ -260,131 +310,159 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernel
     return cudaSuccess;
 }
 
-cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID attribute, cudaLaunchAttributeValue *value)
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID attribute,
+                                            cudaLaunchAttributeValue *value)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphKernelNodeGetAttribute(node, (CUkernelNodeAttrID)attribute, (CUkernelNodeAttrValue *)value));
+    return HD_RT_FORWARD_GLOBAL(cuGraphKernelNodeGetAttribute(node, (CUkernelNodeAttrID)attribute,
+                                                              (CUkernelNodeAttrValue *)value));
 }
 
-cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID attribute, const cudaLaunchAttributeValue *value)
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID attribute,
+                                            const cudaLaunchAttributeValue *value)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphKernelNodeSetAttribute(node, (CUkernelNodeAttrID)attribute, (const CUkernelNodeAttrValue *)value));
+    return HD_RT_FORWARD_GLOBAL(cuGraphKernelNodeSetAttribute(
+        node, (CUkernelNodeAttrID)attribute, (const CUkernelNodeAttrValue *)value));
 }
 
 cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphKernelNodeCopyAttributes(to, from));
+    return HD_RT_FORWARD_GLOBAL(cuGraphKernelNodeCopyAttributes(to, from));
 }
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, struct cudaMemcpy3DParms *params)
 {
-CUDA_MEMCPY3D found;
-HD_RT_REQUIRE(params);
-HD_RT_TRY(HD_RT_FORWARD_GLOBAL(cuGraphMemcpyNodeGetParams(node, &found)));
-return hd_rt_copy_from_driver(params, &found);
+    CUDA_MEMCPY3D found;
+    HD_RT_REQUIRE(params);
+    HD_RT_TRY(HD_RT_FORWARD_GLOBAL(cuGraphMemcpyNodeGetParams(node, &found)));
+    return hd_rt_copy_from_driver(params, &found);
 }
 
 cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, struct cudaMemsetParams *params)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphMemsetNodeGetParams(node, (CUDA_MEMSET_NODE_PARAMS *)params));
+    return HD_RT_FORWARD_GLOBAL(
+        cuGraphMemsetNodeGetParams(node, (CUDA_MEMSET_NODE_PARAMS *)params));
 }
 
-cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, const struct cudaHostNodeParams *params)
+cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                 const cudaGraphNode_t *dependencies, size_t count,
+                                 const struct cudaHostNodeParams *params)
 {
-return HD_RT_FORWARD(cuGraphAddHostNode(node, graph, dependencies, count, (const CUDA_HOST_NODE_PARAMS *)params));
+    return HD_RT_FORWARD(cuGraphAddHostNode(node, graph, dependencies, count,
+                                            (const CUDA_HOST_NODE_PARAMS *)params));
 }
 
 cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, struct cudaHostNodeParams *params)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphHostNodeGetParams(node, (CUDA_HOST_NODE_PARAMS *)params));
+    return HD_RT_FORWARD_GLOBAL(cuGraphHostNodeGetParams(node, (CUDA_HOST_NODE_PARAMS *)params));
 }
 
-cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const struct cudaHostNodeParams *params)
+cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node,
+                                       const struct cudaHostNodeParams *params)
 {
-return HD_RT_FORWARD(cuGraphHostNodeSetParams(node, (const CUDA_HOST_NODE_PARAMS *)params));
+    return HD_RT_FORWARD(cuGraphHostNodeSetParams(node, (const CUDA_HOST_NODE_PARAMS *)params));
 }
 
-cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, const struct cudaHostNodeParams *params)
+cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                           const struct cudaHostNodeParams *params)
 {
-return HD_RT_FORWARD(cuGraphExecHostNodeSetParams(exec, node, (const CUDA_HOST_NODE_PARAMS *)params));
+    return HD_RT_FORWARD(
+        cuGraphExecHostNodeSetParams(exec, node, (const CUDA_HOST_NODE_PARAMS *)params));
 }
 
-cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, cudaGraph_t child)
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                       const cudaGraphNode_t *dependencies, size_t count,
+                                       cudaGraph_t child)
 {
-return HD_RT_FORWARD(cuGraphAddChildGraphNode(node, graph, dependencies, count, child));
+    return HD_RT_FORWARD(cuGraphAddChildGraphNode(node, graph, dependencies, count, child));
 }
 
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *child)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphChildGraphNodeGetGraph(node, child));
+    return HD_RT_FORWARD_GLOBAL(cuGraphChildGraphNodeGetGraph(node, child));
 }
 
-cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node, cudaGraph_t child)
+cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                                 cudaGraph_t child)
 {
-return HD_RT_FORWARD(cuGraphExecChildGraphNodeSetParams(exec, node, child));
+    return HD_RT_FORWARD(cuGraphExecChildGraphNodeSetParams(exec, node, child));
 }
 
-cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count)
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                  const cudaGraphNode_t *dependencies, size_t count)
 {
-return HD_RT_FORWARD(cuGraphAddEmptyNode(node, graph, dependencies, count));
+    return HD_RT_FORWARD(cuGraphAddEmptyNode(node, graph, dependencies, count));
 }
 
-cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, cudaEvent_t event)
+cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                        const cudaGraphNode_t *dependencies, size_t count,
+                                        cudaEvent_t event)
 {
-return HD_RT_FORWARD(cuGraphAddEventRecordNode(node, graph, dependencies, count, event));
+    return HD_RT_FORWARD(cuGraphAddEventRecordNode(node, graph, dependencies, count, event));
 }
 
 cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphEventRecordNodeGetEvent(node, event));
+    return HD_RT_FORWARD_GLOBAL(cuGraphEventRecordNodeGetEvent(node, event));
 }
 
 cudaError_t cudaGraphEventRecordNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)
 {
-return HD_RT_FORWARD(cuGraphEventRecordNodeSetEvent(node, event));
+    return HD_RT_FORWARD(cuGraphEventRecordNodeSetEvent(node, event));
 }
 
-cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t exec, cudaGraphNode_t node, cudaEvent_t event)
+cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                                 cudaEvent_t event)
 {
-return HD_RT_FORWARD(cuGraphExecEventRecordNodeSetEvent(exec, node, event));
+    return HD_RT_FORWARD(cuGraphExecEventRecordNodeSetEvent(exec, node, event));
 }
 
-cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, cudaEvent_t event)
+cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                      const cudaGraphNode_t *dependencies, size_t count,
+                                      cudaEvent_t event)
 {
-return HD_RT_FORWARD(cuGraphAddEventWaitNode(node, graph, dependencies, count, event));
+    return HD_RT_FORWARD(cuGraphAddEventWaitNode(node, graph, dependencies, count, event));
 }
 
 cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphEventWaitNodeGetEvent(node, event));
+    return HD_RT_FORWARD_GLOBAL(cuGraphEventWaitNodeGetEvent(node, event));
 }
 
 cudaError_t cudaGraphEventWaitNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)
 {
-return HD_RT_FORWARD(cuGraphEventWaitNodeSetEvent(node, event));
+    return HD_RT_FORWARD(cuGraphEventWaitNodeSetEvent(node, event));
 }
 
-cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t exec, cudaGraphNode_t node, cudaEvent_t event)
+cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t exec, cudaGraphNode_t node,
+                                               cudaEvent_t event)
 {
-return HD_RT_FORWARD(cuGraphExecEventWaitNodeSetEvent(exec, node, event));
+    return HD_RT_FORWARD(cuGraphExecEventWaitNodeSetEvent(exec, node, event));
 }
 
-cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, struct cudaMemAllocNodeParams *params)
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                     const cudaGraphNode_t *dependencies, size_t count,
+                                     struct cudaMemAllocNodeParams *params)
 {
-return HD_RT_FORWARD(cuGraphAddMemAllocNode(node, graph, dependencies, count, (CUDA_MEM_ALLOC_NODE_PARAMS *)params));
+    return HD_RT_FORWARD(cuGraphAddMemAllocNode(node, graph, dependencies, count,
+                                                (CUDA_MEM_ALLOC_NODE_PARAMS *)params));
 }
 
-cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, struct cudaMemAllocNodeParams *params)
+cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node,
+                                           struct cudaMemAllocNodeParams *params)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphMemAllocNodeGetParams(node, (CUDA_MEM_ALLOC_NODE_PARAMS *)params));
+    return HD_RT_FORWARD_GLOBAL(
+        cuGraphMemAllocNodeGetParams(node, (CUDA_MEM_ALLOC_NODE_PARAMS *)params));
 }
 
-cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count, void *pointer)
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                    const cudaGraphNode_t *dependencies, size_t count,
+                                    void *pointer)
 {
-return HD_RT_FORWARD(cuGraphAddMemFreeNode(node, graph, dependencies, count, hd_rt_address(pointer)));
+    return HD_RT_FORWARD(
+        cuGraphAddMemFreeNode(node, graph, dependencies, count, hd_rt_address(pointer)));
 }
 
 cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *pointer)
 {
-return HD_RT_FORWARD_GLOBAL(cuGraphMemFreeNodeGetParams(node, pointer));
+    return HD_RT_FORWARD_GLOBAL(cuGraphMemFreeNodeGetParams(node, pointer));
 }
-

@@ -21,11 +21,13 @@ static _Thread_local uint64_t configuration_count;
 
 unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream)
 {
-    configurations[configuration_count++ % CONFIGURATION_DEPTH] = (call_configuration){grid, block, shared, stream};
+    configurations[configuration_count++ % CONFIGURATION_DEPTH] =
+        (call_configuration){grid, block, shared, stream};
     return 0;
 }
 
-cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, cudaStream_t *stream)
+cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared,
+                                       cudaStream_t *stream)
 {
     if (configuration_count == 0) {
         /* clang's stubs launch whatever this returns, so give them a launch that fails. */
@@ -45,7 +47,8 @@ cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, 
 static bool exceeds(uint64_t value, CUdevice_attribute attribute, CUdevice device)
 {
     int limit;
-    return !cuDeviceGetAttribute(&limit, attribute, device) && (value == 0 || value > (uint64_t)limit);
+    return !cuDeviceGetAttribute(&limit, attribute, device) &&
+           (value == 0 || value > (uint64_t)limit);
 }
 
 cudaError_t hd_rt_launch_result(CUresult status, dim3 grid, dim3 block)
@@ -59,15 +62,20 @@ cudaError_t hd_rt_launch_result(CUresult status, dim3 grid, dim3 block)
                       exceeds(block.x, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, device) ||
                       exceeds(block.y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, device) ||
                       exceeds(block.z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, device) ||
-                      exceeds((uint64_t)block.x * block.y * block.z, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, device);
+                      exceeds((uint64_t)block.x * block.y * block.z,
+                              CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, device);
     return hd_rt_fail(impossible ? cudaErrorInvalidConfiguration : cudaErrorInvalidValue);
 }
 
 CUlaunchConfig hd_rt_launch_config(const cudaLaunchConfig_t *config)
 {
     return (CUlaunchConfig){
-        .gridDimX = config->gridDim.x, .gridDimY = config->gridDim.y, .gridDimZ = config->gridDim.z,
-        .blockDimX = config->blockDim.x, .blockDimY = config->blockDim.y, .blockDimZ = config->blockDim.z,
+        .gridDimX = config->gridDim.x,
+        .gridDimY = config->gridDim.y,
+        .gridDimZ = config->gridDim.z,
+        .blockDimX = config->blockDim.x,
+        .blockDimY = config->blockDim.y,
+        .blockDimZ = config->blockDim.z,
         .sharedMemBytes = (unsigned int)HD_MIN(config->dynamicSmemBytes, UINT_MAX),
         .hStream = hd_rt_stream(config->stream),
         .attrs = (CUlaunchAttribute *)config->attrs,
@@ -84,29 +92,36 @@ static cudaError_t prepare(const void *kernel, size_t shared, CUfunction *functi
     return cudaSuccess;
 }
 
-cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared, cudaStream_t stream)
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                             size_t shared, cudaStream_t stream)
 {
     CUfunction function;
     HD_RT_TRY(prepare(kernel, shared, &function));
-    CUresult status = cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, (unsigned int)shared, hd_rt_stream(stream), arguments, NULL);
+    CUresult status = cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                     (unsigned int)shared, hd_rt_stream(stream), arguments, NULL);
     return hd_rt_launch_result(status, grid, block);
 }
 
-cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared, cudaStream_t stream)
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared, cudaStream_t stream)
 {
     CUfunction function;
     HD_RT_TRY(prepare(kernel, shared, &function));
-    CUresult status = cuLaunchCooperativeKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, (unsigned int)shared, hd_rt_stream(stream), arguments);
+    CUresult status =
+        cuLaunchCooperativeKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                  (unsigned int)shared, hd_rt_stream(stream), arguments);
     return hd_rt_launch_result(status, grid, block);
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel, void **arguments)
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
+                                void **arguments)
 {
     CUfunction function;
     HD_RT_REQUIRE(config);
     HD_RT_TRY(prepare(kernel, config->dynamicSmemBytes, &function));
     CUlaunchConfig converted = hd_rt_launch_config(config);
-    return hd_rt_launch_result(cuLaunchKernelEx(&converted, function, arguments, NULL), config->gridDim, config->blockDim);
+    return hd_rt_launch_result(cuLaunchKernelEx(&converted, function, arguments, NULL),
+                               config->gridDim, config->blockDim);
 }
 
 /* nvcc asks once and ignores failure. Handing back the stub's own address puts off loading, and any
@@ -117,7 +132,8 @@ cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *stub)
     return cudaSuccess;
 }
 
-cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void **arguments, size_t shared, cudaStream_t stream)
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void **arguments,
+                               size_t shared, cudaStream_t stream)
 {
     return cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
 }

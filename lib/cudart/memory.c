@@ -27,14 +27,16 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
         *pitch = 0;
         return allocate_nothing(pointer);
     }
-    return HD_RT_FORWARD(cuMemAllocPitch((CUdeviceptr *)pointer, pitch, width, height, PITCH_ELEMENT_BYTES));
+    return HD_RT_FORWARD(
+        cuMemAllocPitch((CUdeviceptr *)pointer, pitch, width, height, PITCH_ELEMENT_BYTES));
 }
 
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent extent)
 {
     size_t rows;
     HD_RT_REQUIRE(pitched);
-    HD_RT_REQUIRE_OR(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation);
+    HD_RT_REQUIRE_OR(!__builtin_mul_overflow(extent.height, extent.depth, &rows),
+                     cudaErrorMemoryAllocation);
     HD_RT_TRY(cudaMallocPitch(&pitched->ptr, &pitched->pitch, extent.width, rows));
     pitched->xsize = extent.width;
     pitched->ysize = extent.height;
@@ -44,7 +46,7 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent exten
 /* Programs free a null pointer to have their context made. */
 cudaError_t cudaFree(void *pointer)
 {
-return HD_RT_FORWARD(pointer ? cuMemFree(hd_rt_address(pointer)) : CUDA_SUCCESS);
+    return HD_RT_FORWARD(pointer ? cuMemFree(hd_rt_address(pointer)) : CUDA_SUCCESS);
 }
 
 cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned int flags)
@@ -56,38 +58,39 @@ cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned int flags)
 
 cudaError_t cudaMallocHost(void **pointer, size_t bytes)
 {
-return cudaHostAlloc(pointer, bytes, cudaHostAllocDefault);
+    return cudaHostAlloc(pointer, bytes, cudaHostAllocDefault);
 }
 
 cudaError_t cudaFreeHost(void *pointer)
 {
-return HD_RT_FORWARD(pointer ? cuMemFreeHost(pointer) : CUDA_SUCCESS);
+    return HD_RT_FORWARD(pointer ? cuMemFreeHost(pointer) : CUDA_SUCCESS);
 }
 
 cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned int flags)
 {
-return HD_RT_FORWARD(cuMemHostRegister(pointer, bytes, flags));
+    return HD_RT_FORWARD(cuMemHostRegister(pointer, bytes, flags));
 }
 
 cudaError_t cudaHostUnregister(void *pointer)
 {
-return HD_RT_FORWARD(cuMemHostUnregister(pointer));
+    return HD_RT_FORWARD(cuMemHostUnregister(pointer));
 }
 
 cudaError_t cudaHostGetDevicePointer(void **pointer, void *host, unsigned int flags)
 {
-return HD_RT_FORWARD(cuMemHostGetDevicePointer((CUdeviceptr *)pointer, host, flags));
+    return HD_RT_FORWARD(cuMemHostGetDevicePointer((CUdeviceptr *)pointer, host, flags));
 }
 
 cudaError_t cudaHostGetFlags(unsigned int *flags, void *host)
 {
-return HD_RT_FORWARD(cuMemHostGetFlags(flags, host));
+    return HD_RT_FORWARD(cuMemHostGetFlags(flags, host));
 }
 
 cudaError_t cudaMemGetInfo(size_t *available, size_t *total)
 {
     size_t unwanted;
-    return HD_RT_FORWARD(cuMemGetInfo(available ? available : &unwanted, total ? total : &unwanted));
+    return HD_RT_FORWARD(
+        cuMemGetInfo(available ? available : &unwanted, total ? total : &unwanted));
 }
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer)
@@ -96,10 +99,14 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
     HD_RT_REQUIRE(attributes);
     struct cudaPointerAttributes found = {0};
     unsigned int type = 0, managed = 0;
-    CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_HOST_POINTER};
+    CUpointer_attribute questions[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+        CU_POINTER_ATTRIBUTE_HOST_POINTER};
     void *answers[] = {&type, &managed, &found.device, &found.devicePointer, &found.hostPointer};
     if (pointer)
-        HD_RT_TRY(cuPointerGetAttributes(HD_COUNT(questions), questions, answers, hd_rt_address(pointer)));
+        HD_RT_TRY(cuPointerGetAttributes(HD_COUNT(questions), questions, answers,
+                                         hd_rt_address(pointer)));
 
     if (managed)
         found.type = cudaMemoryTypeManaged;
@@ -108,7 +115,9 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
     else if (type == CU_MEMORYTYPE_DEVICE)
         found.type = cudaMemoryTypeDevice;
     else
-        found = (struct cudaPointerAttributes){.type = cudaMemoryTypeUnregistered, .device = cudaInvalidDeviceId, .hostPointer = (void *)pointer};
+        found = (struct cudaPointerAttributes){.type = cudaMemoryTypeUnregistered,
+                                               .device = cudaInvalidDeviceId,
+                                               .hostPointer = (void *)pointer};
     *attributes = found;
     return cudaSuccess;
 }

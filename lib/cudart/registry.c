@@ -70,7 +70,8 @@ static void withdraw(const symbol *entry)
     symbol *first = hd_map_get(&symbols_by_host, key_of(entry->host));
     if (first == entry) {
         hd_map_remove(&symbols_by_host, key_of(entry->host));
-        if (entry->displaced && !hd_map_put(&symbols_by_host, key_of(entry->host), entry->displaced))
+        if (entry->displaced &&
+            !hd_map_put(&symbols_by_host, key_of(entry->host), entry->displaced))
             registration_lost = true;
     }
     for (symbol *other = first; other && other != entry; other = other->displaced)
@@ -110,7 +111,8 @@ static size_t count_symbols(const image *owner, symbol_kind kind)
  * is how heddle-cc's come to be shared, and of host variables that device code names. */
 static CUresult load_library(image *owner)
 {
-    size_t count = count_symbols(owner, SYMBOL_VARIABLE) + count_symbols(owner, SYMBOL_HOST_VARIABLE);
+    size_t count =
+        count_symbols(owner, SYMBOL_VARIABLE) + count_symbols(owner, SYMBOL_HOST_VARIABLE);
     const void **names = hd_calloc(2 * count + 1, sizeof *names);
     if (!names)
         return CUDA_ERROR_OUT_OF_MEMORY;
@@ -122,9 +124,11 @@ static CUresult load_library(image *owner)
             addresses[filled++] = entry->host;
         }
     }
-    CUjit_option options[] = {CU_JIT_GLOBAL_SYMBOL_NAMES, CU_JIT_GLOBAL_SYMBOL_ADDRESSES, CU_JIT_GLOBAL_SYMBOL_COUNT};
+    CUjit_option options[] = {CU_JIT_GLOBAL_SYMBOL_NAMES, CU_JIT_GLOBAL_SYMBOL_ADDRESSES,
+                              CU_JIT_GLOBAL_SYMBOL_COUNT};
     void *values[] = {names, addresses, (void *)(uintptr_t)count};
-    CUresult status = cuLibraryLoadData(&owner->library, owner->wrapper, options, values, count ? HD_COUNT(options) : 0, NULL, NULL, 0);
+    CUresult status = cuLibraryLoadData(&owner->library, owner->wrapper, options, values,
+                                        count ? HD_COUNT(options) : 0, NULL, NULL, 0);
     free(names);
     return status;
 }
@@ -157,7 +161,8 @@ static CUresult fill_managed_slots(image *owner)
     return status;
 }
 
-/* heddle-cc never compresses its PTX, so a search finds the attribute without starting the driver. */
+/* heddle-cc never compresses its PTX, so a search finds the attribute without starting the driver.
+ */
 static bool mentions_managed(const void *data)
 {
     static const char attribute[] = "(.managed)";
@@ -204,7 +209,8 @@ char __cudaInitModule(void **handle)
     CUresult status = fill_managed_slots((image *)handle);
     pthread_mutex_unlock(&lock);
     if (hd_rt_result(status))
-        hd_log(HD_LOG_ERROR, "managed variables cannot be set up: %s", cudaGetErrorString((cudaError_t)status));
+        hd_log(HD_LOG_ERROR, "managed variables cannot be set up: %s",
+               cudaGetErrorString((cudaError_t)status));
     return status == CUDA_SUCCESS;
 }
 
@@ -226,20 +232,24 @@ void __cudaUnregisterFatBinary(void **handle)
     free(owner);
 }
 
-void __cudaRegisterFunction(void **handle, const char *stub, char *device_function, const char *name, int thread_limit, uint3 *thread, uint3 *block, dim3 *block_size, dim3 *grid_size, int *warp_size)
+void __cudaRegisterFunction(void **handle, const char *stub, char *device_function,
+                            const char *name, int thread_limit, uint3 *thread, uint3 *block,
+                            dim3 *block_size, dim3 *grid_size, int *warp_size)
 {
     (void)device_function, (void)thread_limit, (void)thread, (void)block;
     (void)block_size, (void)grid_size, (void)warp_size;
     add_symbol(handle, (symbol){.kind = SYMBOL_KERNEL, .host = stub, .name = name});
 }
 
-void __cudaRegisterVar(void **handle, char *shadow, char *device_address, const char *name, int external, size_t size, int constant, int global)
+void __cudaRegisterVar(void **handle, char *shadow, char *device_address, const char *name,
+                       int external, size_t size, int constant, int global)
 {
     (void)device_address, (void)external, (void)size, (void)constant, (void)global;
     add_symbol(handle, (symbol){.kind = SYMBOL_VARIABLE, .host = shadow, .name = name});
 }
 
-void __cudaRegisterManagedVar(void **handle, void **slot, char *device_address, const char *name, int external, size_t size, int constant, int global)
+void __cudaRegisterManagedVar(void **handle, void **slot, char *device_address, const char *name,
+                              int external, size_t size, int constant, int global)
 {
     (void)device_address, (void)external, (void)size, (void)constant, (void)global;
     add_symbol(handle, (symbol){.kind = SYMBOL_MANAGED_SLOT, .slot = slot, .name = name});
@@ -278,7 +288,8 @@ cudaError_t hd_rt_find_kernel(const void *kernel, CUfunction *function)
     pthread_mutex_unlock(&lock);
 
     if (HD_LIKELY(registered))
-        return status == CUDA_ERROR_NOT_FOUND ? hd_rt_fail(cudaErrorInvalidDeviceFunction) : hd_rt_result(status);
+        return status == CUDA_ERROR_NOT_FOUND ? hd_rt_fail(cudaErrorInvalidDeviceFunction)
+                                              : hd_rt_result(status);
     const char *name;
     if (!cuKernelGetName(&name, (CUkernel)*function) || !cuFuncGetName(&name, *function))
         return cudaSuccess;
@@ -313,7 +324,8 @@ cudaError_t hd_rt_find_variable(const void *variable, CUdeviceptr *address, size
         status = cuLibraryGetGlobal(address, size, library, name);
     if (status == CUDA_ERROR_NOT_FOUND && library)
         status = cuLibraryGetManaged(address, size, library, name);
-    return status == CUDA_ERROR_NOT_FOUND ? hd_rt_fail(cudaErrorInvalidSymbol) : hd_rt_result(status);
+    return status == CUDA_ERROR_NOT_FOUND ? hd_rt_fail(cudaErrorInvalidSymbol)
+                                          : hd_rt_result(status);
 }
 
 cudaError_t hd_rt_image_module(void **handle, CUmodule *module)

@@ -24,14 +24,20 @@ void hd_cudart_refresh_textures(void) __attribute__((weak));
 void **__cudaRegisterFatBinary(void *wrapper);
 void __cudaRegisterFatBinaryEnd(void **handle);
 void __cudaUnregisterFatBinary(void **handle);
-void __cudaRegisterFunction(void **handle, const char *stub, char *device_function, const char *name, int thread_limit, uint3 *thread, uint3 *block, dim3 *block_size, dim3 *grid_size, int *warp_size);
-void __cudaRegisterVar(void **handle, char *shadow, char *device_address, const char *name, int external, size_t size, int constant, int global);
-void __cudaRegisterManagedVar(void **handle, void **slot, char *device_address, const char *name, int external, size_t size, int constant, int global);
+void __cudaRegisterFunction(void **handle, const char *stub, char *device_function,
+                            const char *name, int thread_limit, uint3 *thread, uint3 *block,
+                            dim3 *block_size, dim3 *grid_size, int *warp_size);
+void __cudaRegisterVar(void **handle, char *shadow, char *device_address, const char *name,
+                       int external, size_t size, int constant, int global);
+void __cudaRegisterManagedVar(void **handle, void **slot, char *device_address, const char *name,
+                              int external, size_t size, int constant, int global);
 void __cudaRegisterHostVar(void **handle, const char *name, char *variable, size_t size);
 char __cudaInitModule(void **handle);
 unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream);
-cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, cudaStream_t *stream);
+cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared,
+                                       cudaStream_t *stream);
 cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *stub);
-cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void **arguments, size_t shared, cudaStream_t stream);
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void **arguments,
+                               size_t shared, cudaStream_t stream);
 
 #endif

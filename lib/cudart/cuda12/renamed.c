@@ -1,0 +1,28 @@
+/* The entry points that CUDA 13 has under another name. */
+#include "cudart/cuda12/forward.h"
+
+/* clang-format off */
+HD_FORWARD(cudaEventElapsedTime_v2, cudaEventElapsedTime)
+HD_FORWARD(cudaGraphAddDependencies_v2, cudaGraphAddDependencies)
+HD_FORWARD(cudaGraphAddNode_v2, cudaGraphAddNode)
+HD_FORWARD(cudaGraphGetEdges_v2, cudaGraphGetEdges)
+HD_FORWARD(cudaGraphNodeGetDependencies_v2, cudaGraphNodeGetDependencies)
+HD_FORWARD(cudaGraphNodeGetDependentNodes_v2, cudaGraphNodeGetDependentNodes)
+HD_FORWARD(cudaGraphRemoveDependencies_v2, cudaGraphRemoveDependencies)
+HD_FORWARD(cudaMemAdvise_v2, cudaMemAdvise)
+HD_FORWARD(cudaMemPrefetchAsync_v2, cudaMemPrefetchAsync)
+HD_FORWARD(cudaMemPrefetchAsync_v2_ptsz, cudaMemPrefetchAsync_ptsz)
+HD_FORWARD(cudaStreamGetCaptureInfo_v3, cudaStreamGetCaptureInfo)
+HD_FORWARD(cudaStreamGetCaptureInfo_v3_ptsz, cudaStreamGetCaptureInfo_ptsz)
+HD_FORWARD(cudaStreamUpdateCaptureDependencies_v2, cudaStreamUpdateCaptureDependencies)
+HD_FORWARD(cudaStreamUpdateCaptureDependencies_v2_ptsz, cudaStreamUpdateCaptureDependencies_ptsz)
+HD_FORWARD(cudaSignalExternalSemaphoresAsync_v2, cudaSignalExternalSemaphoresAsync)
+HD_FORWARD(cudaSignalExternalSemaphoresAsync_v2_ptsz, cudaSignalExternalSemaphoresAsync_ptsz)
+HD_FORWARD(cudaWaitExternalSemaphoresAsync_v2, cudaWaitExternalSemaphoresAsync)
+HD_FORWARD(cudaWaitExternalSemaphoresAsync_v2_ptsz, cudaWaitExternalSemaphoresAsync_ptsz)
+HD_FORWARD(cudaThreadExit, cudaDeviceReset)
+HD_FORWARD(cudaThreadSynchronize, cudaDeviceSynchronize)
+HD_FORWARD(cudaThreadSetLimit, cudaDeviceSetLimit)
+HD_FORWARD(cudaThreadGetLimit, cudaDeviceGetLimit)
+HD_FORWARD(cudaThreadSetCacheConfig, cudaDeviceSetCacheConfig)
+HD_FORWARD(cudaThreadGetCacheConfig, cudaDeviceGetCacheConfig)
