@@ -1,0 +1,17 @@
+heddle_sources += \
+	lib/core/graph/action.c \
+	lib/core/graph/action.h \
+	lib/core/graph/capture.c \
+	lib/core/graph/capture.h \
+	lib/core/graph/condition.c \
+	lib/core/graph/condition.h \
+	lib/core/graph/dot.c \
+	lib/core/graph/exec.c \
+	lib/core/graph/exec.h \
+	lib/core/graph/graph.c \
+	lib/core/graph/graph.h \
+	lib/core/graph/launch.c \
+	lib/core/graph/memory.c \
+	lib/core/graph/memory.h \
+	lib/core/graph/user_object.c \
+	lib/core/graph/user_object.h

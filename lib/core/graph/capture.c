@@ -1,0 +1,407 @@
+#include "core/graph/capture.h"
+
+#include "core/capture.h"
+#include "core/graph/memory.h"
+#include "util/alloc.h"
+
+#include <string.h>
+
+/* What an event remembers of a captured record. */
+typedef struct captured_record {
+    hd_object object;
+    hd_capture_session *session;
+    hd_frontier frontier;
+} captured_record;
+
+static hd_list sessions = {&sessions, &sessions};
+static uint64_t last_session_id;
+static _Thread_local CUstreamCaptureMode thread_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+static void free_frontier(hd_frontier *frontier)
+{
+    free(frontier->nodes);
+    free(frontier->edges);
+    *frontier = (hd_frontier){0};
+}
+
+/* Keeps the first `kept` nodes, and adds those that are new. On failure nothing has changed. */
+static CUresult extend_frontier(hd_frontier *frontier, size_t kept, const CUgraphNode *nodes,
+                                const CUgraphEdgeData *edges, size_t count)
+{
+    hd_frontier larger = {hd_calloc(kept + count + 1, sizeof *nodes),
+                          hd_calloc(kept + count + 1, sizeof *edges), kept};
+    if (!larger.nodes || !larger.edges) {
+        free_frontier(&larger);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    for (size_t i = 0; i < kept; i++) {
+        larger.nodes[i] = frontier->nodes[i];
+        larger.edges[i] = frontier->edges[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t at = 0;
+        while (at < larger.count && larger.nodes[at] != nodes[i])
+            at++;
+        if (at == larger.count) {
+            larger.nodes[larger.count++] = nodes[i];
+            if (edges)
+                larger.edges[at] = edges[i];
+        }
+    }
+    free_frontier(frontier);
+    *frontier = larger;
+    return CUDA_SUCCESS;
+}
+
+static CUresult merge_frontier(hd_frontier *frontier, const hd_frontier *other)
+{
+    return extend_frontier(frontier, frontier->count, other->nodes, other->edges, other->count);
+}
+
+static void destroy_session(hd_object *object)
+{
+    free(object);
+}
+
+static void destroy_record(hd_object *object)
+{
+    captured_record *record = (captured_record *)object;
+    hd_object_release(&record->session->object);
+    free_frontier(&record->frontier);
+    free(record);
+}
+
+static const hd_object_type session_type = {.destroy = destroy_session};
+static const hd_object_type record_type = {.destroy = destroy_record};
+
+static hd_capture *origin_of(const hd_capture_session *session)
+{
+    return HD_CONTAINER(session->members.next, hd_capture, link);
+}
+
+/* Returns `error`, having made the whole capture invalid if it is one. */
+static CUresult spoil(hd_capture_session *session, CUresult error)
+{
+    session->spoiled |= error != CUDA_SUCCESS;
+    return error;
+}
+
+static CUresult join(hd_capture_session *session, hd_stream *stream)
+{
+    hd_capture *capture = hd_calloc(1, sizeof *capture);
+    if (!capture)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    capture->session = session;
+    capture->stream = stream;
+    hd_list_append(&session->members, &capture->link);
+    hd_stream_set_capture(stream, capture);
+    return CUDA_SUCCESS;
+}
+
+static void leave(hd_capture *capture)
+{
+    hd_stream_set_capture(capture->stream, NULL);
+    hd_list_remove(&capture->link);
+    free_frontier(&capture->frontier);
+    free(capture);
+}
+
+static void end_session(hd_capture_session *session, bool keep_graph)
+{
+    for (hd_list *link; (link = hd_list_pop(&session->members));)
+        leave(HD_CONTAINER(link, hd_capture, link));
+    hd_list_remove(&session->link);
+    hd_graph *graph = HD_FIND(session->graph, hd_graph_type);
+    if (graph)
+        graph->capturing = false;
+    if (session->owns_graph && !keep_graph)
+        hd_graph_discard(graph);
+    hd_object_release(&session->object);
+}
+
+static CUresult find_graph(hd_capture_session *session, hd_graph **graph)
+{
+    /* A conditional node's body goes when the graph around it is destroyed. */
+    *graph = HD_FIND(session->graph, hd_graph_type);
+    return session->spoiled || !*graph ? spoil(session, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)
+                                       : CUDA_SUCCESS;
+}
+
+/* Adds a node at the stream's frontier, unless making `action` failed. Releases `action`. */
+static CUresult append(hd_stream *stream, hd_action *action, CUresult status)
+{
+    hd_capture *capture = stream->capture;
+    hd_frontier *frontier = &capture->frontier;
+    hd_graph *graph = NULL;
+    hd_node *node = NULL;
+    if (!status)
+        status = find_graph(capture->session, &graph);
+    if (!status)
+        status =
+            hd_graph_add(graph, action, frontier->nodes, frontier->edges, frontier->count, &node);
+    if (!status)
+        status =
+            extend_frontier(frontier, 0, &(CUgraphNode){HD_HANDLE(CUgraphNode, node)}, NULL, 1);
+    hd_action_release(action);
+    return spoil(capture->session, status);
+}
+
+static CUresult refuse_stream(hd_stream *stream)
+{
+    hd_capture_session *session = stream->capture->session;
+    return spoil(session, session->spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED
+                                           : CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+}
+
+static CUresult submit(hd_stream *stream, const hd_work *work)
+{
+    if (work->kind == HD_WORK_HOST_CALL && work->host_call.callback)
+        return refuse_stream(stream);
+    hd_action action;
+    CUresult status = hd_action_from_work(&action, work, stream->object.context);
+    if (!status && work->kind == HD_WORK_LAUNCH && !work->launch.has_priority) {
+        action.work.launch.has_priority = true;
+        action.work.launch.priority = stream->priority;
+    }
+    return append(stream, &action, status);
+}
+
+static CUresult append_event_node(hd_stream *stream, CUgraphNodeType type, hd_event *event)
+{
+    hd_object_retain(&event->object);
+    return append(stream, &(hd_action){.type = type, .event = event}, CUDA_SUCCESS);
+}
+
+static CUresult record_event(hd_stream *stream, hd_event *event, uint32_t flags)
+{
+    hd_capture_session *session = stream->capture->session;
+    if (flags & CU_EVENT_RECORD_EXTERNAL)
+        return append_event_node(stream, CU_GRAPH_NODE_TYPE_EVENT_RECORD, event);
+    if (session->spoiled)
+        return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+    captured_record *record = hd_calloc(1, sizeof *record);
+    if (!record)
+        return spoil(session, CUDA_ERROR_OUT_OF_MEMORY);
+    hd_object_init(&record->object, &record_type, NULL);
+    hd_object_retain(&session->object);
+    record->session = session;
+    CUresult status = merge_frontier(&record->frontier, &stream->capture->frontier);
+    if (!status)
+        hd_event_set_captured(event, &record->object);
+    hd_object_release(&record->object);
+    return spoil(session, status);
+}
+
+static CUresult wait_event(hd_stream *stream, hd_event *event, uint32_t flags)
+{
+    hd_capture_session *own = stream->capture ? stream->capture->session : NULL;
+    if (flags & CU_EVENT_WAIT_EXTERNAL)
+        return own ? append_event_node(stream, CU_GRAPH_NODE_TYPE_WAIT_EVENT, event)
+                   : CUDA_ERROR_ILLEGAL_STATE;
+    if (own && own->spoiled)
+        return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+    const captured_record *record = (const captured_record *)event->captured;
+    if (!record)
+        return own && event->marker ? spoil(own, CUDA_ERROR_STREAM_CAPTURE_ISOLATION)
+                                    : CUDA_SUCCESS;
+
+    hd_capture_session *session = record->session;
+    if (hd_list_empty(&session->members))
+        return CUDA_ERROR_INVALID_VALUE; /* that capture is over, and the event marks nothing */
+    if (own && own != session)
+        return spoil(own, spoil(session, CUDA_ERROR_STREAM_CAPTURE_MERGE));
+    if (session->spoiled)
+        return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+    if (stream->legacy)
+        return spoil(session, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+    if (!own)
+        HD_TRY(spoil(session, join(session, stream)));
+    return spoil(session, merge_frontier(&stream->capture->frontier, &record->frontier));
+}
+
+static CUresult allocate(hd_stream *stream, const CUmemPoolProps *pool, size_t size,
+                         CUdeviceptr *address)
+{
+    CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters = {.poolProps = *pool, .bytesize = size};
+    hd_action action = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC};
+    CUresult status = hd_graph_memory_create(&parameters, &action.memory);
+    CUdeviceptr reserved = status ? 0 : action.memory->parameters.dptr;
+    HD_TRY(append(stream, &action, status));
+    *address = reserved;
+    return CUDA_SUCCESS;
+}
+
+static CUresult free_memory(hd_stream *stream, CUdeviceptr address)
+{
+    hd_action action = {.type = CU_GRAPH_NODE_TYPE_MEM_FREE, .memory = hd_graph_memory_at(address)};
+    if (!action.memory)
+        return CUDA_ERROR_INVALID_VALUE;
+    hd_object_retain(&action.memory->object);
+    return append(stream, &action, CUDA_SUCCESS);
+}
+
+static CUresult refuse_event(hd_event *event)
+{
+    return spoil(((captured_record *)event->captured)->session, CUDA_ERROR_CAPTURED_EVENT);
+}
+
+/* Spoils each capture that has a stream in the context; returns `error` if there was one. */
+static CUresult spoil_context(const hd_context *context, bool blocking_only, CUresult error)
+{
+    CUresult status = CUDA_SUCCESS;
+    HD_FOR_LIST (link, &sessions) {
+        hd_capture_session *session = HD_CONTAINER(link, hd_capture_session, link);
+        HD_FOR_LIST (member, &session->members) {
+            const hd_stream *stream = HD_CONTAINER(member, hd_capture, link)->stream;
+            if (stream->object.context == context &&
+                (!blocking_only || hd_stream_is_blocking(stream)))
+                status = spoil(session, error);
+        }
+    }
+    return status;
+}
+
+static CUresult refuse_legacy(hd_context *context)
+{
+    return spoil_context(context, true, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+}
+
+static CUresult check_context(hd_context *context)
+{
+    return spoil_context(context, false, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+}
+
+static CUresult check_unsafe_call(void)
+{
+    CUresult status = CUDA_SUCCESS;
+    if (thread_mode == CU_STREAM_CAPTURE_MODE_RELAXED)
+        return status;
+    HD_FOR_LIST (link, &sessions) {
+        hd_capture_session *session = HD_CONTAINER(link, hd_capture_session, link);
+        bool forbids = pthread_equal(session->thread, pthread_self())
+                           ? session->mode != CU_STREAM_CAPTURE_MODE_RELAXED
+                           : session->mode == CU_STREAM_CAPTURE_MODE_GLOBAL &&
+                                 thread_mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+        if (forbids)
+            status = spoil(session, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    }
+    return status;
+}
+
+/* Whether the origin's frontier follows every other member's. */
+static CUresult check_joined(const hd_capture_session *session)
+{
+    const hd_graph *graph = HD_FIND(session->graph, hd_graph_type);
+    if (!graph)
+        return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+    const hd_frontier *last = &origin_of(session)->frontier;
+    bool *reached = hd_calloc(graph->node_count + 1, sizeof *reached);
+    CUresult status = reached ? hd_graph_mark_ancestors(graph, last->nodes, last->count, reached)
+                              : CUDA_ERROR_OUT_OF_MEMORY;
+    HD_FOR_LIST (link, &session->members) {
+        const hd_capture *capture = HD_CONTAINER(link, hd_capture, link);
+        for (size_t i = 0; i < capture->frontier.count && !status; i++) {
+            const hd_node *node = hd_graph_node(graph, capture->frontier.nodes[i]);
+            if (node && !reached[node->index])
+                status = CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+        }
+    }
+    free(reached);
+    return status;
+}
+
+/* A stream that merely joined may go: its nodes stay, and an event may still lead back from them.
+ */
+static void stream_closed(hd_stream *stream)
+{
+    hd_capture *capture = stream->capture;
+    if (capture == origin_of(capture->session))
+        end_session(capture->session, false);
+    else
+        leave(capture);
+}
+
+static const hd_capture_hooks hooks = {
+    .submit = submit,
+    .record_event = record_event,
+    .allocate = allocate,
+    .free = free_memory,
+    .wait_event = wait_event,
+    .refuse_stream = refuse_stream,
+    .refuse_event = refuse_event,
+    .refuse_legacy = refuse_legacy,
+    .check_context = check_context,
+    .check_unsafe_call = check_unsafe_call,
+    .stream_closed = stream_closed,
+};
+
+CUresult hd_capture_set_frontier(hd_capture *capture, const CUgraphNode *nodes,
+                                 const CUgraphEdgeData *edges, size_t count, bool replace)
+{
+    hd_graph *graph;
+    HD_TRY(find_graph(capture->session, &graph));
+    for (size_t i = 0; i < count; i++)
+        if (!nodes || !hd_graph_node(graph, nodes[i]))
+            return CUDA_ERROR_INVALID_VALUE;
+    return extend_frontier(&capture->frontier, replace ? 0 : capture->frontier.count, nodes, edges,
+                           count);
+}
+
+CUresult hd_capture_begin(hd_stream *stream, CUstreamCaptureMode mode, hd_graph *graph,
+                          const CUgraphNode *after, const CUgraphEdgeData *edges, size_t count)
+{
+    if (stream->legacy)
+        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    if (stream->capture || (graph && graph->capturing))
+        return CUDA_ERROR_ILLEGAL_STATE;
+    hd_capture_session *session = hd_calloc(1, sizeof *session);
+    if (!session)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    hd_capturing = &hooks;
+    hd_object_init(&session->object, &session_type, NULL);
+    hd_list_init(&session->members);
+    hd_list_append(&sessions, &session->link);
+    session->id = ++last_session_id;
+    session->mode = mode;
+    session->thread = pthread_self();
+    session->owns_graph = !graph;
+
+    CUresult status = graph ? CUDA_SUCCESS : hd_graph_create(&graph);
+    if (!status) {
+        session->graph = HD_HANDLE(CUgraph, graph);
+        graph->capturing = true;
+        status = join(session, stream);
+    }
+    if (!status)
+        status = hd_capture_set_frontier(stream->capture, after, edges, count, true);
+    if (status)
+        end_session(session, false);
+    return status;
+}
+
+CUresult hd_capture_end(hd_stream *stream, CUgraph *graph)
+{
+    *graph = NULL;
+    if (!stream->capture)
+        return CUDA_ERROR_ILLEGAL_STATE;
+    hd_capture_session *session = stream->capture->session;
+    if (stream->capture != origin_of(session))
+        return spoil(session, CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
+    if (session->mode != CU_STREAM_CAPTURE_MODE_RELAXED &&
+        !pthread_equal(session->thread, pthread_self()))
+        return CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD;
+
+    CUresult status =
+        session->spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : check_joined(session);
+    if (!status)
+        *graph = session->graph;
+    end_session(session, !status);
+    return status;
+}
+
+CUstreamCaptureMode hd_capture_exchange_mode(CUstreamCaptureMode mode)
+{
+    CUstreamCaptureMode old = thread_mode;
+    thread_mode = mode;
+    return old;
+}

@@ -1,0 +1,291 @@
+/* Making and updating executable graphs. */
+#include "core/graph/exec.h"
+
+#include "core/graph/condition.h"
+#include "core/graph/memory.h"
+#include "util/alloc.h"
+
+#include <string.h>
+
+static void destroy_exec(hd_object *object)
+{
+    hd_exec *exec = (hd_exec *)object;
+    hd_graph *source = HD_FIND(exec->source, hd_graph_type);
+    if (source)
+        source->instances--;
+    hd_graph_discard(exec->plan);
+    hd_map_free(&exec->nodes_by_origin);
+    hd_command_release(exec->last);
+    free(exec);
+}
+
+const hd_object_type hd_exec_type = {.destroy = destroy_exec};
+
+CUresult hd_exec_create(hd_graph *graph, uint64_t flags, hd_exec **exec,
+                        CUgraphInstantiateResult *result)
+{
+    *result = CUDA_GRAPH_INSTANTIATE_ERROR;
+    if (hd_graph_is_unique(graph) && (graph->instances || graph->parent))
+        return CUDA_ERROR_NOT_SUPPORTED;
+    if (!hd_conditions_all_used(graph)) {
+        *result = CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED;
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    hd_exec *made = hd_calloc(1, sizeof *made);
+    if (!made)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    hd_object_init(&made->object, &hd_exec_type, NULL);
+    made->flags = flags;
+    CUresult status = hd_graph_copy(graph, HD_GRAPH_INSTANTIATE, &made->plan);
+    if (status) {
+        if (status == CUDA_ERROR_INVALID_VALUE)
+            *result = CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE;
+        hd_object_release(&made->object);
+        return status;
+    }
+    made->source = HD_HANDLE(CUgraph, graph);
+    graph->instances++;
+    HD_TRY(hd_object_open(&made->object));
+    *exec = made;
+    *result = CUDA_GRAPH_INSTANTIATE_SUCCESS;
+    return CUDA_SUCCESS;
+}
+
+static void forget_origins(hd_exec *exec)
+{
+    hd_map_free(&exec->nodes_by_origin);
+    exec->nodes_by_origin = (hd_map){0};
+}
+
+static void replace_plan(hd_exec *exec, hd_graph *plan)
+{
+    hd_graph_discard(exec->plan);
+    exec->plan = plan;
+    forget_origins(exec);
+}
+
+static bool fails_to_index(const hd_node *node, const void *map)
+{
+    return !hd_map_put((hd_map *)map, node->origin, (void *)node);
+}
+
+CUresult hd_exec_node(hd_exec *exec, CUgraphNode handle, bool for_change, hd_node **node)
+{
+    if (for_change && exec->plan->object.references > 1) {
+        hd_graph *plan;
+        HD_TRY(hd_graph_copy(exec->plan, HD_GRAPH_REPLACE, &plan));
+        replace_plan(exec, plan);
+    }
+    if (exec->nodes_by_origin.count == 0 &&
+        hd_graph_search(exec->plan, fails_to_index, &exec->nodes_by_origin)) {
+        forget_origins(exec);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    *node = hd_map_get(&exec->nodes_by_origin, (uint64_t)(uintptr_t)handle);
+    return *node && HD_FIND(handle, hd_node_type) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+static bool same_place(const hd_allocation *old, const hd_allocation *fresh)
+{
+    bool old_on_host = !old || hd_memory_is_host(old),
+         fresh_on_host = !fresh || hd_memory_is_host(fresh);
+    return old_on_host == fresh_on_host && (old_on_host || old->device == fresh->device);
+}
+
+static bool copy_may_change(const hd_copy *old, const hd_copy *fresh)
+{
+    bool linear = old->rows * old->slices == 1 && fresh->rows * fresh->slices == 1;
+    bool same_shape = old->row_bytes == fresh->row_bytes && old->rows == fresh->rows &&
+                      old->slices == fresh->slices;
+    return (linear || same_shape) && same_place(old->to.allocation, fresh->to.allocation) &&
+           same_place(old->from.allocation, fresh->from.allocation);
+}
+
+static bool fill_may_change(const hd_fill *old, const hd_fill *fresh)
+{
+    bool same_shape = old->width == fresh->width && old->rows == fresh->rows &&
+                      old->pitch == fresh->pitch && old->element_bytes == fresh->element_bytes;
+    return ((old->rows == 1 && fresh->rows == 1) || same_shape) &&
+           same_place(old->allocation, fresh->allocation);
+}
+
+/* Nothing here needs these limits. They are kept so that a program which passes also does on a GPU.
+ */
+static CUgraphExecUpdateResult judge_change(const hd_action *old, const hd_action *fresh)
+{
+    if (old->type != fresh->type)
+        return CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
+    bool allowed = old->context == fresh->context || old->type == CU_GRAPH_NODE_TYPE_EMPTY;
+    switch (old->type) {
+    case CU_GRAPH_NODE_TYPE_KERNEL:
+        if (!allowed)
+            return CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE;
+        if (old->work.launch.flags != fresh->work.launch.flags)
+            return CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED;
+        break;
+    case CU_GRAPH_NODE_TYPE_MEMCPY:
+        allowed = copy_may_change(&old->work.copy, &fresh->work.copy);
+        break;
+    case CU_GRAPH_NODE_TYPE_MEMSET:
+        allowed = fill_may_change(&old->work.fill, &fresh->work.fill);
+        break;
+    case CU_GRAPH_NODE_TYPE_CONDITIONAL:
+        allowed = allowed && old->conditional_type == fresh->conditional_type &&
+                  old->body_count == fresh->body_count;
+        break;
+    default: break;
+    }
+    return allowed ? CU_GRAPH_EXEC_UPDATE_SUCCESS : CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
+}
+
+/* Pairs the nodes of an old plan with those of a fresh one. */
+typedef struct pairing {
+    const hd_node **partners; /* the old node for each fresh one's index */
+    bool *taken;              /* by an old node's index */
+    hd_node **pending;
+    size_t pending_count;
+    CUgraphExecUpdateResultInfo *info;
+} pairing;
+
+static CUresult reject(CUgraphExecUpdateResultInfo *info, CUgraphExecUpdateResult result,
+                       const hd_node *node, const hd_node *from)
+{
+    *info =
+        (CUgraphExecUpdateResultInfo){result, node ? (CUgraphNode)(uintptr_t)node->origin : NULL,
+                                      from ? (CUgraphNode)(uintptr_t)from->origin : NULL};
+    return CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
+}
+
+static bool pair(pairing *pairs, const hd_node *old, hd_node *fresh)
+{
+    if (pairs->partners[fresh->index] || pairs->taken[old->index])
+        return pairs->partners[fresh->index] == old;
+    pairs->partners[fresh->index] = old;
+    pairs->taken[old->index] = true;
+    pairs->pending[pairs->pending_count++] = fresh;
+    return true;
+}
+
+/* As in CUDA, the last nodes are paired in order of creation, and then each pair's dependencies in
+ * the order that they were given. */
+static CUresult pair_all(pairing *pairs, const hd_graph *old, hd_graph *fresh)
+{
+    const CUgraphExecUpdateResult changed = CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
+    size_t next_old = 0;
+    for (size_t i = 0; i < fresh->node_count; i++) {
+        if (fresh->nodes[i]->after.count)
+            continue;
+        while (next_old < old->node_count && old->nodes[next_old]->after.count)
+            next_old++;
+        if (next_old == old->node_count)
+            return reject(pairs->info, changed, fresh->nodes[i], NULL);
+        pair(pairs, old->nodes[next_old++], fresh->nodes[i]);
+    }
+    while (pairs->pending_count) {
+        const hd_node *node = pairs->pending[--pairs->pending_count];
+        const hd_node_edges *old_edges = &pairs->partners[node->index]->before;
+        if (old_edges->count != node->before.count)
+            return reject(pairs->info, changed, node, NULL);
+        for (size_t i = 0; i < old_edges->count; i++) {
+            const hd_node_edge *edge = &node->before.items[i];
+            if (memcmp(&edge->data, &old_edges->items[i].data, sizeof edge->data) != 0 ||
+                !pair(pairs, old_edges->items[i].node, edge->node))
+                return reject(pairs->info, changed, node, edge->node);
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
+static CUresult succeed(const hd_graph *old, hd_graph *fresh, CUgraphExecUpdateResultInfo *info);
+
+static CUresult inherit(const pairing *pairs, hd_graph *fresh)
+{
+    for (size_t i = 0; i < fresh->node_count; i++) {
+        hd_node *node = fresh->nodes[i];
+        const hd_node *old = pairs->partners[i];
+        CUgraphExecUpdateResult verdict = judge_change(&old->action, &node->action);
+        if (verdict != CU_GRAPH_EXEC_UPDATE_SUCCESS)
+            return reject(pairs->info, verdict, node, NULL);
+        for (uint32_t body = 0; body < node->action.body_count; body++)
+            HD_TRY(succeed(old->action.bodies[body], node->action.bodies[body], pairs->info));
+        node->origin = old->origin;
+        node->disabled = old->disabled;
+    }
+    return CUDA_SUCCESS;
+}
+
+/* Checks that `fresh` may replace `old`, and gives its nodes their predecessors' names and states.
+ */
+static CUresult succeed(const hd_graph *old, hd_graph *fresh, CUgraphExecUpdateResultInfo *info)
+{
+    size_t count = fresh->node_count;
+    if (old->node_count != count)
+        return reject(info, CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, NULL, NULL);
+    pairing pairs = {
+        .partners = hd_calloc(count + 1, sizeof *pairs.partners),
+        .taken = hd_calloc(count + 1, sizeof *pairs.taken),
+        .pending = hd_calloc(count + 1, sizeof *pairs.pending),
+        .info = info,
+    };
+    CUresult status = pairs.partners && pairs.taken && pairs.pending ? pair_all(&pairs, old, fresh)
+                                                                     : CUDA_ERROR_OUT_OF_MEMORY;
+    if (!status)
+        status = inherit(&pairs, fresh);
+    free(pairs.partners);
+    free(pairs.taken);
+    free(pairs.pending);
+    return status;
+}
+
+static CUresult make_successor(const hd_graph *old, const hd_graph *graph,
+                               CUgraphExecUpdateResultInfo *info, hd_graph **plan)
+{
+    HD_TRY(hd_graph_copy(graph, HD_GRAPH_INSTANTIATE, plan));
+    CUresult status = succeed(old, *plan, info);
+    if (status)
+        hd_graph_discard(*plan);
+    return status;
+}
+
+CUresult hd_exec_update(hd_exec *exec, const hd_graph *graph, CUgraphExecUpdateResultInfo *info)
+{
+    hd_graph *plan;
+    *info = (CUgraphExecUpdateResultInfo){.result = CU_GRAPH_EXEC_UPDATE_ERROR};
+    HD_TRY(make_successor(exec->plan, graph, info, &plan));
+    replace_plan(exec, plan);
+    info->result = CU_GRAPH_EXEC_UPDATE_SUCCESS;
+    return CUDA_SUCCESS;
+}
+
+/* Exchanges a new child graph for its executable form. */
+static CUresult prepare_child(const hd_action *old, hd_action *action)
+{
+    CUgraphExecUpdateResultInfo info;
+    hd_graph *plan;
+    CUresult status = make_successor(old->bodies[0], action->bodies[0], &info, &plan);
+    if (status)
+        return status == CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE ? CUDA_ERROR_INVALID_VALUE : status;
+    if (!action->borrowed_body)
+        hd_graph_discard(action->bodies[0]);
+    action->bodies[0] = plan;
+    action->borrowed_body = false;
+    return CUDA_SUCCESS;
+}
+
+CUresult hd_exec_set_action(hd_exec *exec, CUgraphNode handle, hd_action *action)
+{
+    hd_node *node;
+    HD_TRY(hd_exec_node(exec, handle, true, &node));
+    if (node->action.type != action->type || action->memory || action->condition)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (action->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        HD_TRY(hd_action_copy_attributes(action, &node->action));
+    if (judge_change(&node->action, action) != CU_GRAPH_EXEC_UPDATE_SUCCESS)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (action->type == CU_GRAPH_NODE_TYPE_GRAPH) {
+        HD_TRY(prepare_child(&node->action, action));
+        forget_origins(exec);
+    }
+    hd_node_swap_action(node, action);
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,255 @@
+#include "core/graph/memory.h"
+
+#include "util/alloc.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MAX_DEVICES 64
+
+typedef struct gauge {
+    uint64_t current, highest;
+} gauge;
+
+static hd_list memories = {&memories, &memories};
+static gauge used[MAX_DEVICES], reserved[MAX_DEVICES];
+
+static void raise_gauge(gauge *meter, uint64_t bytes)
+{
+    meter->current += bytes;
+    meter->highest = HD_MAX(meter->highest, meter->current);
+}
+
+static size_t page_bytes(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static size_t footprint(const hd_graph_memory *memory)
+{
+    return memory->mapping_bytes - 2 * page_bytes();
+}
+
+static void unreserve(hd_graph_memory *memory)
+{
+    if (!memory->reserved)
+        return;
+    memory->reserved = false;
+    madvise(memory->mapping, memory->mapping_bytes, MADV_DONTNEED);
+    hd_device_refund(memory->device, footprint(memory));
+    reserved[memory->device->info.ordinal].current -= footprint(memory);
+}
+
+static void destroy_memory(hd_object *object)
+{
+    hd_graph_memory *memory = (hd_graph_memory *)object;
+    hd_list_remove(&memory->link);
+    unreserve(memory);
+    if (memory->allocation)
+        hd_memory_free(memory->allocation);
+    if (memory->mapping)
+        munmap(memory->mapping, memory->mapping_bytes);
+    free((void *)memory->parameters.accessDescs);
+    free(memory);
+}
+
+static const hd_object_type memory_type = {.destroy = destroy_memory};
+
+static hd_device *device_at(const CUmemLocation *location)
+{
+    return location->type == CU_MEM_LOCATION_TYPE_DEVICE ? hd_device_at(location->id) : NULL;
+}
+
+static bool are_valid(const CUDA_MEM_ALLOC_NODE_PARAMS_v2 *parameters)
+{
+    const CUmemPoolProps *pool = &parameters->poolProps;
+    if (!parameters->bytesize || pool->allocType != CU_MEM_ALLOCATION_TYPE_PINNED ||
+        pool->handleTypes != CU_MEM_HANDLE_TYPE_NONE || !device_at(&pool->location) ||
+        (parameters->accessDescCount && !parameters->accessDescs) ||
+        parameters->accessDescCount > hd_device_count())
+        return false;
+    for (size_t i = 0; i < parameters->accessDescCount; i++)
+        if (!device_at(&parameters->accessDescs[i].location))
+            return false;
+    return true;
+}
+
+static CUresult set_up(hd_graph_memory *memory, const CUDA_MEM_ALLOC_NODE_PARAMS_v2 *parameters)
+{
+    memory->parameters = *parameters;
+    memory->parameters.accessDescs = NULL;
+    if (parameters->accessDescCount) {
+        size_t bytes = parameters->accessDescCount * sizeof *parameters->accessDescs;
+        void *access = hd_malloc(bytes);
+        if (!access)
+            return CUDA_ERROR_OUT_OF_MEMORY;
+        memory->parameters.accessDescs = memcpy(access, parameters->accessDescs, bytes);
+    }
+
+    memory->device = device_at(&parameters->poolProps.location);
+    if (parameters->bytesize > memory->device->memory_bytes)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    memory->mapping_bytes = hd_round_up(parameters->bytesize, page_bytes()) + 2 * page_bytes();
+    memory->mapping = hd_mmap(NULL, memory->mapping_bytes, PROT_NONE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (!memory->mapping)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    uint8_t *address = memory->mapping + page_bytes();
+    if (mprotect(address, footprint(memory), PROT_READ | PROT_WRITE) != 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    memory->parameters.dptr = hd_address(address);
+
+    hd_allocation shape = {.address = address,
+                           .size = parameters->bytesize,
+                           .kind = HEDDLE_MEMORY_POOL,
+                           .device = memory->device};
+    hd_allocation *allocation;
+    HD_TRY(hd_memory_create(NULL, &shape, &allocation));
+    memory->allocation = allocation;
+    /* Visible from the start, so that the nodes which use it can be checked. */
+    hd_memory_list(allocation);
+    return CUDA_SUCCESS;
+}
+
+CUresult hd_graph_memory_create(const CUDA_MEM_ALLOC_NODE_PARAMS_v2 *parameters,
+                                hd_graph_memory **memory)
+{
+    if (!are_valid(parameters))
+        return CUDA_ERROR_INVALID_VALUE;
+    hd_graph_memory *made = hd_calloc(1, sizeof *made);
+    if (!made)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    hd_object_init(&made->object, &memory_type, NULL);
+    hd_list_append(&memories, &made->link);
+    CUresult status = set_up(made, parameters);
+    if (status)
+        hd_object_release(&made->object);
+    else
+        *memory = made;
+    return status;
+}
+
+static hd_graph_memory *memory_holding(CUdeviceptr address)
+{
+    HD_FOR_LIST (link, &memories) {
+        hd_graph_memory *memory = HD_CONTAINER(link, hd_graph_memory, link);
+        if (address - memory->parameters.dptr < memory->parameters.bytesize)
+            return memory;
+    }
+    return NULL;
+}
+
+hd_graph_memory *hd_graph_memory_at(CUdeviceptr address)
+{
+    hd_graph_memory *memory = memory_holding(address);
+    return memory && memory->parameters.dptr == address ? memory : NULL;
+}
+
+hd_graph_memory *hd_graph_memory_of(const hd_allocation *allocation)
+{
+    if (allocation->kind != HEDDLE_MEMORY_POOL || allocation->owner)
+        return NULL;
+    return hd_graph_memory_at(hd_address(allocation->address));
+}
+
+void hd_graph_memory_reveal(CUdeviceptr address)
+{
+    hd_graph_memory *memory = memory_holding(address);
+    if (memory && !memory->allocation->listed)
+        hd_memory_list(memory->allocation);
+}
+
+CUresult hd_graph_memory_reserve(hd_graph_memory *memory)
+{
+    if (memory->reserved)
+        return CUDA_SUCCESS;
+    if (!hd_device_charge(memory->device, footprint(memory))) {
+        hd_graph_memory_trim(memory->device);
+        if (!hd_device_charge(memory->device, footprint(memory)))
+            return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    memory->reserved = true;
+    raise_gauge(&reserved[memory->device->info.ordinal], footprint(memory));
+    return CUDA_SUCCESS;
+}
+
+void hd_graph_memory_acquire(hd_graph_memory *memory)
+{
+    hd_object_retain(&memory->object);
+    if (memory->uses++ == 0)
+        raise_gauge(&used[memory->device->info.ordinal], footprint(memory));
+    if (!memory->allocation->listed)
+        hd_memory_list(memory->allocation);
+}
+
+void hd_graph_memory_relinquish(hd_graph_memory *memory)
+{
+    if (--memory->uses == 0) {
+        used[memory->device->info.ordinal].current -= footprint(memory);
+        hd_memory_unlist(memory->allocation);
+    }
+    hd_object_release(&memory->object);
+}
+
+static void run_free(hd_command *command)
+{
+    hd_graph_memory_relinquish((hd_graph_memory *)command->work.custom.object);
+    hd_command_finish(command);
+}
+
+hd_work hd_graph_memory_free_work(hd_graph_memory *memory)
+{
+    return (hd_work){.kind = HD_WORK_CUSTOM,
+                     .custom = {.start = run_free, .object = &memory->object}};
+}
+
+CUresult hd_graph_memory_free(hd_graph_memory *memory, hd_stream *stream)
+{
+    if (!memory->live)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (!stream) {
+        memory->live = false;
+        hd_graph_memory_relinquish(memory);
+        return CUDA_SUCCESS;
+    }
+    hd_work work = hd_graph_memory_free_work(memory);
+    hd_command *command;
+    HD_TRY(hd_stream_append(stream, &work, &command));
+    memory->live = false;
+    hd_command_go(command);
+    return CUDA_SUCCESS;
+}
+
+void hd_graph_memory_trim(const hd_device *device)
+{
+    HD_FOR_LIST (link, &memories) {
+        hd_graph_memory *memory = HD_CONTAINER(link, hd_graph_memory, link);
+        if (memory->device == device && memory->uses == 0)
+            unreserve(memory);
+    }
+}
+
+CUresult hd_graph_memory_statistic(const hd_device *device, CUgraphMem_attribute attribute,
+                                   uint64_t *value)
+{
+    const gauge *in_use = &used[device->info.ordinal], *charged = &reserved[device->info.ordinal];
+    switch (attribute) {
+    case CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT: *value = in_use->current; return CUDA_SUCCESS;
+    case CU_GRAPH_MEM_ATTR_USED_MEM_HIGH: *value = in_use->highest; return CUDA_SUCCESS;
+    case CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT: *value = charged->current; return CUDA_SUCCESS;
+    case CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH: *value = charged->highest; return CUDA_SUCCESS;
+    }
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult hd_graph_memory_reset_statistic(const hd_device *device, CUgraphMem_attribute attribute)
+{
+    if (attribute == CU_GRAPH_MEM_ATTR_USED_MEM_HIGH)
+        used[device->info.ordinal].highest = 0;
+    else if (attribute == CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH)
+        reserved[device->info.ordinal].highest = 0;
+    else
+        return CUDA_ERROR_INVALID_VALUE;
+    return CUDA_SUCCESS;
+}
