@@ -1,0 +1,218 @@
+/* Updating executable graphs, and the memory that graphs own. */
+#include "tests/graph/support.h"
+
+static cudaGraph_t chain(int *value, const char *digits, cudaGraphNode_t *last)
+{
+    cudaGraph_t graph = hd_new_graph();
+    for (*last = NULL; *digits; digits++)
+        *last = hd_add_kernel(graph, *last, "digit", value, *digits - '0');
+    return graph;
+}
+
+static cudaError_t set_digit(cudaGraphExec_t exec, cudaGraphNode_t node, int *value, int digit)
+{
+    struct cudaKernelNodeParams params = {hd_kernel("digit"),         {1, 1, 1}, {1, 1, 1}, 0,
+                                          (void *[]){&value, &digit}, NULL};
+    return cudaGraphExecKernelNodeSetParams(exec, node, &params);
+}
+
+START_TEST(changes_reach_only_later_launches)
+{
+    int *value = hd_new_ints(1);
+    cudaGraphNode_t last, other;
+    cudaGraphExecUpdateResultInfo info;
+    cudaGraphExec_t exec = hd_instantiate(chain(value, "12", &last));
+    sem_t gate;
+    hd_close_gate(&gate, NULL);
+    OK(cudaGraphLaunch(exec, NULL));
+    OK(set_digit(exec, last, value, 3));
+    OK(cudaGraphLaunch(exec, NULL));
+
+    unsigned int enabled;
+    OK(cudaGraphNodeSetEnabled(exec, last, 0));
+    OK(cudaGraphExecUpdate(exec, chain(value, "45", &other), &info));
+    OK(cudaGraphNodeGetEnabled(exec, last, &enabled));
+    ck_assert_uint_eq(enabled, 0);
+    OK(cudaGraphLaunch(exec, NULL));
+    FAILS(set_digit(exec, other, value, 9), cudaErrorInvalidValue);
+    OK(cudaGraphNodeSetEnabled(exec, last, 1));
+    OK(cudaGraphLaunch(exec, NULL));
+    hd_open_gate(&gate);
+    OK(cudaDeviceSynchronize());
+    ck_assert_int_eq(*value, 1213445);
+}
+END_TEST
+
+static void expect_refusal(cudaGraphExec_t exec, cudaGraph_t graph,
+                           enum cudaGraphExecUpdateResult result, cudaGraphNode_t node)
+{
+    cudaGraphExecUpdateResultInfo info;
+    FAILS(cudaGraphExecUpdate(exec, graph, &info), cudaErrorGraphExecUpdateFailure);
+    ck_assert_int_eq(info.result, result);
+    ck_assert_ptr_eq(info.errorNode, node);
+}
+
+START_TEST(refused_updates_say_why)
+{
+    hd_use_devices("2");
+    int *value = hd_new_ints(1);
+    cudaGraphNode_t last, added;
+    cudaGraphExec_t exec = hd_instantiate(chain(value, "12", &last));
+    expect_refusal(exec, chain(value, "345", &last), cudaGraphExecUpdateErrorTopologyChanged, NULL);
+
+    cudaGraph_t graph = chain(value, "3", &last);
+    added = hd_add_kernel(graph, NULL, "digit", value, 4);
+    expect_refusal(exec, graph, cudaGraphExecUpdateErrorTopologyChanged, added);
+
+    graph = chain(value, "3", &last);
+    OK(cudaGraphAddEmptyNode(&added, graph, &last, 1));
+    expect_refusal(exec, graph, cudaGraphExecUpdateErrorNodeTypeChanged, added);
+
+    graph = chain(value, "34", &last);
+    OK(cudaGraphKernelNodeSetAttribute(last, cudaKernelNodeAttributeCooperative,
+                                       &(cudaKernelNodeAttrValue){.cooperative = 1}));
+    expect_refusal(exec, graph, cudaGraphExecUpdateErrorAttributesChanged, last);
+
+    graph = chain(value, "3", &last);
+    OK(cudaSetDevice(1));
+    added = hd_add_kernel(graph, last, "digit", value, 4);
+    expect_refusal(exec, graph, cudaGraphExecUpdateErrorUnsupportedFunctionChange, added);
+    hd_run(exec);
+    ck_assert_int_eq(*value, 12);
+}
+END_TEST
+
+START_TEST(children_and_copies_update)
+{
+    int *value = hd_new_ints(1), results[2] = {0}, *device;
+    OK(cudaMalloc((void **)&device, sizeof *device));
+    cudaGraph_t graph = hd_new_graph();
+    cudaGraphNode_t last, child, copy;
+    OK(cudaGraphAddChildGraphNode(&child, graph, NULL, 0, chain(value, "12", &last)));
+    OK(cudaGraphAddMemcpyNode1D(&copy, graph, &child, 1, results, value, 4, cudaMemcpyDefault));
+    cudaGraphExec_t exec = hd_instantiate(graph);
+    hd_run(exec);
+
+    FAILS(cudaGraphExecChildGraphNodeSetParams(exec, child, chain(value, "5", &last)),
+          cudaErrorInvalidValue);
+    OK(cudaGraphExecChildGraphNodeSetParams(exec, child, chain(value, "34", &last)));
+    FAILS(cudaGraphExecMemcpyNodeSetParams1D(exec, copy, device, value, 4, cudaMemcpyDefault),
+          cudaErrorInvalidValue);
+    OK(cudaGraphExecMemcpyNodeSetParams1D(exec, copy, results + 1, value, 4, cudaMemcpyDefault));
+    FAILS(cudaGraphNodeSetEnabled(exec, child, 0), cudaErrorInvalidValue);
+    hd_run(exec);
+    ck_assert_int_eq(results[0], 12);
+    ck_assert_int_eq(results[1], 1234);
+}
+END_TEST
+
+/* Allocates and clears one int, then adds 5 to it. */
+static int *add_allocation(cudaGraph_t graph, size_t bytes, cudaGraphNode_t *last)
+{
+    struct cudaMemAllocNodeParams params = {
+        .poolProps = {.allocType = cudaMemAllocationTypePinned,
+                      .location = {cudaMemLocationTypeDevice, 0}},
+        .bytesize = bytes};
+    cudaGraphNode_t allocation, fill;
+    OK(cudaGraphAddMemAllocNode(&allocation, graph, NULL, 0, &params));
+    OK(cudaGraphAddMemsetNode(&fill, graph, &allocation, 1,
+                              &(struct cudaMemsetParams){params.dptr, 0, 0, 4, 1, 1}));
+    *last = hd_add_kernel(graph, fill, "add", params.dptr, 5);
+    return params.dptr;
+}
+
+static unsigned long long statistic(enum cudaGraphMemAttributeType attribute)
+{
+    unsigned long long bytes;
+    OK(cudaDeviceGetGraphMemAttribute(0, attribute, &bytes));
+    return bytes;
+}
+
+START_TEST(memory_freed_in_its_graph)
+{
+    cudaGraph_t graph = hd_new_graph(), clone;
+    cudaGraphNode_t last, copy, freeing;
+    int *scratch = add_allocation(graph, 1 << 20, &last), result = 0;
+    OK(cudaGraphAddMemcpyNode1D(&copy, graph, &last, 1, &result, scratch, 4, cudaMemcpyDefault));
+    FAILS(cudaGraphAddMemFreeNode(&freeing, graph, NULL, 0, scratch), cudaErrorInvalidValue);
+    FAILS(cudaGraphAddMemFreeNode(&freeing, graph, &copy, 1, hd_new_ints(1)),
+          cudaErrorInvalidValue);
+    OK(cudaGraphAddMemFreeNode(&freeing, graph, &copy, 1, scratch));
+    FAILS(cudaGraphAddMemFreeNode(&last, graph, &copy, 1, scratch), cudaErrorInvalidValue);
+    FAILS(cudaGraphClone(&clone, graph), cudaErrorNotSupported);
+    FAILS(cudaGraphDestroyNode(copy), cudaErrorInvalidValue);
+
+    cudaGraphExec_t exec = hd_instantiate(graph), second;
+    FAILS(cudaGraphInstantiate(&second, graph, 0), cudaErrorNotSupported);
+    for (int i = 0; i < 20; i++)
+        OK(cudaGraphLaunch(exec, NULL));
+    OK(cudaDeviceSynchronize());
+    ck_assert_int_eq(result, 5);
+    FAILS(cudaFree(scratch), cudaErrorInvalidValue);
+    ck_assert_uint_eq(statistic(cudaGraphMemAttrUsedMemCurrent), 0);
+    ck_assert_uint_eq(statistic(cudaGraphMemAttrUsedMemHigh), 1 << 20);
+    ck_assert_uint_eq(statistic(cudaGraphMemAttrReservedMemCurrent), 1 << 20);
+    OK(cudaDeviceGraphMemTrim(0));
+    ck_assert_uint_eq(statistic(cudaGraphMemAttrReservedMemCurrent), 0);
+}
+END_TEST
+
+START_TEST(memory_freed_elsewhere)
+{
+    cudaGraph_t graph = hd_new_graph(), freeing = hd_new_graph();
+    cudaGraphNode_t last;
+    int *kept = add_allocation(graph, 4096, &last), result = 0;
+    OK(cudaGraphAddMemFreeNode(&last, freeing, NULL, 0, kept));
+    cudaGraphExec_t allocate = hd_instantiate(graph), release = hd_instantiate(freeing);
+    FAILS(cudaGraphLaunch(release, NULL), cudaErrorInvalidValue);
+
+    sem_t gate;
+    hd_close_gate(&gate, NULL);
+    OK(cudaGraphLaunch(allocate, NULL));
+    FAILS(cudaGraphLaunch(allocate, NULL), cudaErrorInvalidValue);
+    OK(cudaGraphLaunch(release, NULL));
+    OK(cudaGraphLaunch(allocate, NULL));
+    OK(cudaFreeAsync(kept, NULL));
+    OK(cudaGraphLaunch(allocate, NULL));
+    hd_open_gate(&gate);
+
+    OK(cudaGraphExecDestroy(allocate));
+    OK(cudaGraphExecDestroy(release));
+    OK(cudaGraphDestroy(graph));
+    OK(cudaGraphDestroy(freeing));
+    OK(cudaMemcpy(&result, kept, sizeof result, cudaMemcpyDeviceToHost));
+    ck_assert_int_eq(result, 5);
+    OK(cudaFree(kept));
+    ck_assert_uint_eq(statistic(cudaGraphMemAttrReservedMemCurrent), 0);
+}
+END_TEST
+
+START_TEST(memory_is_bounded)
+{
+    hd_use_devices("sm_80:memory=64M");
+    cudaGraph_t graphs[] = {hd_new_graph(), hd_new_graph()};
+    cudaGraphNode_t last;
+    int *first = add_allocation(graphs[0], 40 << 20, &last);
+    add_allocation(graphs[1], 40 << 20, &last);
+    cudaGraphExec_t repeated, other = hd_instantiate(graphs[1]);
+    OK(cudaGraphInstantiate(&repeated, graphs[0], cudaGraphInstantiateFlagAutoFreeOnLaunch));
+    hd_run(repeated);
+    hd_run(repeated);
+    FAILS(cudaGraphLaunch(other, NULL), cudaErrorMemoryAllocation);
+    OK(cudaFree(first));
+    hd_run(other);
+}
+END_TEST
+
+Suite *hd_test_suite(void)
+{
+    Suite *suite = suite_create("graph");
+    TCase *cases = hd_test_case(suite, "update");
+    tcase_add_test(cases, changes_reach_only_later_launches);
+    tcase_add_test(cases, refused_updates_say_why);
+    tcase_add_test(cases, children_and_copies_update);
+    tcase_add_test(cases, memory_freed_in_its_graph);
+    tcase_add_test(cases, memory_freed_elsewhere);
+    tcase_add_test(cases, memory_is_bounded);
+    return suite;
+}

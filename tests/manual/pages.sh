@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# The manual and docs/compatibility.md are complete, well-formed and current.
+# shellcheck source=tests/harness/tap.sh
+. "$(dirname "$0")/../harness/tap.sh"
+manual=$stage/share/man
+
+pages=()
+for source in "$source_dir"/man/pages/*; do
+    section=${source##*.}
+    pages+=("$manual/man${section:0:1}/${source##*/}")
+done
+
+if command -v mandoc >/dev/null; then
+    # A reference to another page can only be checked once the manual is installed.
+    run mandoc -T lint "${pages[@]}"
+    check_equal 'mandoc finds nothing wrong' "$(grep -v 'referenced manual not found' <<<"$out$err")" ''
+else
+    skip 'mandoc finds nothing wrong' 'mandoc is not installed'
+fi
+
+settings=$(sed -n 's/^HD_SETTING(\([A-Z_]*\),.*/\1/p' "$source_dir/lib/util/settings.def")
+check_match 'there are settings' "$settings" '^HEDDLE_DEVICES$'
+described=$(sed -n '/^\.TP/{n;s/\\f[BR]\|\\%//gp}' "$manual/man7/heddle.7")
+check_equal 'heddle(7) describes every setting' "$(grep -Fxv -e "$described" <<<"$settings")" ''
+
+check_equal 'every page of sections 3 and 7 has an example' \
+    "$(grep -L '^\.\\" example ' "$source_dir"/man/pages/*.{3heddle,7})" ''
+
+unshown=
+for example in "$source_dir"/man/examples/*; do
+    name=${example##*/}
+    grep -qx "\.\\\\\" example ${name%.*}" "$source_dir"/man/pages/* || unshown+=" $name"
+done
+check_equal 'every example is on a page' "$unshown" ''
+
+# Each exported call leads to a page that names it.
+lost=$(nm -D --defined-only "$stage"/lib/heddle/libcuda{.so.1,rt.so.13} |
+    sed -nE 's/@.*//; s/(_v[0-9])?(_pt[ds][sz])?$//; s/.* (cu[A-Za-z0-9]*)$/\1/p' | sort -u |
+    awk -v manual="$manual" '{
+        link = manual "/man3/" $1 ".3heddle"
+        found = 0
+        if ((getline target < link) > 0 && sub(/^\.so /, "", target)) {
+            while (!found && (getline line < (manual "/" target)) > 0)
+                found = index(line, "\\fB" $1 "\\fP")
+            close(manual "/" target)
+        }
+        close(link)
+        if (!found)
+            print
+    } END { if (NR < 700) print "only " NR " calls" }')
+check_equal 'every call has a page' "$lost" ''
+
+run sh "$source_dir/man/write-compatibility" "$source_dir" "$stage/lib/heddle/libcuda.so.1"
+check_equal 'docs/compatibility.md is current (or: make compatibility)' \
+    "$(<"$source_dir/docs/compatibility.md")" "$out"
+tap_done
