@@ -2,18 +2,17 @@
 EXTRA_DIST += man/examples man/pages man/expand.awk man/families man/list-calls \
 	man/write-compatibility
 
-libcuda_stage = stage/lib/heddle/libcuda.so.1
 heddleexampledir = $(prefix)/share/heddle/examples
 manual_headers = $(srcdir)/include/heddle/cuda/*.h $(srcdir)/include/heddle/runtime/*_api.h \
 	$(srcdir)/include/heddle/texture_api.h $(srcdir)/include/cuda_profiler_api.h
 
 staged += stage/share/calls
-stage/share/calls: $(libcuda_stage) $(srcdir)/lib/cudart/entry_points.def $(srcdir)/man/families \
+stage/share/calls: $(libcuda) $(srcdir)/lib/cudart/entry_points.def $(srcdir)/man/families \
 		$(srcdir)/man/expand.awk $(srcdir)/man/pages/* $(srcdir)/man/examples/*
 	$(AM_V_GEN)rm -rf stage/share/man $(@D)/heddle/examples
 	$(AM_V_at)$(MKDIR_P) stage/share/man/man1 stage/share/man/man3 stage/share/man/man7 $(@D)/heddle
 	$(AM_V_at)ln -s '$(abs_srcdir)/man/examples' $(@D)/heddle/examples
-	$(AM_V_at)$(SHELL) $(srcdir)/man/list-calls $(srcdir) $(libcuda_stage) >$@.new
+	$(AM_V_at)$(SHELL) $(srcdir)/man/list-calls $(srcdir) $(libcuda) >$@.new
 	$(AM_V_at)$(AWK) -v out=stage/share/man -v examples=$(srcdir)/man/examples \
 	  -f $(srcdir)/man/expand.awk $@.new $(manual_headers) $(srcdir)/man/pages/*
 	$(AM_V_at)mv $@.new $@
@@ -34,6 +33,6 @@ uninstall-manual: stage/share/calls
 	for file in $(srcdir)/man/examples/*; do rm -f "$(DESTDIR)$(heddleexampledir)/$${file##*/}"; done
 
 .PHONY: compatibility
-compatibility: $(libcuda_stage)
-	CC='$(CC)' $(SHELL) $(srcdir)/man/write-compatibility $(srcdir) $(libcuda_stage) >compatibility.new
+compatibility: $(libcuda)
+	CC='$(CC)' $(SHELL) $(srcdir)/man/write-compatibility $(srcdir) $(libcuda) >compatibility.new
 	mv compatibility.new $(srcdir)/docs/compatibility.md
