@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "core/capture.h"
+#include "core/graph/memory.h"
 #include "util/alloc.h"
 
 enum { HOST_PLACE = HD_MAX_DEVICES, NO_PLACE, PLACES, REUSE_SEARCH_LIMIT = 16 };
@@ -256,6 +257,9 @@ CUresult hd_stream_free(hd_stream *stream, CUdeviceptr address)
     hd_allocation *allocation = hd_memory_find_freeable(address);
     if (!allocation)
         return CUDA_ERROR_INVALID_VALUE;
+    hd_graph_memory *from_graph = hd_graph_memory_of(allocation);
+    if (from_graph)
+        return hd_graph_memory_free(from_graph, stream);
     pending_free *pending = hd_calloc(1, sizeof *pending);
     if (!pending)
         return CUDA_ERROR_OUT_OF_MEMORY;

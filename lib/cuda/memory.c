@@ -1,6 +1,7 @@
 /* Allocating, registering, sharing and freeing memory. */
 #include "cuda/entry.h"
 
+#include "core/graph/memory.h"
 #include "core/pool.h"
 #include "core/share.h"
 
@@ -104,6 +105,11 @@ CUresult cuMemFree(CUdeviceptr address)
 {
     HD_ENTER();
     hd_allocation *allocation = hd_memory_find_freeable(address);
+    hd_graph_memory *from_graph = allocation ? hd_graph_memory_of(allocation) : NULL;
+    if (from_graph) {
+        HD_TRY(hd_capture_check_unsafe_call());
+        return hd_graph_memory_free(from_graph, NULL);
+    }
     return allocation ? free_when_unused(allocation, hd_memory_free) : refuse_address(address);
 }
 

@@ -4,6 +4,7 @@ stage_bin_heddle_SOURCES = $(tool_sources) $(tool_support_sources) \
 	tools/heddle/commands.def \
 	tools/heddle/diagnose.c tools/heddle/diagnose.h \
 	tools/heddle/env.c \
+	tools/heddle/example.c \
 	tools/heddle/inspect.c \
 	tools/heddle/main.c \
 	tools/heddle/modules.c tools/heddle/modules.h \

@@ -3,6 +3,7 @@
 #include "core/graph/condition.h"
 #include "core/graph/graph.h"
 #include "core/graph/memory.h"
+#include "core/library.h"
 #include "util/alloc.h"
 
 #include <string.h>
@@ -61,19 +62,20 @@ static CUresult describe_kernel(hd_action *action, const CUDA_KERNEL_NODE_PARAMS
         .kind = HD_WORK_LAUNCH,
         .launch =
             {
-                .function = retained(function),
+                .function = function,
                 .grid = {kernel->gridDimX, kernel->gridDimY, kernel->gridDimZ},
                 .block = {kernel->blockDimX, kernel->blockDimY, kernel->blockDimZ},
                 .dynamic_shared_bytes = kernel->sharedMemBytes,
             },
     };
+    hd_module *module = retained(function->module);
     _Alignas(16) char buffer[HD_MAX_PARAMETER_BYTES];
     CUresult status = hd_launch_pack(&work.launch, kernel->kernelParams, kernel->extra, buffer);
     if (!status)
         status = hd_launch_check(&work.launch);
     if (!status)
         status = take_work(action, &work);
-    hd_object_release(&function->object);
+    hd_object_release(&module->object);
     return status;
 }
 
@@ -323,7 +325,11 @@ void hd_action_release(hd_action *action)
 static CUDA_KERNEL_NODE_PARAMS_v3 kernel_parameters(const hd_action *action)
 {
     const hd_launch *launch = &action->work.launch;
-    const hd_object *library_kernel = (const hd_object *)launch->function->library_kernel;
+    hd_library *library = launch->function->module->library;
+    hd_kernel *kernel;
+    if (!library || !library->object.handle ||
+        hd_library_kernel(library, launch->function->kernel->name, &kernel))
+        kernel = NULL;
     return (CUDA_KERNEL_NODE_PARAMS_v3){
         .func = HD_HANDLE(CUfunction, launch->function),
         .gridDimX = launch->grid[0],
@@ -334,7 +340,7 @@ static CUDA_KERNEL_NODE_PARAMS_v3 kernel_parameters(const hd_action *action)
         .blockDimZ = launch->block[2],
         .sharedMemBytes = launch->dynamic_shared_bytes,
         .kernelParams = action->arguments,
-        .kern = library_kernel ? (CUkernel)(uintptr_t)library_kernel->handle : NULL,
+        .kern = kernel ? HD_HANDLE(CUkernel, kernel) : NULL,
         .ctx = action->context->handle,
     };
 }

@@ -6,14 +6,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MAX_DEVICES 64
-
 typedef struct gauge {
     uint64_t current, highest;
 } gauge;
 
 static hd_list memories = {&memories, &memories};
-static gauge used[MAX_DEVICES], reserved[MAX_DEVICES];
+static gauge used[HD_MAX_DEVICES], reserved[HD_MAX_DEVICES];
 
 static void raise_gauge(gauge *meter, uint64_t bytes)
 {

@@ -38,7 +38,7 @@ void hd_graph_memory_relinquish(hd_graph_memory *memory);
 /* Work that ends a use. */
 hd_work hd_graph_memory_free_work(hd_graph_memory *memory);
 
-/* cuMemFreeAsync; or, with a null stream, cuMemFree once the device is idle. */
+/* cuMemFreeAsync; or, with a null stream, cuMemFree. */
 CUresult hd_graph_memory_free(hd_graph_memory *memory, hd_stream *stream);
 
 void hd_graph_memory_trim(const hd_device *device);

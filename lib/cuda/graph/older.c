@@ -1,12 +1,7 @@
 /* The earlier versions of graph calls, which binaries built against older headers still use. */
-#include <cuda.h>
+#include "cuda/entry.h"
 
 #include <string.h>
-
-/* Begins the definition of a symbol whose name <cuda.h> gives to a later version. */
-#define OLDER(symbol, ...)                                    \
-    CUresult hd_older_##symbol(__VA_ARGS__) __asm__(#symbol); \
-    CUresult hd_older_##symbol(__VA_ARGS__)
 
 static const CUDA_KERNEL_NODE_PARAMS *widen(CUDA_KERNEL_NODE_PARAMS *wide,
                                             const CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
@@ -15,27 +10,27 @@ static const CUDA_KERNEL_NODE_PARAMS *widen(CUDA_KERNEL_NODE_PARAMS *wide,
     return parameters ? memcpy(wide, parameters, sizeof *parameters) : NULL;
 }
 
-OLDER(cuGraphAddKernelNode, CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-      size_t dependency_count, const CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
+HD_OLDER(cuGraphAddKernelNode, CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+         size_t dependency_count, const CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
 {
     CUDA_KERNEL_NODE_PARAMS wide;
     return cuGraphAddKernelNode(node, graph, after, dependency_count, widen(&wide, parameters));
 }
 
-OLDER(cuGraphKernelNodeSetParams, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
+HD_OLDER(cuGraphKernelNodeSetParams, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
 {
     CUDA_KERNEL_NODE_PARAMS wide;
     return cuGraphKernelNodeSetParams(node, widen(&wide, parameters));
 }
 
-OLDER(cuGraphExecKernelNodeSetParams, CUgraphExec executable, CUgraphNode node,
-      const CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
+HD_OLDER(cuGraphExecKernelNodeSetParams, CUgraphExec executable, CUgraphNode node,
+         const CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
 {
     CUDA_KERNEL_NODE_PARAMS wide;
     return cuGraphExecKernelNodeSetParams(executable, node, widen(&wide, parameters));
 }
 
-OLDER(cuGraphKernelNodeGetParams, CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
+HD_OLDER(cuGraphKernelNodeGetParams, CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1 *parameters)
 {
     CUDA_KERNEL_NODE_PARAMS wide;
     CUresult status = cuGraphKernelNodeGetParams(node, parameters ? &wide : NULL);
@@ -44,41 +39,41 @@ OLDER(cuGraphKernelNodeGetParams, CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1 *
     return status;
 }
 
-OLDER(cuGraphAddNode, CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-      size_t dependency_count, CUgraphNodeParams *parameters)
+HD_OLDER(cuGraphAddNode, CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+         size_t dependency_count, CUgraphNodeParams *parameters)
 {
     return cuGraphAddNode(node, graph, after, NULL, dependency_count, parameters);
 }
 
-OLDER(cuGraphGetEdges, CUgraph graph, CUgraphNode *from, CUgraphNode *to, size_t *count)
+HD_OLDER(cuGraphGetEdges, CUgraph graph, CUgraphNode *from, CUgraphNode *to, size_t *count)
 {
     return cuGraphGetEdges(graph, from, to, NULL, count);
 }
 
-OLDER(cuGraphNodeGetDependencies, CUgraphNode node, CUgraphNode *nodes, size_t *count)
+HD_OLDER(cuGraphNodeGetDependencies, CUgraphNode node, CUgraphNode *nodes, size_t *count)
 {
     return cuGraphNodeGetDependencies(node, nodes, NULL, count);
 }
 
-OLDER(cuGraphNodeGetDependentNodes, CUgraphNode node, CUgraphNode *nodes, size_t *count)
+HD_OLDER(cuGraphNodeGetDependentNodes, CUgraphNode node, CUgraphNode *nodes, size_t *count)
 {
     return cuGraphNodeGetDependentNodes(node, nodes, NULL, count);
 }
 
-OLDER(cuGraphAddDependencies, CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
-      size_t count)
+HD_OLDER(cuGraphAddDependencies, CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+         size_t count)
 {
     return cuGraphAddDependencies(graph, from, to, NULL, count);
 }
 
-OLDER(cuGraphRemoveDependencies, CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
-      size_t count)
+HD_OLDER(cuGraphRemoveDependencies, CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+         size_t count)
 {
     return cuGraphRemoveDependencies(graph, from, to, NULL, count);
 }
 
-OLDER(cuGraphInstantiate_v2, CUgraphExec *executable, CUgraph graph, CUgraphNode *error_node,
-      char *log, size_t log_size)
+HD_OLDER(cuGraphInstantiate_v2, CUgraphExec *executable, CUgraph graph, CUgraphNode *error_node,
+         char *log, size_t log_size)
 {
     if (error_node)
         *error_node = NULL;
@@ -87,14 +82,14 @@ OLDER(cuGraphInstantiate_v2, CUgraphExec *executable, CUgraph graph, CUgraphNode
     return cuGraphInstantiate(executable, graph, 0);
 }
 
-OLDER(cuGraphInstantiate, CUgraphExec *executable, CUgraph graph, CUgraphNode *error_node,
-      char *log, size_t log_size)
+HD_OLDER(cuGraphInstantiate, CUgraphExec *executable, CUgraph graph, CUgraphNode *error_node,
+         char *log, size_t log_size)
 {
     return hd_older_cuGraphInstantiate_v2(executable, graph, error_node, log, log_size);
 }
 
-OLDER(cuGraphExecUpdate, CUgraphExec executable, CUgraph graph, CUgraphNode *error_node,
-      CUgraphExecUpdateResult *result)
+HD_OLDER(cuGraphExecUpdate, CUgraphExec executable, CUgraph graph, CUgraphNode *error_node,
+         CUgraphExecUpdateResult *result)
 {
     CUgraphExecUpdateResultInfo info = {.result = CU_GRAPH_EXEC_UPDATE_ERROR};
     CUresult status = cuGraphExecUpdate(executable, graph, &info);
@@ -105,24 +100,24 @@ OLDER(cuGraphExecUpdate, CUgraphExec executable, CUgraph graph, CUgraphNode *err
     return status;
 }
 
-OLDER(cuStreamBeginCapture, CUstream stream)
+HD_OLDER(cuStreamBeginCapture, CUstream stream)
 {
     return cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_RELAXED);
 }
 
-OLDER(cuStreamGetCaptureInfo, CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id)
+HD_OLDER(cuStreamGetCaptureInfo, CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id)
 {
     return cuStreamGetCaptureInfo(stream, status, id, NULL, NULL, NULL, NULL);
 }
 
-OLDER(cuStreamGetCaptureInfo_v2, CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
-      CUgraph *graph, const CUgraphNode **after, size_t *count)
+HD_OLDER(cuStreamGetCaptureInfo_v2, CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
+         CUgraph *graph, const CUgraphNode **after, size_t *count)
 {
     return cuStreamGetCaptureInfo(stream, status, id, graph, after, NULL, count);
 }
 
-OLDER(cuStreamUpdateCaptureDependencies, CUstream stream, CUgraphNode *after, size_t count,
-      unsigned int flags)
+HD_OLDER(cuStreamUpdateCaptureDependencies, CUstream stream, CUgraphNode *after, size_t count,
+         unsigned int flags)
 {
     return cuStreamUpdateCaptureDependencies(stream, after, NULL, count, flags);
 }
