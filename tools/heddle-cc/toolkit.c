@@ -95,27 +95,35 @@ const char *hd_cc_closed_library(const char *word)
     return NULL;
 }
 
-void hd_cc_explain_closed(const char *product)
+/* Whether a line of messages is an error about a function or header whose name starts so. */
+static bool blames(const char *line, const char *stem)
 {
-    hd_cc_note("this program uses %s, a closed NVIDIA library that cannot run on Heddle. Replace "
-               "its calls with kernels, or with a host library, which may use device pointers",
-               product);
+    const char *error = strstr(line, "error: ");
+    if (!error)
+        return strstr(line, HD_CC_FORMAT("undefined reference to `%s", stem));
+    const char *file = hd_cc_base_name(hd_cc_slice(line, error));
+    return (hd_cc_after(file, stem) && strstr(file, ".h:")) ||
+           (strstr(error, "file not found") && strstr(error, HD_CC_FORMAT("'%s", stem))) ||
+           (strstr(error, "No such file") && strstr(error, HD_CC_FORMAT(" %s", stem)));
 }
 
 void hd_cc_explain_failure(const char *messages)
 {
     hd_cc_list lines = hd_cc_lines(messages);
-    for (size_t i = 0; i < HD_COUNT(closed_libraries); i++) {
-        const char *stem = closed_libraries[i].stem;
-        for (uint32_t n = 0; n < lines.count; n++) {
-            const char *line = lines.items[n];
-            if (strstr(line, HD_CC_FORMAT("undefined reference to `%s", stem)) ||
-                (strstr(line, "file not found") && strstr(line, HD_CC_FORMAT("'%s", stem))) ||
-                (strstr(line, "No such file") && strstr(line, HD_CC_FORMAT(" %s", stem)))) {
-                hd_cc_explain_closed(closed_libraries[i].product);
-                break;
-            }
-        }
+    bool lacks_generators = strstr(messages, "'curand_kernel.h' file not found");
+    if (lacks_generators)
+        hd_cc_note(
+            "curand_kernel.h works on Heddle, but is NVIDIA's: add -I with a folder that has "
+            "it, from a toolkit or from conda-forge's libcurand-dev");
+    for (size_t i = 0; i < HD_COUNT(closed_libraries) && !lacks_generators; i++) {
+        uint32_t n = 0;
+        while (n < lines.count && !blames(lines.items[n], closed_libraries[i].stem))
+            n++;
+        if (n < lines.count)
+            hd_cc_note("this program uses %s, a closed NVIDIA library that cannot run on Heddle. "
+                       "Replace its calls with kernels, or with a host library, which may use "
+                       "device pointers",
+                       closed_libraries[i].product);
     }
     if (strstr(messages, "'thrust/") || strstr(messages, "'cub/"))
         hd_cc_note("Thrust and CUB are in Debian's libthrust-dev and libcub-dev, and in "

@@ -21,6 +21,5 @@ void hd_cc_explain_failure(const char *messages);
 
 /* The product that a linker word such as -lcublas belongs to, or null if it is not closed. */
 const char *hd_cc_closed_library(const char *word);
-void hd_cc_explain_closed(const char *product);
 
 #endif

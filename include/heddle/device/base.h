@@ -9,6 +9,9 @@
 // heddle-cc turns these launch bounds, which no kernel could have, into a register limit.
 #define __maxnreg__(registers) __attribute__((launch_bounds(2147483647, registers)))
 
+#define __inline_hint__ inline
+#define __nv_pure__ __attribute__((__pure__))
+
 // With no line records of its own, an intrinsic's instructions belong to the line that calls it.
 #define __HEDDLE_INTRINSIC __device__ inline __attribute__((__always_inline__, __nodebug__))
 
