@@ -90,9 +90,10 @@ struct hd_ptx_module {
     hd_ptx_contents contents;
     bool debug, narrows_doubles; /* options of .target */
     uint32_t symbol_count;
-    hd_map globals; /* symbols by name */
-    hd_map files;   /* paths by their .file number */
-    hd_ptx_symbols variables;
+    hd_map globals;                         /* symbols by name */
+    hd_map files;                           /* paths by their .file number */
+    hd_ptx_symbols variables;               /* global and constant */
+    hd_ptx_symbols constants;               /* the constant ones that are defined */
     HD_VECTOR(hd_ptx_function *) functions; /* with kernels and sets of call targets */
 };
 

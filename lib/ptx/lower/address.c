@@ -103,12 +103,8 @@ hd_ir_inst *hd_ptx_from_generic(hd_ptx_lowering *l, hd_ir_space space, hd_ir_ins
 {
     if (hd_ir_address_type(space) == HD_IR_I64)
         return address;
-    return binary(l->b, HD_IR_SUB, address, window_base(l->b, space));
-}
-
-static bool is_constant_variable(const hd_ptx_symbol *symbol)
-{
-    return symbol->space == HD_IR_CONSTANT && symbol->defined;
+    return binary(l->b, HD_IR_SUB, address,
+                  resize(l->b, address->type, false, window_base(l->b, space)));
 }
 
 /* Constants and parameters take little room, so 32 bits of an address there are enough, given any
@@ -116,11 +112,10 @@ static bool is_constant_variable(const hd_ptx_symbol *symbol)
 static hd_ir_inst *complete_address(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *low)
 {
     hd_ir_builder *b = l->b;
-    const hd_ptx_symbols *variables = &l->frame->compilation->module->variables;
+    const hd_ptx_symbols *variables = &l->frame->compilation->module->constants;
     hd_ir_inst *nearby = space == HD_IR_PARAM ? hd_ir_read_special(b, HD_IR_PARAM_BASE) : NULL;
-    for (uint32_t i = 0; space == HD_IR_CONSTANT && !nearby && i < variables->count; i++)
-        if (is_constant_variable(variables->items[i]))
-            nearby = loaded_symbol(l, variables->items[i]);
+    if (space == HD_IR_CONSTANT && variables->count)
+        nearby = loaded_symbol(l, variables->items[0]);
     if (!nearby)
         hd_ptx_fail(l, "this address needs a 64-bit register");
     hd_ir_inst *distance = binary(b, HD_IR_SUB, low, resize(b, HD_IR_I32, false, nearby));
@@ -161,7 +156,9 @@ void hd_ptx_lower_cvta(hd_ptx_lowering *l)
 {
     bool to_space = hd_ptx_take(l, "to");
     hd_ir_space space = hd_ptx_take_space(l);
-    hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(U64));
+    /* The low half of a generic address is enough to find an offset. */
+    bool to_offset = to_space && hd_ir_address_type(space) == HD_IR_I32;
+    hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(U64) | (to_offset ? HD_PTX_SET(U32) : 0));
     const hd_ptx_symbol *symbol = symbol_in(hd_ptx_operand_at(l, 1));
     if (space == HD_IR_GENERIC)
         hd_ptx_fail(l, "a state space is missing");
@@ -182,13 +179,12 @@ static hd_ir_inst *is_within(hd_ir_builder *b, hd_ir_inst *address, hd_ir_inst *
 
 static hd_ir_inst *is_constant_address(hd_ptx_lowering *l, hd_ir_inst *address)
 {
-    const hd_ptx_symbols *variables = &l->frame->compilation->module->variables;
+    const hd_ptx_symbols *variables = &l->frame->compilation->module->constants;
     hd_ir_inst *found = constant(l->b, HD_IR_I1, 0);
     for (uint32_t i = 0; i < variables->count; i++)
-        if (is_constant_variable(variables->items[i]))
-            found = binary(l->b, HD_IR_OR, found,
-                           is_within(l->b, address, loaded_symbol(l, variables->items[i]),
-                                     constant(l->b, HD_IR_I64, variables->items[i]->size)));
+        found = binary(l->b, HD_IR_OR, found,
+                       is_within(l->b, address, loaded_symbol(l, variables->items[i]),
+                                 constant(l->b, HD_IR_I64, variables->items[i]->size)));
     return found;
 }
 

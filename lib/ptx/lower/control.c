@@ -47,6 +47,8 @@ void hd_ptx_lower_brx(hd_ptx_lowering *l)
     const hd_ptx_operand *list = hd_ptx_operand_at(l, 1);
     if (list->kind != HD_PTX_SYMBOL || !list->symbol->label_count)
         hd_ptx_fail(l, "expected the label of a .branchtargets list");
+    /* A long list of one label makes little IR, but still takes time. */
+    l->frame->compilation->operations += list->symbol->label_count;
     hd_ir_inst *index = hd_ptx_source(l, 0, HD_PTX_U32);
     hd_ir_block *outside =
         begin_if(l->b, with_const(l->b, HD_IR_ULT, index, list->symbol->label_count));

@@ -169,10 +169,12 @@ static hd_ir_inst *coarse_reciprocal(hd_ir_builder *b, hd_ir_inst *x)
 static void lower_root_or_reciprocal(hd_ptx_lowering *l, hd_ir_op op)
 {
     form f = take_form(l, HD_PTX_REAL_TYPES);
+    f.flush |= op == HD_IR_FDIV && hd_ptx_take(l, "ftz");
     hd_ir_inst *x = hd_ptx_float_element(l->b, f.type, hd_ptx_source(l, 1, f.type), 0, f.flush);
     bool approximate = (f.type == HD_PTX_F32 || op == HD_IR_FDIV) && hd_ptx_take(l, "approx");
     if (approximate && f.type == HD_PTX_F64) {
-        hd_ptx_need_one(l, "ftz");
+        if (!f.flush)
+            hd_ptx_need_one(l, "ftz");
         hd_ptx_result(l, f.type, coarse_reciprocal(l->b, x));
         return;
     }

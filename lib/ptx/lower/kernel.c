@@ -119,6 +119,8 @@ static void lower_function(hd_ptx_compilation *c, const hd_ptx_routine *routine)
     hd_ir_builder builder = {.block = routine->ir->blocks.items[0]};
     hd_ptx_frame frame = {.compilation = c, .routine = routine, .epoch = 1, .start = builder.block};
     hd_ptx_lowering l = {.b = &builder, .arena = c->program->arena, .frame = &frame};
+    builder.location = c->program->locations.count;
+    HD_PUSH(l.arena, c->program->locations, (hd_ir_location){.ptx_line = function->symbol->line});
     hd_ptx_survey_registers(&l);
     find_targets(&l, function);
     hd_ptx_enter_frame(&l);

@@ -43,6 +43,12 @@ void hd_ptx_lower_mov(hd_ptx_lowering *l)
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SCALAR_TYPES | HD_PTX_HALF_TYPES | BYTE_TYPES |
                                                HD_PTX_SET(PRED) | HD_PTX_SET(B128));
     const hd_ptx_operand *to = hd_ptx_operand_at(l, 0), *from = hd_ptx_operand_at(l, 1);
+    if (type == HD_PTX_B128 && from->kind == HD_PTX_INTEGER) {
+        hd_ir_inst *low = hd_ptx_read(l, from, HD_PTX_B64);
+        hd_ptx_write_vector(l, to, HD_PTX_B64, 2,
+                            (hd_ir_inst *[]){low, with_const(l->b, HD_IR_ASHR, low, 63)});
+        return;
+    }
     if (count == 1 && (length_of(to) > 1 || length_of(from) > 1)) {
         repack(l, hd_ptx_types[type].bits);
         return;

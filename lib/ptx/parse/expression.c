@@ -8,6 +8,11 @@ static hd_ptx_constant integer(uint64_t bits, bool is_unsigned)
     return (hd_ptx_constant){bits, HD_PTX_INTEGER, is_unsigned};
 }
 
+static hd_ptx_constant truth(bool holds)
+{
+    return integer(holds ? 1 : 0, false);
+}
+
 static hd_ptx_constant real(double value)
 {
     hd_ptx_constant constant = {.kind = HD_PTX_DOUBLE};
@@ -104,12 +109,12 @@ static int precedence(int kind)
 static hd_ptx_constant compare(hd_ptx_parser *p, int operation, bool less, bool equal, bool greater)
 {
     switch (operation) {
-    case '<': return integer(less, false);
-    case '>': return integer(greater, false);
-    case HD_TOKEN_LESS_EQUAL: return integer(less || equal, false);
-    case HD_TOKEN_GREATER_EQUAL: return integer(greater || equal, false);
-    case HD_TOKEN_EQUAL: return integer(equal, false);
-    case HD_TOKEN_NOT_EQUAL: return integer(!equal, false);
+    case '<': return truth(less);
+    case '>': return truth(greater);
+    case HD_TOKEN_LESS_EQUAL: return truth(less || equal);
+    case HD_TOKEN_GREATER_EQUAL: return truth(greater || equal);
+    case HD_TOKEN_EQUAL: return truth(equal);
+    case HD_TOKEN_NOT_EQUAL: return truth(!equal);
     default: hd_ptx_reject(p, "this operator takes integers");
     }
 }
@@ -151,8 +156,8 @@ static hd_ptx_constant combine(hd_ptx_parser *p, int operation, hd_ptx_constant 
     case '&': return integer(x & y, is_unsigned);
     case '^': return integer(x ^ y, is_unsigned);
     case '|': return integer(x | y, is_unsigned);
-    case HD_TOKEN_AND: return integer(x && y, false);
-    case HD_TOKEN_OR: return integer(x || y, false);
+    case HD_TOKEN_AND: return truth(x && y);
+    case HD_TOKEN_OR: return truth(x || y);
     default: {
         bool less = is_unsigned ? x < y : (int64_t)x < (int64_t)y;
         return compare(p, operation, less, x == y, !less && x != y);

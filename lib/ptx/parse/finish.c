@@ -115,9 +115,13 @@ void hd_ptx_finish_module(hd_ptx_parser *p)
     hd_ptx_lay_out(module, &p->scratch);
 
     HD_VECTOR(hd_ptx_variable) variables = {0};
-    for (uint32_t i = 0; i < module->variables.count; i++)
-        if (module->variables.items[i]->defined)
-            HD_PUSH(p->arena, variables, describe_variable(p, module->variables.items[i]));
+    for (uint32_t i = 0; i < module->variables.count; i++) {
+        hd_ptx_symbol *symbol = module->variables.items[i];
+        if (symbol->defined)
+            HD_PUSH(p->arena, variables, describe_variable(p, symbol));
+        if (symbol->defined && symbol->space == HD_IR_CONSTANT)
+            HD_PUSH(p->arena, module->constants, symbol);
+    }
 
     HD_VECTOR(hd_ptx_kernel) kernels = {0};
     HD_VECTOR(const char *) names = {0};

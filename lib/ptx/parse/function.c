@@ -100,8 +100,8 @@ static void parse_branch_targets(hd_ptx_parser *p, const hd_ptx_token *name)
         uint64_t count = hd_ptx_parse_count(p, HD_PTX_MAX_OPERANDS, "the number of labels");
         hd_ptx_expect(p, '>');
         /* Each of these labels has to be written out somewhere. */
-        p->ranged_label_bytes += count * label.length;
-        if (p->ranged_label_bytes > 16 * (uint64_t)p->module->contents.length)
+        p->ranged_label_bytes += count * (label.length + 2);
+        if (p->ranged_label_bytes > 4 * (uint64_t)p->module->contents.length)
             hd_ptx_reject(p, "there are more branch targets than the module can define");
         for (uint32_t i = 0; i < count; i++) {
             hd_ptx_token member = label;
@@ -211,7 +211,8 @@ void hd_ptx_parse_function(hd_ptx_parser *p, hd_ptx_linkage linkage)
     }
     if (model.defined)
         parse_body(p, p->function);
-    else if (p->token.kind != HD_TOKEN_DIRECTIVE && !hd_ptx_accept(p, ';'))
+    else if (p->token.kind != HD_TOKEN_DIRECTIVE && p->token.kind != HD_TOKEN_END &&
+             !hd_ptx_accept(p, ';'))
         hd_ptx_reject_token(p, "'{' or ';'");
     hd_ptx_close_scope(p);
     p->function = NULL;

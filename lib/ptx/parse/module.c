@@ -35,7 +35,7 @@ static uint32_t architecture_named(const hd_ptx_token *name)
                                                           : 0;
     size_t digits = strspn(name->text + prefix, "0123456789"), end = prefix + digits;
     end += name->text[end] == 'a' || name->text[end] == 'f';
-    return prefix && digits >= 2 && digits <= 3 && end == name->length
+    return prefix && name->text[prefix] != '0' && digits >= 2 && digits <= 3 && end == name->length
                ? (uint32_t)strtoul(name->text + prefix, NULL, 10)
                : 0;
 }

@@ -1,0 +1,42 @@
+#include "tests/ptx/fatbin_writer.h"
+
+#include <lz4.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
+
+enum { ENTRY_HEADER_BYTES = 80 };
+
+static void put(char *at, uint64_t value, size_t bytes)
+{
+    memcpy(at, &value, bytes);
+}
+
+void add_entry(hd_text *fatbin, entry_kind kind, uint32_t architecture, packing how,
+               const char *text)
+{
+    if (!fatbin->length)
+        hd_text_append(fatbin, "\x50\xED\x55\xBA\1\0\x10\0\0\0\0\0\0\0\0", FIRST_ENTRY_AT);
+    size_t full = strlen(text) + 1, room = 2 * full + 256, packed = full;
+    char *entry = calloc(1, ENTRY_HEADER_BYTES + room);
+    if (!entry)
+        abort();
+    char *payload = entry + ENTRY_HEADER_BYTES;
+    if (how == LZ4)
+        packed = (size_t)LZ4_compress_default(text, payload, (int)full, (int)room);
+    else if (how == ZSTD)
+        packed = ZSTD_compress(payload, room, text, full, 1);
+    else
+        memcpy(payload, text, full);
+    memset(payload + packed, 0, 8);
+    put(entry, 0x01010000U | kind, 4);
+    put(entry + 4, ENTRY_HEADER_BYTES, 4);
+    put(entry + 8, hd_round_up(packed, 8), 8);
+    put(entry + 16, how == RAW ? 0 : packed, 4);
+    put(entry + 28, architecture, 4);
+    put(entry + 40, how == LZ4 ? 0x2011 : how == ZSTD ? 0x8011 : 0x11, 8);
+    put(entry + 56, how == RAW ? 0 : full, 8);
+    hd_text_append(fatbin, entry, ENTRY_HEADER_BYTES + hd_round_up(packed, 8));
+    put(fatbin->data + FATBIN_SIZE_AT, fatbin->length - FIRST_ENTRY_AT, 8);
+    free(entry);
+}

@@ -1,0 +1,25 @@
+/* Writes fatbins as nvcc does. */
+#ifndef HD_TESTS_PTX_FATBIN_WRITER_H
+#define HD_TESTS_PTX_FATBIN_WRITER_H
+
+#include "util/text.h"
+
+typedef enum packing { RAW, LZ4, ZSTD, PACKING_COUNT } packing;
+typedef enum entry_kind { PTX_ENTRY = 1, MACHINE_CODE_ENTRY = 2 } entry_kind;
+
+/* The offsets of some fields in a fatbin whose first entry follows its header. */
+enum { FATBIN_SIZE_AT = 8, FIRST_ENTRY_AT = 16, FIRST_FULL_SIZE_AT = FIRST_ENTRY_AT + 56 };
+
+typedef struct fatbin_wrapper {
+    uint32_t magic, version;
+    const void *image;
+    const void *const *parts;
+} fatbin_wrapper;
+
+enum { WRAPPER_MAGIC = 0x466243B1 };
+
+/* Starts the fatbin if it is empty. */
+void add_entry(hd_text *fatbin, entry_kind kind, uint32_t architecture, packing how,
+               const char *text);
+
+#endif

@@ -1,0 +1,17 @@
+/* A libFuzzer target for images, and the PTX inside them. */
+#include "tests/ptx/survive.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *problem = survive_image(data, size, &(survival){0});
+    if (problem) {
+        fputs(problem, stderr);
+        abort();
+    }
+    return 0;
+}

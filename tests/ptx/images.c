@@ -1,0 +1,180 @@
+/* Fatbins and linking. */
+#include "ptx/ptx.h"
+#include "tests/harness/suite.h"
+#include "tests/ptx/device.h"
+#include "tests/ptx/fatbin_writer.h"
+
+#include <string.h>
+
+#define HEADER ".version 8.0\n.target sm_75\n.address_size 64\n"
+/* A kernel whose body leaves its answer in `r`. */
+#define KERNEL(body)                                                                \
+    ".visible .entry k(.param .u64 out) { .reg .b32 r, s; .reg .b64 a;\n" body "\n" \
+    "ld.param.u64 a, [out]; st.global.b32 [a], r; }\n"
+
+static const char answer[] = HEADER KERNEL("mov.b32 r, 42;");
+
+static uint32_t run(const void *image)
+{
+    CUfunction kernel;
+    MUST(cuModuleGetFunction(&kernel, load_module(image), "k"));
+    uint32_t *result = allocate_managed(sizeof *result);
+    MUST(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, (void *[]){&result}, NULL));
+    MUST(cuCtxSynchronize());
+    return *result;
+}
+
+static void check_refusal(const void *image, size_t size, CUresult status, const char *message)
+{
+    hd_text ptx = {0}, log = {0};
+    ck_assert_int_eq(hd_ptx_extract(image, size, 80, &ptx, &log), status);
+    ck_assert_msg(strstr(hd_text_string(&log), message), "the log says: %s", hd_text_string(&log));
+    hd_text_free(&ptx);
+    hd_text_free(&log);
+}
+
+START_TEST(every_container_gives_the_same_result)
+{
+    open_device(_i);
+    ck_assert_uint_eq(run(answer), 42);
+    ck_assert_uint_eq(run(&(fatbin_wrapper){WRAPPER_MAGIC, 1, answer, NULL}), 42);
+    for (packing how = RAW; how < PACKING_COUNT; how++) {
+        hd_text fatbin = {0};
+        add_entry(&fatbin, MACHINE_CODE_ENTRY, 80, RAW, "\177ELF");
+        add_entry(&fatbin, PTX_ENTRY, 75, how, answer);
+        ck_assert_uint_eq(run(fatbin.data), 42);
+        ck_assert_uint_eq(run(&(fatbin_wrapper){WRAPPER_MAGIC, 1, fatbin.data, NULL}), 42);
+        hd_text_free(&fatbin);
+    }
+}
+END_TEST
+
+START_TEST(the_highest_entry_not_above_the_device_is_taken)
+{
+    hd_text fatbin = {0};
+    add_entry(&fatbin, PTX_ENTRY, 52, ZSTD, "52");
+    add_entry(&fatbin, PTX_ENTRY, 90, RAW, "90");
+    add_entry(&fatbin, PTX_ENTRY, 80, LZ4, "80");
+    add_entry(&fatbin, PTX_ENTRY, 75, RAW, "75");
+    static const struct {
+        uint32_t device;
+        const char *taken;
+    } cases[] = {{70, "52"}, {75, "75"}, {80, "80"}, {89, "80"}};
+    for (size_t i = 0; i < HD_COUNT(cases); i++) {
+        hd_text ptx = {0};
+        MUST(hd_ptx_extract(fatbin.data, fatbin.length, cases[i].device, &ptx, NULL));
+        ck_assert_str_eq(ptx.data, cases[i].taken);
+        hd_text_free(&ptx);
+    }
+    hd_text_free(&fatbin);
+}
+END_TEST
+
+START_TEST(an_image_without_usable_ptx_says_how_to_rebuild)
+{
+    hd_text fatbin = {0};
+    add_entry(&fatbin, MACHINE_CODE_ENTRY, 80, RAW, "\177ELF");
+    check_refusal(fatbin.data, fatbin.length, CUDA_ERROR_NO_BINARY_FOR_GPU,
+                  "-gencode arch=compute_80,code=compute_80");
+    add_entry(&fatbin, PTX_ENTRY, 120, RAW, answer);
+    check_refusal(fatbin.data, SIZE_MAX, CUDA_ERROR_NO_BINARY_FOR_GPU, "needs sm_120");
+    check_refusal("\177ELF\2\1", SIZE_MAX, CUDA_ERROR_NO_BINARY_FOR_GPU, "holds no PTX");
+    hd_text_free(&fatbin);
+}
+END_TEST
+
+START_TEST(damaged_images_are_refused)
+{
+    hd_text fatbin = {0};
+    add_entry(&fatbin, PTX_ENTRY, 75, (packing)_i, answer);
+    for (size_t size = 4; size < fatbin.length; size++)
+        check_refusal(fatbin.data, size, CUDA_ERROR_INVALID_IMAGE, "cut short");
+    fatbin.data[FIRST_FULL_SIZE_AT]--;
+    check_refusal(fatbin.data, fatbin.length, CUDA_ERROR_INVALID_IMAGE, "does not decompress");
+    fatbin.data[FIRST_FULL_SIZE_AT + 4] = 1;
+    check_refusal(fatbin.data, fatbin.length, CUDA_ERROR_INVALID_PTX, "limit of 536870912 bytes");
+    check_refusal("\1\2\3\4\5", SIZE_MAX, CUDA_ERROR_INVALID_IMAGE, "neither PTX nor a fatbin");
+    check_refusal(&(fatbin_wrapper){WRAPPER_MAGIC, 1, answer, NULL}, sizeof(fatbin_wrapper),
+                  CUDA_ERROR_INVALID_IMAGE, "cannot come from a file");
+    hd_text_free(&fatbin);
+}
+END_TEST
+
+#define FUNCTION(linkage, name, body) linkage " .func (.reg .b32 r) " name " { " body " }\n"
+
+static const struct {
+    const char *first, *second;
+    uint32_t result;
+} links[] = {
+    {HEADER ".extern .func (.reg .b32 r) f;\n.extern .global .u32 v;\n" KERNEL(
+         "call (r), f; ld.global.u32 s, [v]; add.u32 r, r, s;"),
+     HEADER ".visible .global .u32 v = 30;\n" FUNCTION(".visible", "f", "mov.b32 r, 4;"), 34},
+    /* Private names stay apart, even one that is spelled as an opcode. */
+    {HEADER ".global .u32 ret = 1;\n.extern .func (.reg .b32 r) f;\n" FUNCTION(
+         "", "g", "ld.global.u32 r, [ret]; ret;")
+         KERNEL("call (r), f; call (s), g; add.u32 r, r, s;"),
+     HEADER ".global .u32 ret = 20;\n" FUNCTION("", "g", "ld.global.u32 r, [ret]; ret;")
+         FUNCTION(".visible", "f", "call (r), g;"),
+     21},
+    /* A private name yields to a public one that comes later. */
+    {HEADER ".global .u32 v = 1;\n" KERNEL("ld.global.u32 r, [v];"),
+     HEADER ".visible .global .u32 v = 2;\n", 1},
+    {HEADER ".weak .global .u32 v = 1;\n" FUNCTION(".weak", "f", "ld.global.u32 r, [v];")
+         KERNEL("call (r), f;"),
+     HEADER ".visible .global .u32 v = 5;\n" FUNCTION(".visible", "f",
+                                                      "ld.global.u32 r, [v]; shl.b32 r, r, 1;"),
+     10},
+    {HEADER ".weak .global .u32 v = 7;\n" KERNEL("ld.global.u32 r, [v];"),
+     HEADER ".weak .global .u32 v = 8;\n", 7},
+    {HEADER ".common .global .u32 v[1];\n" KERNEL("ld.global.u32 r, [v+4];"),
+     HEADER ".common .global .u32 v[2] = {0, 6};\n", 6},
+    {HEADER ".extern .global .u32 v;\n.global .u64 p = v;\n.file 1 \"a.cu\"\n" KERNEL(
+         ".loc 1 2 3\nld.global.u64 a, [p]; ld.global.u32 r, [a];"),
+     "\xEF\xBB\xBF" HEADER ".file 1 \"b.cu\"\n.visible .global .u32 v = 9; // no newline", 9},
+};
+
+START_TEST(linking_resolves_names)
+{
+    open_device(INTERPRETER);
+    hd_text first = {0}, second = {0}, later = {0};
+    add_entry(&first, PTX_ENTRY, 75, ZSTD, links[_i].first);
+    add_entry(&second, PTX_ENTRY, 75, RAW, links[_i].second);
+    add_entry(&later, PTX_ENTRY, 121, RAW, "as NVIDIA's device runtime has");
+    const void *parts[] = {first.data, later.data, second.data, NULL};
+    ck_assert_uint_eq(run(&(fatbin_wrapper){WRAPPER_MAGIC, 2, later.data, parts}),
+                      links[_i].result);
+    hd_text_free(&first);
+    hd_text_free(&second);
+    hd_text_free(&later);
+}
+END_TEST
+
+START_TEST(linking_names_the_input_at_fault)
+{
+    static const char *const cases[][3] = {
+        {answer, answer, "input 2, line 4: error: k is already defined"},
+        {answer, HEADER ".visible .global .u32 k;", "input 2, line 4: error: k is something else"},
+        {HEADER "nonsense", answer, "input 1, line 4: error: expected"},
+    };
+    for (size_t i = 0; i < HD_COUNT(cases); i++) {
+        hd_text ptx = {0}, log = {0};
+        ck_assert_int_eq(hd_ptx_link(cases[i], 2, &ptx, &log), CUDA_ERROR_INVALID_PTX);
+        ck_assert_msg(strstr(log.data, cases[i][2]), "the log says: %s", log.data);
+        hd_text_free(&ptx);
+        hd_text_free(&log);
+    }
+}
+END_TEST
+
+Suite *hd_test_suite(void)
+{
+    Suite *suite = suite_create("images");
+    TCase *fatbins = hd_test_case(suite, "fatbins"), *linking = hd_test_case(suite, "linking");
+    tcase_add_loop_test(fatbins, every_container_gives_the_same_result, 0, ENGINE_COUNT);
+    tcase_add_test(fatbins, the_highest_entry_not_above_the_device_is_taken);
+    tcase_add_test(fatbins, an_image_without_usable_ptx_says_how_to_rebuild);
+    tcase_add_loop_test(fatbins, damaged_images_are_refused, LZ4, PACKING_COUNT);
+    tcase_add_loop_test(linking, linking_resolves_names, 0, HD_COUNT(links));
+    tcase_add_test(linking, linking_names_the_input_at_fault);
+    return suite;
+}

@@ -1,0 +1,81 @@
+/* Runs the kernels in programs/, on both engines. A kernel takes the address of zeroed words, and a
+ * comment gives its name, its number of threads and what must come of it:
+ *
+ *     // run NAME 32: 7 0xFF 5*3 16..31     the first words; 5*3 is 5, three times
+ *     // run NAME 1: fault 714              the error that it ends with
+ */
+#include "tests/harness/suite.h"
+#include "tests/ptx/device.h"
+#include "util/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OUTPUT_WORDS = 1024, DYNAMIC_SHARED_BYTES = 256 };
+
+static const char *const files[] = {"calls",    "control",   "data", "legacy",
+                                    "maskless", "spellings", "warps"};
+static const char marker[] = "\n// run ";
+
+static void check_words(const char *name, const char *list, const uint32_t *words)
+{
+    size_t index = 0;
+    for (char *at = (char *)list; *at == ' ';) {
+        uint32_t value = (uint32_t)strtoll(at, &at, 0), count = 1, step = *at == '.';
+        if (*at == '*')
+            count = (uint32_t)strtoul(at + 1, &at, 0);
+        else if (step)
+            count = (uint32_t)strtoul(at + 2, &at, 0) - value + 1;
+        for (; count; count--, index++, value += step)
+            ck_assert_msg(index < OUTPUT_WORDS && words[index] == value,
+                          "%s: word %zu is %#x, not %#x", name, index, words[index], value);
+    }
+    ck_assert_msg(index, "%s expects nothing", name);
+}
+
+static void run_kernel(int engine, const char *ptx, const char *line)
+{
+    char name[64], *rest;
+    size_t length = strcspn(line, " ");
+    snprintf(name, sizeof name, "%.*s", (int)length, line);
+    unsigned threads = (unsigned)strtoul(line + length, &rest, 10);
+    open_device(engine);
+    CUfunction kernel;
+    ck_assert_msg(!cuModuleGetFunction(&kernel, load_module(ptx), name), "%s does not load", name);
+    uint32_t *words = allocate_managed(OUTPUT_WORDS * sizeof *words);
+    CUresult status = cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, DYNAMIC_SHARED_BYTES, NULL,
+                                     (void *[]){&words}, NULL);
+    if (!status)
+        status = cuCtxSynchronize();
+    bool faults = !strncmp(rest, ": fault ", 8);
+    ck_assert_msg(status == (faults ? strtoul(rest + 8, NULL, 10) : 0), "%s ended with %d", name,
+                  status);
+    if (!faults)
+        check_words(name, rest + 1, words);
+    MUST(cuDevicePrimaryCtxReset(0));
+}
+
+START_TEST(kernels_do_what_their_comments_say)
+{
+    const char *source = getenv("HEDDLE_TEST_SOURCE");
+    char path[4096];
+    snprintf(path, sizeof path, "%s/tests/ptx/programs/%s.ptx", source ? source : ".",
+             files[_i / ENGINE_COUNT]);
+    hd_text ptx = {0};
+    ck_assert_msg(hd_text_read_file(&ptx, path), "cannot read %s", path);
+    ck_assert_ptr_nonnull(strstr(ptx.data, marker));
+    for (const char *at = ptx.data; (at = strstr(at, marker));)
+        run_kernel(_i % ENGINE_COUNT, ptx.data, at += strlen(marker));
+    hd_text_free(&ptx);
+}
+END_TEST
+
+Suite *hd_test_suite(void)
+{
+    Suite *suite = suite_create("kernels");
+    for (int i = 0; i < (int)HD_COUNT(files); i++)
+        tcase_add_loop_test(hd_test_case(suite, files[i]), kernels_do_what_their_comments_say,
+                            i * ENGINE_COUNT, (i + 1) * ENGINE_COUNT);
+    return suite;
+}
