@@ -1,0 +1,1 @@
+heddle_sources += lib/ptx/texture/texture.c

@@ -1,0 +1,214 @@
+/* Texture and surface instructions, as calls to helpers; see simt/texture/access.h. */
+#include "ptx/lower.h"
+#include "simt/texture/access.h"
+
+/* A handle, three coordinates, two gradients and offsets; a layer only comes with fewer. */
+enum { MAX_OPERANDS = 14 };
+
+typedef struct helper_call {
+    hd_access access;
+    hd_ir_inst *operands[MAX_OPERANDS];
+    uint32_t count;
+} helper_call;
+
+static void take_geometry(hd_ptx_lowering *l, bool allow_cubes, hd_access *access)
+{
+    static const uint8_t dimensions[] = {1, 2, 3, 1, 2, 3, 3};
+    if (hd_ptx_take_one(l, "2dms a2dms") >= 0)
+        hd_ptx_fail(l, "multisampled textures are not supported");
+    int geometry = hd_ptx_need_one(l, allow_cubes ? "1d 2d 3d a1d a2d cube acube" : "1d 2d 3d a1d a2d");
+    access->dimensions = dimensions[geometry];
+    access->layered = geometry == 3 || geometry == 4 || geometry == 6;
+    access->cube = geometry >= 5;
+}
+
+/* A vector may have padding after the elements that matter. */
+static void add_elements(hd_ptx_lowering *l, helper_call *call, const hd_ptx_operand *operand,
+                         uint32_t first, uint32_t count, hd_ptx_type type)
+{
+    bool is_vector = operand->kind == HD_PTX_VECTOR;
+    if (first + count > (is_vector ? operand->count : 1u))
+        hd_ptx_fail(l, "expected a vector of at least %u elements", first + count);
+    for (uint32_t i = first; i < first + count; i++)
+        call->operands[call->count++] = hd_ptx_read(l, is_vector ? &operand->items[i] : operand, type);
+}
+
+static const hd_ptx_operand *bracketed(hd_ptx_lowering *l, uint32_t index, uint32_t count)
+{
+    const hd_ptx_operand *operand = hd_ptx_operand_at(l, index);
+    if (operand->kind == HD_PTX_ADDRESS && operand->count == 3)
+        hd_ptx_fail(l, "separate samplers are not supported");
+    if (operand->kind != HD_PTX_ADDRESS || operand->count != count)
+        hd_ptx_fail(l, count == 1 ? "expected [texture]" : "expected [texture, coordinates]");
+    return operand->items;
+}
+
+static void add_place(hd_ptx_lowering *l, helper_call *call, uint32_t index, hd_ptx_type type)
+{
+    const hd_ptx_operand *items = bracketed(l, index, 2);
+    call->operands[call->count++] = hd_ptx_handle(l, &items[0]);
+    add_elements(l, call, &items[1], 0, call->access.layered, HD_PTX_B32);
+    add_elements(l, call, &items[1], call->access.layered, call->access.dimensions, type);
+}
+
+static hd_ir_inst *emit(hd_ptx_lowering *l, hd_ir_helper helper, const helper_call *call,
+                        hd_ir_type type, uint32_t result_count)
+{
+    return hd_ir_call_helper(l->b, helper, call->access.modifier, call->count, call->operands, type,
+                             result_count);
+}
+
+static void write_texel(hd_ptx_lowering *l, hd_ptx_type type, hd_ir_inst *fetch)
+{
+    hd_ir_inst *values[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        values[i] = hd_ir_result(fetch, i);
+        if (type == HD_PTX_F16 || type == HD_PTX_F16X2)
+            values[i] = hd_ptx_narrow(l->b, HD_PTX_F16, values[i]);
+    }
+    if (type == HD_PTX_F16X2) {
+        values[0] = hd_ptx_pack(l->b, 2, values);
+        values[1] = hd_ptx_pack(l->b, 2, values + 2);
+    }
+    const hd_ptx_operand *destination = hd_ptx_operand_at(l, 0);
+    if (destination->kind == HD_PTX_PAIR) {
+        /* No array is sparse, so every texel is resident. */
+        hd_ptx_write(l, &destination->items[1], HD_PTX_PRED, hd_ir_const(l->b, HD_IR_I1, 1));
+        destination = &destination->items[0];
+    }
+    hd_ptx_write_vector(l, destination, type, type == HD_PTX_F16X2 ? 2 : 4, values);
+}
+
+static void lower_fetch(hd_ptx_lowering *l, helper_call *call)
+{
+    hd_access *access = &call->access;
+    uint64_t floats = HD_PTX_SET(F32) | HD_PTX_SET(F16) | HD_PTX_SET(F16X2);
+    hd_ptx_type type = hd_ptx_take_type(l, floats | HD_PTX_SET(U32) | HD_PTX_SET(S32));
+    hd_ptx_type coordinate = hd_ptx_take_type(l, HD_PTX_SET(F32) | (access->cube || access->gathers ? 0 : HD_PTX_SET(S32)));
+    hd_ptx_need_one(l, type == HD_PTX_F16X2 ? "v2" : "v4");
+    access->integer_coordinates = coordinate == HD_PTX_S32;
+    add_place(l, call, 1, coordinate);
+
+    uint32_t next = 2;
+    if (access->level_mode == HD_LEVEL_GIVEN) {
+        hd_ir_inst *level = hd_ptx_source(l, next++, coordinate);
+        call->operands[call->count++] = hd_ir_convert(l->b, HD_IR_STOF, HD_IR_F32, level);
+    }
+    for (unsigned n = 0; n < 2 && access->level_mode == HD_LEVEL_GRADIENT; n++)
+        add_elements(l, call, hd_ptx_operand_at(l, next++), 0, access->dimensions, HD_PTX_F32);
+    if (next < l->inst->operand_count && !access->cube &&
+        hd_ptx_operand_at(l, next)->kind == HD_PTX_VECTOR) {
+        access->has_offsets = true;
+        add_elements(l, call, hd_ptx_operand_at(l, next++), 0, access->dimensions, HD_PTX_S32);
+    }
+    if (next < l->inst->operand_count)
+        hd_ptx_fail(l, "depth comparison is not supported");
+    hd_ir_type channel = floats >> type & 1 ? HD_IR_F32 : HD_IR_I32;
+    write_texel(l, type, emit(l, HD_HELPER_TEXTURE_FETCH, call, channel, 4));
+}
+
+void hd_ptx_lower_tex(hd_ptx_lowering *l)
+{
+    helper_call call = {0};
+    int level_mode = hd_ptx_take_one(l, "base level grad");
+    call.access.level_mode = HD_MAX(level_mode, HD_LEVEL_BASE);
+    take_geometry(l, true, &call.access);
+    lower_fetch(l, &call);
+}
+
+void hd_ptx_lower_tld4(hd_ptx_lowering *l)
+{
+    helper_call call = {0};
+    call.access.gathers = true;
+    call.access.channel = hd_ptx_need_one(l, "r g b a");
+    take_geometry(l, true, &call.access);
+    if (call.access.dimensions != 2 && !call.access.cube)
+        hd_ptx_fail(l, "only two-dimensional textures and cubemaps can be gathered from");
+    lower_fetch(l, &call);
+}
+
+static hd_ir_inst *query(hd_ptx_lowering *l, hd_texture_query what, hd_ir_inst *handle, hd_ir_inst *level)
+{
+    hd_ir_inst *operands[] = {handle, level ? level : hd_ir_const(l->b, HD_IR_I32, 0)};
+    return hd_ir_result(hd_ir_call_helper(l->b, HD_HELPER_TEXTURE_QUERY, what, 2, operands, HD_IR_I32, 1), 0);
+}
+
+void hd_ptx_lower_txq(hd_ptx_lowering *l)
+{
+    bool has_level = hd_ptx_take(l, "level");
+    hd_ptx_expect_operands(l, 2 + has_level);
+    hd_texture_query what = hd_ptx_need_one(l, HD_QUERY_WORDS);
+    hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32));
+    hd_ir_inst *handle = hd_ptx_handle(l, bracketed(l, 1, 1));
+    hd_ptx_result(l, type, query(l, what, handle, has_level ? hd_ptx_source(l, 2, type) : NULL));
+}
+
+void hd_ptx_lower_istypep(hd_ptx_lowering *l)
+{
+    int kind = hd_ptx_need_one(l, "texref surfref samplerref");
+    hd_ir_inst *handle = hd_ptx_handle(l, hd_ptx_operand_at(l, 1));
+    /* No handle is a sampler's. */
+    hd_ir_inst *matches = kind == 2 ? hd_ir_const(l->b, HD_IR_I32, 0) : query(l, HD_QUERY_IS_TEXTURE + kind, handle, NULL);
+    hd_ptx_result(l, HD_PTX_PRED, hd_ir_binary_const(l->b, HD_IR_NE, matches, 0));
+}
+
+/* Takes what all surface instructions have, and returns the element type. */
+static hd_ptx_type begin_surface(hd_ptx_lowering *l, helper_call *call, const char *forms,
+                                 uint64_t types, uint32_t place)
+{
+    call->access.formatted = hd_ptx_need_one(l, forms);
+    take_geometry(l, false, &call->access);
+    int boundary = hd_ptx_take_one(l, "trap clamp zero");
+    call->access.boundary = HD_MAX(boundary, HD_BOUNDARY_TRAP);
+    hd_ptx_type type = hd_ptx_take_type(l, types);
+    call->access.element_bytes = hd_ptx_types[type].bits / 8;
+    add_place(l, call, place, HD_PTX_S32);
+    return type;
+}
+
+static uint32_t take_element_count(hd_ptx_lowering *l)
+{
+    return 1u << (hd_ptx_take_one(l, "v2 v4") + 1);
+}
+
+#define UNTYPED (HD_PTX_SET(B8) | HD_PTX_SET(B16) | HD_PTX_SET(B32) | HD_PTX_SET(B64))
+
+void hd_ptx_lower_suld(hd_ptx_lowering *l)
+{
+    helper_call call = {0};
+    hd_ptx_take_one(l, "ca cg cs cv");
+    hd_ptx_type type = begin_surface(l, &call, "b", UNTYPED, 1);
+    uint32_t count = take_element_count(l);
+    hd_ir_inst *load = emit(l, HD_HELPER_SURFACE_LOAD, &call, hd_ptx_ir_type(type), count);
+    hd_ir_inst *values[4];
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = hd_ir_result(load, i);
+    hd_ptx_write_vector(l, hd_ptx_operand_at(l, 0), type, count, values);
+}
+
+void hd_ptx_lower_sust(hd_ptx_lowering *l)
+{
+    helper_call call = {0};
+    hd_ptx_take_one(l, "wb cg cs wt");
+    hd_ptx_type type = begin_surface(l, &call, "b p", UNTYPED, 0);
+    if (call.access.formatted && type != HD_PTX_B32)
+        hd_ptx_fail(l, "a formatted store takes .b32");
+    add_elements(l, &call, hd_ptx_operand_at(l, 1), 0, take_element_count(l), type);
+    emit(l, HD_HELPER_SURFACE_STORE, &call, HD_IR_VOID, 0);
+}
+
+void hd_ptx_lower_sured(hd_ptx_lowering *l)
+{
+    static const hd_ir_combine kinds[][2] = {{HD_IR_COMBINE_ADD, HD_IR_COMBINE_ADD},
+                                             {HD_IR_COMBINE_UMIN, HD_IR_COMBINE_SMIN},
+                                             {HD_IR_COMBINE_UMAX, HD_IR_COMBINE_SMAX},
+                                             {HD_IR_COMBINE_AND, HD_IR_COMBINE_AND},
+                                             {HD_IR_COMBINE_OR, HD_IR_COMBINE_OR}};
+    uint64_t types = HD_PTX_SET(B32) | HD_PTX_SET(U32) | HD_PTX_SET(S32) | HD_PTX_SET(B64) |
+                     HD_PTX_SET(U64) | HD_PTX_SET(S64);
+    helper_call call = {0};
+    hd_ptx_type type = begin_surface(l, &call, "b p", types, 0);
+    call.access.combine = kinds[hd_ptx_need_one(l, "add min max and or")][hd_ptx_types[type].kind == 's'];
+    add_elements(l, &call, hd_ptx_operand_at(l, 1), 0, 1, type);
+    emit(l, HD_HELPER_SURFACE_REDUCE, &call, HD_IR_VOID, 0);
+}

@@ -1,0 +1,53 @@
+/* Sampling a texture for a whole warp at once. Every step is a plain loop over all 32 lanes, which
+ * the C compiler vectorizes. Any coordinates are safe, so idle lanes need no mask. */
+#ifndef HD_SIMT_TEXTURE_SAMPLE_H
+#define HD_SIMT_TEXTURE_SAMPLE_H
+
+#include "simt/helper.h"
+#include "simt/texture/access.h"
+#include "simt/texture/texture.h"
+
+/* A function with a copy for each generation of vector instructions, and one to inline there. */
+#define HD_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define HD_INLINE static inline __attribute__((always_inline))
+#define HD_EACH_LANE(lane) for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
+
+/* 32 bits for each lane. */
+typedef union hd_words {
+    _Alignas(64) float f[HD_WARP_SIZE];
+    int32_t i[HD_WARP_SIZE];
+    uint32_t u[HD_WARP_SIZE];
+} hd_words;
+
+typedef struct hd_sample {
+    hd_access access;
+    uint32_t dimensions; /* of a slice: a cube's coordinates are already on a face */
+    hd_words coordinates[3], offsets[3];
+    hd_words slice; /* the layer, or face; in range */
+} hd_sample;
+
+/* Fills in the texture's channels, or all four of a gather. */
+void hd_sample_level(const heddle_texture *texture, uint32_t level, const hd_sample *sample,
+                     hd_words channels[4]);
+
+/* Reads and converts the texel at each lane's byte offset from `base`. */
+void hd_read_texels(const heddle_texture *texture, const uint8_t *base, const hd_lanes offsets,
+                    hd_words channels[4]);
+
+/* A direction as a face, and as coordinates on it that run from -`major` to `major`. */
+typedef struct hd_cube_point {
+    uint32_t face;
+    float s, t, major;
+} hd_cube_point;
+
+uint32_t hd_cube_face(const float direction[3]);
+hd_cube_point hd_cube_project(uint32_t face, const float direction[3]);
+/* Moves a texel that is one beyond a face's edge to the face that is there. */
+void hd_cube_cross_edge(int32_t size, int32_t *x, int32_t *y, int32_t *slice);
+
+/* Takes from `*lanes` those that have the same handle as its lowest, and returns them. Faults
+ * unless that is a live texture or surface, as asked. */
+uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, bool is_surface, uint32_t *lanes,
+                         const heddle_texture **texture);
+
+#endif
