@@ -200,6 +200,15 @@ CUresult hd_mipmap_create(hd_context *context, const CUDA_ARRAY3D_DESCRIPTOR *de
     return CUDA_SUCCESS;
 }
 
+CUresult hd_close_when_idle(hd_object *object)
+{
+    hd_object_retain(object);
+    CUresult status = hd_context_synchronize(object->context);
+    hd_object_close(object);
+    hd_object_release(object);
+    return status;
+}
+
 CUresult hd_array_layout(CUarray handle, hd_array_memory *memory)
 {
     const hd_array *array = HD_FIND(handle, hd_array_type);

@@ -24,11 +24,14 @@ extern const hd_object_type hd_array_type, hd_mipmap_type;
 
 CUresult hd_texel_format_of(CUarray_format format, uint32_t channel_count, hd_texel_format *texel);
 
-/* Wait for the work that uses one of these before closing it. */
 CUresult hd_array_create(hd_context *context, const CUDA_ARRAY3D_DESCRIPTOR *descriptor,
                          hd_array **array);
 CUresult hd_mipmap_create(hd_context *context, const CUDA_ARRAY3D_DESCRIPTOR *descriptor,
                           uint32_t level_count, hd_mipmap **mipmap);
+
+/* Kernels look these objects up as they run, so closing one waits for its context's work. Returns
+ * the context's sticky error. May unlock. */
+CUresult hd_close_when_idle(hd_object *object);
 
 /* What a copy needs to treat an array as pitched memory. */
 typedef struct hd_array_memory {

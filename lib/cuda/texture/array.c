@@ -16,10 +16,11 @@ CUresult cuArrayCreate(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *descriptor)
 {
     HD_TRY(hd_driver_status());
     HD_REQUIRE(descriptor);
-    return cuArray3DCreate(array, &(CUDA_ARRAY3D_DESCRIPTOR){.Width = descriptor->Width,
-                                                             .Height = descriptor->Height,
-                                                             .Format = descriptor->Format,
-                                                             .NumChannels = descriptor->NumChannels});
+    return cuArray3DCreate(array,
+                           &(CUDA_ARRAY3D_DESCRIPTOR){.Width = descriptor->Width,
+                                                      .Height = descriptor->Height,
+                                                      .Format = descriptor->Format,
+                                                      .NumChannels = descriptor->NumChannels});
 }
 
 CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *array_descriptor, CUarray array)
@@ -36,7 +37,8 @@ CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *array_descriptor, CUarray a
     CUDA_ARRAY3D_DESCRIPTOR whole;
     HD_TRY(cuArray3DGetDescriptor(&whole, array));
     HD_REQUIRE(array_descriptor && whole.Depth == 0);
-    *array_descriptor = (CUDA_ARRAY_DESCRIPTOR){whole.Width, whole.Height, whole.Format, whole.NumChannels};
+    *array_descriptor =
+        (CUDA_ARRAY_DESCRIPTOR){whole.Width, whole.Height, whole.Format, whole.NumChannels};
     return CUDA_SUCCESS;
 }
 
@@ -48,7 +50,8 @@ CUresult cuArrayDestroy(CUarray array)
     return hd_close_when_idle(&found->object);
 }
 
-CUresult cuMipmappedArrayCreate(CUmipmappedArray *mipmap, const CUDA_ARRAY3D_DESCRIPTOR *mipmapped_array_desc,
+CUresult cuMipmappedArrayCreate(CUmipmappedArray *mipmap,
+                                const CUDA_ARRAY3D_DESCRIPTOR *mipmapped_array_desc,
                                 unsigned int mipmap_level_count)
 {
     HD_ENTER_CONTEXT(context);

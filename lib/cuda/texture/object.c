@@ -19,7 +19,8 @@ static CUresult destroy(uint64_t handle, bool is_surface)
     return hd_close_when_idle(&found->object);
 }
 
-static CUresult get_request(uint64_t handle, bool is_surface, const void *output, hd_texture_request *request)
+static CUresult get_request(uint64_t handle, bool is_surface, const void *output,
+                            hd_texture_request *request)
 {
     HD_ENTER();
     const hd_texture *found = find_object(handle, is_surface);
@@ -46,7 +47,8 @@ CUresult cuTexObjectCreate(CUtexObject *texture, const CUDA_RESOURCE_DESC *resou
     HD_ENTER_CONTEXT(context);
     HD_REQUIRE(texture && resource && sampling);
     HD_TRY(check_alignment(context->device, resource));
-    hd_texture_request request = {.resource = *resource, .sampling = *sampling, .has_resource = true, .has_view = view};
+    hd_texture_request request = {
+        .resource = *resource, .sampling = *sampling, .has_resource = true, .has_view = view};
     if (view)
         request.view = *view;
     hd_texture *made;

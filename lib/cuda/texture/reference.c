@@ -6,18 +6,20 @@
 #include <string.h>
 
 /* Enters, and declares `found` as the reference. */
-#define ENTER_REFERENCE(handle, surface)                                        \
-    HD_ENTER();                                                                 \
-    hd_texture *found = HD_FIND(handle, hd_texture_type);                       \
+#define ENTER_REFERENCE(handle, surface)                  \
+    HD_ENTER();                                           \
+    hd_texture *found = HD_FIND(handle, hd_texture_type); \
     HD_REQUIRE(found && found->is_reference && found->device.is_surface == (surface))
 
-static CUresult find_in_module(CUmodule handle, const char *name, hd_ptx_storage storage, void *reference)
+static CUresult find_in_module(CUmodule handle, const char *name, hd_ptx_storage storage,
+                               void *reference)
 {
     HD_ENTER();
     HD_REQUIRE(reference && name);
     HD_LOOK_UP(module, module, handle);
     const hd_symbol *symbol = hd_module_symbol(module, name);
-    HD_REQUIRE_OR(symbol && symbol->variable && symbol->variable->storage == storage, CUDA_ERROR_NOT_FOUND);
+    HD_REQUIRE_OR(symbol && symbol->variable && symbol->variable->storage == storage,
+                  CUDA_ERROR_NOT_FOUND);
     /* The variable holds its reference's handle. */
     memcpy(reference, hd_pointer(symbol->address), sizeof(uint64_t));
     return CUDA_SUCCESS;
@@ -68,7 +70,8 @@ static CUresult bind_to(hd_texture *reference, const CUDA_RESOURCE_DESC *resourc
 }
 
 /* An array brings its own format. */
-static CUresult bind_levels(hd_texture *reference, const CUDA_RESOURCE_DESC *resource, const hd_array *first)
+static CUresult bind_levels(hd_texture *reference, const CUDA_RESOURCE_DESC *resource,
+                            const hd_array *first)
 {
     reference->format = first->descriptor.Format;
     reference->channel_count = first->descriptor.NumChannels;
@@ -89,7 +92,8 @@ CUresult cuTexRefSetMipmappedArray(CUtexref reference, CUmipmappedArray mipmap, 
     ENTER_REFERENCE(reference, false);
     HD_REQUIRE(flags <= CU_TRSA_OVERRIDE_FORMAT);
     HD_LOOK_UP(mipmap, levels, mipmap);
-    CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_MIPMAPPED_ARRAY, .res.mipmap.hMipmappedArray = mipmap};
+    CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_MIPMAPPED_ARRAY,
+                                   .res.mipmap.hMipmappedArray = mipmap};
     return bind_levels(found, &resource, levels->levels[0]);
 }
 
@@ -97,10 +101,12 @@ CUresult cuSurfRefSetArray(CUsurfref reference, CUarray array, unsigned int flag
 {
     ENTER_REFERENCE(reference, true);
     HD_REQUIRE(flags == 0);
-    return bind_to(found, &(CUDA_RESOURCE_DESC){.resType = CU_RESOURCE_TYPE_ARRAY, .res.array.hArray = array});
+    return bind_to(
+        found, &(CUDA_RESOURCE_DESC){.resType = CU_RESOURCE_TYPE_ARRAY, .res.array.hArray = array});
 }
 
-CUresult cuTexRefSetAddress(size_t *byte_offset, CUtexref reference, CUdeviceptr address, size_t size)
+CUresult cuTexRefSetAddress(size_t *byte_offset, CUtexref reference, CUdeviceptr address,
+                            size_t size)
 {
     ENTER_REFERENCE(reference, false);
     /* Any address can start a texture here, so fetches need no offset. */
@@ -112,8 +118,9 @@ CUresult cuTexRefSetAddress(size_t *byte_offset, CUtexref reference, CUdeviceptr
     const hd_allocation *allocation = hd_memory_find(hd_pointer(address));
     HD_REQUIRE(allocation);
     size = HD_MIN(size, hd_address(allocation->address) + allocation->size - address);
-    CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_LINEAR,
-                                   .res.linear = {address, found->format, found->channel_count, size}};
+    CUDA_RESOURCE_DESC resource = {
+        .resType = CU_RESOURCE_TYPE_LINEAR,
+        .res.linear = {address, found->format, found->channel_count, size}};
     return bind_to(found, &resource);
 }
 
@@ -123,8 +130,9 @@ CUresult cuTexRefSetAddress2D(CUtexref reference, const CUDA_ARRAY_DESCRIPTOR *d
     ENTER_REFERENCE(reference, false);
     HD_REQUIRE(descriptor);
     CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_PITCH2D,
-                                   .res.pitch2D = {address, descriptor->Format, descriptor->NumChannels,
-                                                   descriptor->Width, descriptor->Height, pitch}};
+                                   .res.pitch2D = {address, descriptor->Format,
+                                                   descriptor->NumChannels, descriptor->Width,
+                                                   descriptor->Height, pitch}};
     return bind_to(found, &resource);
 }
 
@@ -226,14 +234,14 @@ CUresult cuTexRefGetAddressMode(CUaddress_mode *mode, CUtexref reference, int di
     return get(reference, FIELD(addressMode) + dim * sizeof *mode, mode, sizeof *mode);
 }
 
-#define SCALAR_SETTING(name, field, set_type, get_type)                 \
-    CUresult cuTexRefSet##name(CUtexref reference, set_type value)      \
-    {                                                                   \
-        return set(reference, FIELD(field), &value, sizeof value);      \
-    }                                                                   \
-    CUresult cuTexRefGet##name(get_type *value, CUtexref reference)     \
-    {                                                                   \
-        return get(reference, FIELD(field), value, sizeof *value);      \
+#define SCALAR_SETTING(name, field, set_type, get_type)             \
+    CUresult cuTexRefSet##name(CUtexref reference, set_type value)  \
+    {                                                               \
+        return set(reference, FIELD(field), &value, sizeof value);  \
+    }                                                               \
+    CUresult cuTexRefGet##name(get_type *value, CUtexref reference) \
+    {                                                               \
+        return get(reference, FIELD(field), value, sizeof *value);  \
     }
 
 SCALAR_SETTING(FilterMode, filterMode, CUfilter_mode, CUfilter_mode)

@@ -16,7 +16,8 @@ static void take_geometry(hd_ptx_lowering *l, bool allow_cubes, hd_access *acces
     static const uint8_t dimensions[] = {1, 2, 3, 1, 2, 3, 3};
     if (hd_ptx_take_one(l, "2dms a2dms") >= 0)
         hd_ptx_fail(l, "multisampled textures are not supported");
-    int geometry = hd_ptx_need_one(l, allow_cubes ? "1d 2d 3d a1d a2d cube acube" : "1d 2d 3d a1d a2d");
+    int geometry =
+        hd_ptx_need_one(l, allow_cubes ? "1d 2d 3d a1d a2d cube acube" : "1d 2d 3d a1d a2d");
     access->dimensions = dimensions[geometry];
     access->layered = geometry == 3 || geometry == 4 || geometry == 6;
     access->cube = geometry >= 5;
@@ -30,7 +31,8 @@ static void add_elements(hd_ptx_lowering *l, helper_call *call, const hd_ptx_ope
     if (first + count > (is_vector ? operand->count : 1u))
         hd_ptx_fail(l, "expected a vector of at least %u elements", first + count);
     for (uint32_t i = first; i < first + count; i++)
-        call->operands[call->count++] = hd_ptx_read(l, is_vector ? &operand->items[i] : operand, type);
+        call->operands[call->count++] =
+            hd_ptx_read(l, is_vector ? &operand->items[i] : operand, type);
 }
 
 static const hd_ptx_operand *bracketed(hd_ptx_lowering *l, uint32_t index, uint32_t count)
@@ -84,7 +86,8 @@ static void lower_fetch(hd_ptx_lowering *l, helper_call *call)
     hd_access *access = &call->access;
     uint64_t floats = HD_PTX_SET(F32) | HD_PTX_SET(F16) | HD_PTX_SET(F16X2);
     hd_ptx_type type = hd_ptx_take_type(l, floats | HD_PTX_SET(U32) | HD_PTX_SET(S32));
-    hd_ptx_type coordinate = hd_ptx_take_type(l, HD_PTX_SET(F32) | (access->cube || access->gathers ? 0 : HD_PTX_SET(S32)));
+    hd_ptx_type coordinate = hd_ptx_take_type(
+        l, HD_PTX_SET(F32) | (access->cube || access->gathers ? 0 : HD_PTX_SET(S32)));
     hd_ptx_need_one(l, type == HD_PTX_F16X2 ? "v2" : "v4");
     access->integer_coordinates = coordinate == HD_PTX_S32;
     add_place(l, call, 1, coordinate);
@@ -127,10 +130,12 @@ void hd_ptx_lower_tld4(hd_ptx_lowering *l)
     lower_fetch(l, &call);
 }
 
-static hd_ir_inst *query(hd_ptx_lowering *l, hd_texture_query what, hd_ir_inst *handle, hd_ir_inst *level)
+static hd_ir_inst *query(hd_ptx_lowering *l, hd_texture_query what, hd_ir_inst *handle,
+                         hd_ir_inst *level)
 {
     hd_ir_inst *operands[] = {handle, level ? level : hd_ir_const(l->b, HD_IR_I32, 0)};
-    return hd_ir_result(hd_ir_call_helper(l->b, HD_HELPER_TEXTURE_QUERY, what, 2, operands, HD_IR_I32, 1), 0);
+    return hd_ir_result(
+        hd_ir_call_helper(l->b, HD_HELPER_TEXTURE_QUERY, what, 2, operands, HD_IR_I32, 1), 0);
 }
 
 void hd_ptx_lower_txq(hd_ptx_lowering *l)
@@ -148,7 +153,8 @@ void hd_ptx_lower_istypep(hd_ptx_lowering *l)
     int kind = hd_ptx_need_one(l, "texref surfref samplerref");
     hd_ir_inst *handle = hd_ptx_handle(l, hd_ptx_operand_at(l, 1));
     /* No handle is a sampler's. */
-    hd_ir_inst *matches = kind == 2 ? hd_ir_const(l->b, HD_IR_I32, 0) : query(l, HD_QUERY_IS_TEXTURE + kind, handle, NULL);
+    hd_ir_inst *matches = kind == 2 ? hd_ir_const(l->b, HD_IR_I32, 0)
+                                    : query(l, HD_QUERY_IS_TEXTURE + kind, handle, NULL);
     hd_ptx_result(l, HD_PTX_PRED, hd_ir_binary_const(l->b, HD_IR_NE, matches, 0));
 }
 
@@ -208,7 +214,8 @@ void hd_ptx_lower_sured(hd_ptx_lowering *l)
                      HD_PTX_SET(U64) | HD_PTX_SET(S64);
     helper_call call = {0};
     hd_ptx_type type = begin_surface(l, &call, "b p", types, 0);
-    call.access.combine = kinds[hd_ptx_need_one(l, "add min max and or")][hd_ptx_types[type].kind == 's'];
+    call.access.combine =
+        kinds[hd_ptx_need_one(l, "add min max and or")][hd_ptx_types[type].kind == 's'];
     add_elements(l, &call, hd_ptx_operand_at(l, 1), 0, 1, type);
     emit(l, HD_HELPER_SURFACE_REDUCE, &call, HD_IR_VOID, 0);
 }

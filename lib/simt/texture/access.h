@@ -49,8 +49,8 @@ typedef enum hd_texture_query {
     HD_QUERY_IS_SURFACE
 } hd_texture_query;
 
-#define HD_QUERY_WORDS                                                                   \
-    "width height depth channel_data_type channel_order normalized_coords array_size "   \
+#define HD_QUERY_WORDS                                                                 \
+    "width height depth channel_data_type channel_order normalized_coords array_size " \
     "num_mipmap_levels num_samples filter_mode addr_mode_0 addr_mode_1 addr_mode_2 memory_layout"
 
 #endif

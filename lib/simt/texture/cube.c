@@ -33,7 +33,8 @@ void hd_cube_cross_edge(int32_t size, int32_t *x, int32_t *y, int32_t *slice)
         return;
     /* In half texels from the face's centre, where the face is `size` from the cube's. */
     uint32_t face = (uint32_t)*slice % 6;
-    float along[3] = {2.0f * (float)*x + 1 - (float)size, 2.0f * (float)*y + 1 - (float)size, (float)size};
+    float along[3] = {2.0f * (float)*x + 1 - (float)size, 2.0f * (float)*y + 1 - (float)size,
+                      (float)size};
     float direction[3] = {0};
     for (unsigned i = 0; i < 3; i++)
         direction[frames[face][i].axis] = (float)frames[face][i].sign * along[i];

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-
 uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, bool is_surface, uint32_t *lanes,
                          const heddle_texture **texture)
 {
@@ -18,9 +17,9 @@ uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, bool is_surface,
                       handle, is_surface ? "surface" : "texture");
     uint32_t taken = *lanes;
     HD_EACH_LANE(lane)
-        differences |= handles[lane] ^ handle;
+    differences |= handles[lane] ^ handle;
     if (differences) {
-        HD_FOR_LANES(lane, *lanes)
+        HD_FOR_LANES (lane, *lanes)
             taken ^= (uint32_t)(handles[lane] != handle) << lane;
     }
     *lanes &= ~taken;
@@ -28,11 +27,12 @@ uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, bool is_surface,
 }
 
 /* Narrows `count` operands, and returns those that follow. */
-HD_INLINE const hd_lanes *read_words(const hd_lanes *operands, uint32_t count, hd_words *restrict words)
+HD_INLINE const hd_lanes *read_words(const hd_lanes *operands, uint32_t count,
+                                     hd_words *restrict words)
 {
     for (uint32_t n = 0; n < count; n++) {
         HD_EACH_LANE(lane)
-            words[n].u[lane] = (uint32_t)operands[n][lane];
+        words[n].u[lane] = (uint32_t)operands[n][lane];
     }
     return operands + count;
 }
@@ -41,16 +41,19 @@ HD_INLINE const hd_lanes *read_words(const hd_lanes *operands, uint32_t count, h
 static void project_on_cube(hd_sample *sample, hd_words gradients[2][3], int32_t slice_count)
 {
     hd_words *at = sample->coordinates;
-    HD_EACH_LANE(lane) {
+    HD_EACH_LANE(lane)
+    {
         float direction[3] = {at[0].f[lane], at[1].f[lane], at[2].f[lane]};
         hd_cube_point point = hd_cube_project(hd_cube_face(direction), direction);
         float s = point.s / point.major, t = point.t / point.major;
         at[0].f[lane] = (s + 1) / 2;
         at[1].f[lane] = (t + 1) / 2;
-        sample->slice.i[lane] = HD_MIN(sample->slice.i[lane] + (int32_t)point.face, slice_count - 1);
+        sample->slice.i[lane] =
+            HD_MIN(sample->slice.i[lane] + (int32_t)point.face, slice_count - 1);
         for (unsigned n = 0; n < 2 && sample->access.level_mode == HD_LEVEL_GRADIENT; n++) {
             hd_words *g = gradients[n];
-            hd_cube_point change = hd_cube_project(point.face, (float[]){g[0].f[lane], g[1].f[lane], g[2].f[lane]});
+            hd_cube_point change =
+                hd_cube_project(point.face, (float[]){g[0].f[lane], g[1].f[lane], g[2].f[lane]});
             g[0].f[lane] = (change.s - s * change.major) / point.major / 2;
             g[1].f[lane] = (change.t - t * change.major) / point.major / 2;
         }
@@ -78,7 +81,7 @@ static void sample_levels(const heddle_texture *texture, const hd_sample *sample
 {
     uint32_t as_first[HD_MAX_LEVELS + 1] = {0}, as_second[HD_MAX_LEVELS + 1] = {0};
     float weights[HD_WARP_SIZE];
-    HD_FOR_LANES(lane, lanes) {
+    HD_FOR_LANES (lane, lanes) {
         float level = texture->level_bias;
         if (sample->access.level_mode == HD_LEVEL_GIVEN)
             level += detail[0][0].f[lane];
@@ -86,7 +89,8 @@ static void sample_levels(const heddle_texture *texture, const hd_sample *sample
             level += level_of_gradients(texture, sample->dimensions, detail, lane);
         level = fminf(fmaxf(level, texture->lowest_level), texture->highest_level);
         level = fminf(fmaxf(level, 0), (float)(texture->level_count - 1));
-        uint32_t fixed = (uint32_t)lroundf(texture->filtered_levels ? level * 256 : roundf(level) * 256);
+        uint32_t fixed =
+            (uint32_t)lroundf(texture->filtered_levels ? level * 256 : roundf(level) * 256);
         as_first[fixed / 256] |= 1u << lane;
         as_second[fixed / 256 + 1] |= (uint32_t)(fixed % 256 != 0) << lane;
         weights[lane] = (float)(fixed % 256) / 256;
@@ -97,9 +101,9 @@ static void sample_levels(const heddle_texture *texture, const hd_sample *sample
         hd_words here[4];
         hd_sample_level(texture, level, sample, here);
         for (uint32_t c = 0; c < texture->format.channel_count; c++) {
-            HD_FOR_LANES(lane, as_first[level])
+            HD_FOR_LANES (lane, as_first[level])
                 channels[c].u[lane] = here[c].u[lane];
-            HD_FOR_LANES(lane, as_second[level])
+            HD_FOR_LANES (lane, as_second[level])
                 channels[c].f[lane] += weights[lane] * (here[c].f[lane] - channels[c].f[lane]);
         }
     }
@@ -107,7 +111,7 @@ static void sample_levels(const heddle_texture *texture, const hd_sample *sample
 
 /* Returns how many channels it has filled in. */
 HD_INLINE uint32_t fetch_texture(const heddle_texture *texture, const hd_helper_call *call,
-                              uint32_t lanes, hd_words channels[4])
+                                 uint32_t lanes, hd_words channels[4])
 {
     hd_sample sample;
     hd_words detail[2][3];
@@ -121,7 +125,7 @@ HD_INLINE uint32_t fetch_texture(const heddle_texture *texture, const hd_helper_
     if (access.layered && (texture->is_layered || texture->is_cube))
         last_layer = (uint32_t)slice_count / faces - ((uint32_t)slice_count >= faces);
     HD_EACH_LANE(lane)
-        sample.slice.u[lane] = HD_MIN((uint32_t)operands[0][lane], last_layer) * faces;
+    sample.slice.u[lane] = HD_MIN((uint32_t)operands[0][lane], last_layer) * faces;
     operands = read_words(operands + access.layered, access.dimensions, sample.coordinates);
     if (access.level_mode == HD_LEVEL_GIVEN)
         operands = read_words(operands, 1, detail[0]);
@@ -146,20 +150,21 @@ HD_VECTORIZED static void fetch(hd_warp *warp, const hd_helper_call *call)
         const heddle_texture *texture;
         uint32_t lanes = hd_take_texture(warp, call->operands[0], false, &left, &texture);
         if (texture->seamless && !access.cube)
-            hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS, "a seamless cubemap is read as a flat texture");
+            hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS,
+                          "a seamless cubemap is read as a flat texture");
         hd_words channels[4];
         uint32_t count = texture->level_count ? fetch_texture(texture, call, lanes, channels) : 0;
         for (uint32_t c = 0; c < call->result_count; c++) {
             uint64_t *restrict result = call->results[c];
             if (lanes != call->mask) {
-                HD_FOR_LANES(lane, lanes)
+                HD_FOR_LANES (lane, lanes)
                     result[lane] = c < count ? channels[c].u[lane] : 0;
             } else if (c < count) {
                 HD_EACH_LANE(lane)
-                    result[lane] = channels[c].u[lane];
+                result[lane] = channels[c].u[lane];
             } else {
                 HD_EACH_LANE(lane)
-                    result[lane] = 0;
+                result[lane] = 0;
             }
         }
     }

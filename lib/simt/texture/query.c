@@ -55,13 +55,16 @@ void hd_helper_texture_query(hd_warp *warp, const hd_helper_call *call)
 {
     const heddle_launch *launch = warp->block->launch;
     hd_texture_query query = call->modifier;
-    HD_FOR_LANES(lane, call->mask) {
-        const heddle_texture *texture = launch->host->find_texture(launch->context, call->operands[0][lane]);
+    HD_FOR_LANES (lane, call->mask) {
+        const heddle_texture *texture =
+            launch->host->find_texture(launch->context, call->operands[0][lane]);
         if (query >= HD_QUERY_IS_TEXTURE)
-            call->results[0][lane] = texture && texture->is_surface == (query == HD_QUERY_IS_SURFACE);
+            call->results[0][lane] =
+                texture && texture->is_surface == (query == HD_QUERY_IS_SURFACE);
         else if (texture)
             call->results[0][lane] = answer(texture, query, (uint32_t)call->operands[1][lane]);
         else
-            hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS, "a query of what is not a texture or surface");
+            hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS,
+                          "a query of what is not a texture or surface");
     }
 }

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-
 /* The hardware's interpolation weights have 8 fractional bits. */
 enum { WEIGHT_BITS = 8, WEIGHT_ONE = 1 << WEIGHT_BITS };
 
@@ -19,8 +18,9 @@ typedef struct axis {
 HD_INLINE void scale_within(hd_words *x, float scale, int32_t exponent)
 {
     HD_EACH_LANE(lane)
-        x->f[lane] *= scale;
-    HD_EACH_LANE(lane) {
+    x->f[lane] *= scale;
+    HD_EACH_LANE(lane)
+    {
         int32_t magnitude = x->i[lane] & INT32_MAX;
         int32_t bounded = HD_MIN(magnitude, (127 + exponent) << 23) & -(magnitude <= 0x7F800000);
         x->i[lane] = bounded | (x->i[lane] & INT32_MIN);
@@ -40,7 +40,7 @@ HD_INLINE int32_t period_of(CUaddress_mode mode)
 
 /* The first texel and the weight, before the address mode has brought them into range. */
 HD_INLINE void locate(const heddle_texture *texture, CUaddress_mode mode, int32_t size, bool pairs,
-                   const hd_words *restrict coordinate, axis *restrict a)
+                      const hd_words *restrict coordinate, axis *restrict a)
 {
     hd_words x = *coordinate;
     if (period_of(mode)) {
@@ -48,15 +48,16 @@ HD_INLINE void locate(const heddle_texture *texture, CUaddress_mode mode, int32_
         float period = (float)period_of(mode), inverse = 1 / period;
         scale_within(&x, 1, 30);
         HD_EACH_LANE(lane)
-            x.f[lane] -= (float)(int32_t)(x.f[lane] * inverse) * period;
+        x.f[lane] -= (float)(int32_t)(x.f[lane] * inverse) * period;
     }
     scale_within(&x, texture->normalized_coordinates ? (float)size : 1, pairs ? 21 : 30);
     if (!pairs) {
         HD_EACH_LANE(lane)
-            a->index[0].i[lane] = round_down(x.f[lane]);
+        a->index[0].i[lane] = round_down(x.f[lane]);
         return;
     }
-    HD_EACH_LANE(lane) {
+    HD_EACH_LANE(lane)
+    {
         /* To the nearest 1/256, measured from the first texel's centre. */
         int32_t doubled = round_down(x.f[lane] * (2 * WEIGHT_ONE));
         int32_t fixed = ((doubled + 1) >> 1) - WEIGHT_ONE / 2;
@@ -67,15 +68,16 @@ HD_INLINE void locate(const heddle_texture *texture, CUaddress_mode mode, int32_
 
 /* `near` promises that an index is within two periods of the range. */
 HD_INLINE void apply_mode(CUaddress_mode mode, int32_t size, bool near, hd_words *restrict index,
-                       hd_words *restrict outside)
+                          hd_words *restrict outside)
 {
     int32_t period = period_of(mode) * size;
     if (period && !near) {
         HD_EACH_LANE(lane)
-            index->i[lane] %= period;
+        index->i[lane] %= period;
     }
     if (period) {
-        HD_EACH_LANE(lane) {
+        HD_EACH_LANE(lane)
+        {
             int32_t i = index->i[lane];
             i += i < 0 ? period : 0;
             i += i < 0 ? period : 0;
@@ -84,15 +86,16 @@ HD_INLINE void apply_mode(CUaddress_mode mode, int32_t size, bool near, hd_words
         }
     }
     int32_t border = mode == CU_TR_ADDRESS_MODE_BORDER;
-    HD_EACH_LANE(lane) {
+    HD_EACH_LANE(lane)
+    {
         int32_t i = index->i[lane], clamped = HD_MIN(HD_MAX(i, 0), size - 1);
         outside->i[lane] = (i != clamped) & border;
         index->i[lane] = clamped;
     }
 }
 
-HD_INLINE void find_axis(const heddle_texture *texture, const hd_image *image, const hd_sample *sample,
-                      uint32_t dimension, bool pairs, axis *restrict a)
+HD_INLINE void find_axis(const heddle_texture *texture, const hd_image *image,
+                         const hd_sample *sample, uint32_t dimension, bool pairs, axis *restrict a)
 {
     CUaddress_mode mode = texture->address_modes[dimension];
     int32_t size = image->size[dimension];
@@ -102,10 +105,10 @@ HD_INLINE void find_axis(const heddle_texture *texture, const hd_image *image, c
         locate(texture, mode, size, pairs, &sample->coordinates[dimension], a);
     if (sample->access.has_offsets) {
         HD_EACH_LANE(lane)
-            a->index[0].u[lane] += sample->offsets[dimension].u[lane];
+        a->index[0].u[lane] += sample->offsets[dimension].u[lane];
     }
     HD_EACH_LANE(lane)
-        a->index[1].u[lane] = a->index[0].u[lane] + 1;
+    a->index[1].u[lane] = a->index[0].u[lane] + 1;
     if (pairs && texture->seamless)
         return;
     bool near = !sample->access.integer_coordinates && !sample->access.has_offsets;
@@ -114,23 +117,24 @@ HD_INLINE void find_axis(const heddle_texture *texture, const hd_image *image, c
 }
 
 /* Bit n of `corner` chooses the side in dimension n. */
-HD_INLINE void read_corner(const heddle_texture *texture, const hd_image *image, const hd_sample *sample,
-                        const axis *axes, bool pairs, uint32_t corner, hd_words *restrict channels)
+HD_INLINE void read_corner(const heddle_texture *texture, const hd_image *image,
+                           const hd_sample *sample, const axis *axes, bool pairs, uint32_t corner,
+                           hd_words *restrict channels)
 {
     hd_words at[3] = {axes[0].index[corner & 1], {.i = {0}}, sample->slice};
     for (uint32_t n = 1; n < sample->dimensions; n++)
         at[n] = axes[n].index[corner >> n & 1];
     if (pairs && texture->seamless) {
         HD_EACH_LANE(lane)
-            hd_cube_cross_edge(image->size[0], &at[0].i[lane], &at[1].i[lane], &at[2].i[lane]);
+        hd_cube_cross_edge(image->size[0], &at[0].i[lane], &at[1].i[lane], &at[2].i[lane]);
     }
     hd_lanes offsets;
     uint32_t texel_bytes = hd_texel_bytes(&texture->format), row_pitch = (uint32_t)image->row_pitch;
     HD_EACH_LANE(lane)
-        offsets[lane] = (uint64_t)at[0].u[lane] * texel_bytes + (uint64_t)at[1].u[lane] * row_pitch;
+    offsets[lane] = (uint64_t)at[0].u[lane] * texel_bytes + (uint64_t)at[1].u[lane] * row_pitch;
     if (image->size[2] > 1) {
         HD_EACH_LANE(lane)
-            offsets[lane] += at[2].u[lane] * image->slice_pitch;
+        offsets[lane] += at[2].u[lane] * image->slice_pitch;
     }
     hd_read_texels(texture, image->base, offsets, channels);
 
@@ -140,7 +144,8 @@ HD_INLINE void read_corner(const heddle_texture *texture, const hd_image *image,
         const hd_words *outside = &axes[n].outside[corner >> n & 1];
         for (uint32_t c = 0; c < texture->format.channel_count; c++) {
             uint32_t border = texture->border[c];
-            HD_EACH_LANE(lane) {
+            HD_EACH_LANE(lane)
+            {
                 uint32_t chosen = -outside->u[lane];
                 channels[c].u[lane] = (border & chosen) | (channels[c].u[lane] & ~chosen);
             }
@@ -149,12 +154,14 @@ HD_INLINE void read_corner(const heddle_texture *texture, const hd_image *image,
 }
 
 /* A weight of 0 ignores the second texel, even an infinity or a NaN. */
-HD_INLINE void blend(hd_words *restrict first, const hd_words *restrict second, const hd_words *restrict weight)
+HD_INLINE void blend(hd_words *restrict first, const hd_words *restrict second,
+                     const hd_words *restrict weight)
 {
     hd_words mixed;
     HD_EACH_LANE(lane)
-        mixed.f[lane] = first->f[lane] + weight->f[lane] * (second->f[lane] - first->f[lane]);
-    HD_EACH_LANE(lane) {
+    mixed.f[lane] = first->f[lane] + weight->f[lane] * (second->f[lane] - first->f[lane]);
+    HD_EACH_LANE(lane)
+    {
         uint32_t keep = -(uint32_t)((weight->u[lane] == 0) | (first->u[lane] == second->u[lane]));
         first->u[lane] = (first->u[lane] & keep) | (mixed.u[lane] & ~keep);
     }
@@ -163,7 +170,8 @@ HD_INLINE void blend(hd_words *restrict first, const hd_words *restrict second, 
 HD_VECTORIZED static void sample_level(const heddle_texture *texture, const hd_image *image,
                                        const hd_sample *sample, hd_words *restrict channels)
 {
-    bool pairs = sample->access.gathers || (texture->filtered && !sample->access.integer_coordinates);
+    bool pairs =
+        sample->access.gathers || (texture->filtered && !sample->access.integer_coordinates);
     uint32_t channel_count = texture->format.channel_count;
     axis axes[3];
     for (uint32_t n = 0; n < sample->dimensions; n++)
@@ -178,7 +186,8 @@ HD_VECTORIZED static void sample_level(const heddle_texture *texture, const hd_i
         static const uint8_t counterclockwise[] = {2, 3, 1, 0};
         uint32_t channel = sample->access.channel;
         for (uint32_t c = 0; c < 4; c++)
-            channels[c] = channel < channel_count ? corners[counterclockwise[c]][channel] : (hd_words){.i = {0}};
+            channels[c] = channel < channel_count ? corners[counterclockwise[c]][channel]
+                                                  : (hd_words){.i = {0}};
         return;
     }
     for (uint32_t n = 0, step = 1; step < count; n++, step *= 2) {

@@ -25,7 +25,8 @@ static inline uint8_t *locate(const surface_access *access, uint32_t lane, uint3
         at[0] *= size;
     if (at[0] & (size - 1))
         hd_warp_fault(access->warp, CUDA_ERROR_MISALIGNED_ADDRESS,
-                      "a surface's x is in bytes, and %d is not a multiple of %u", (int)at[0], size);
+                      "a surface's x is in bytes, and %d is not a multiple of %u", (int)at[0],
+                      size);
 
     int64_t last[3] = {(int64_t)(image->row_pitch & -(size_t)size) - size, image->size[1] - 1,
                        image->size[2] - 1};
@@ -77,7 +78,8 @@ static inline void store(const surface_access *access, uint32_t lane)
 static uint64_t encode(const hd_texel_format *format, uint32_t bits)
 {
     if (format->kind == HD_CHANNEL_FLOAT)
-        return format->channel_bytes == 4 ? bits
+        return format->channel_bytes == 4
+                   ? bits
                    : hd_ir_evaluate(HD_IR_TO_HALF, HD_IR_I16, HD_IR_F32, 0, (uint64_t[3]){bits});
     bool is_signed = format->kind == HD_CHANNEL_SIGNED;
     int64_t highest = (int64_t)hd_low_bits(8 * format->channel_bytes - is_signed);
@@ -114,8 +116,8 @@ static inline void reduce(const surface_access *access, uint32_t lane)
                         access->values[0][lane], 0);
 }
 
-HD_INLINE void
-for_each_lane(hd_warp *warp, const hd_helper_call *call, void (*run)(const surface_access *, uint32_t))
+HD_INLINE void for_each_lane(hd_warp *warp, const hd_helper_call *call,
+                             void (*run)(const surface_access *, uint32_t))
 {
     surface_access access = {.warp = warp, .call = call, .how.modifier = call->modifier};
     uint32_t first_value = 1 + access.how.layered + access.how.dimensions;
@@ -123,7 +125,7 @@ for_each_lane(hd_warp *warp, const hd_helper_call *call, void (*run)(const surfa
     access.value_count = call->operand_count - first_value;
     for (uint32_t left = call->mask; left;) {
         uint32_t lanes = hd_take_texture(warp, call->operands[0], true, &left, &access.surface);
-        HD_FOR_LANES(lane, lanes)
+        HD_FOR_LANES (lane, lanes)
             run(&access, lane);
     }
 }

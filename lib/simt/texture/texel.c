@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <string.h>
 
-
 static float linear_of_srgb[256];
 
 static void tabulate_srgb(void)
@@ -17,14 +16,15 @@ static void tabulate_srgb(void)
 }
 
 #define LOAD(type)                                          \
-    HD_EACH_LANE(lane) {                                            \
+    HD_EACH_LANE(lane)                                      \
+    {                                                       \
         type value;                                         \
         memcpy(&value, base + offsets[lane], sizeof value); \
         channel->i[lane] = (int32_t)value;                  \
     }
 
 HD_INLINE void load_channel(const hd_texel_format *format, const uint8_t *base,
-                                const hd_lanes offsets, hd_words *restrict channel)
+                            const hd_lanes offsets, hd_words *restrict channel)
 {
     if (format->channel_bytes == 4)
         LOAD(int32_t)
@@ -35,13 +35,14 @@ HD_INLINE void load_channel(const hd_texel_format *format, const uint8_t *base,
     if (format->kind == HD_CHANNEL_SIGNED) {
         uint32_t sign = 1u << (8 * format->channel_bytes - 1);
         HD_EACH_LANE(lane)
-            channel->u[lane] = (channel->u[lane] ^ sign) - sign;
+        channel->u[lane] = (channel->u[lane] ^ sign) - sign;
     }
 }
 
 HD_INLINE void widen_halves(hd_words *channel)
 {
-    HD_EACH_LANE(lane) {
+    HD_EACH_LANE(lane)
+    {
         /* Moved into a float's fields, a half is its value over 2^112, even a subnormal one. */
         uint32_t half = channel->u[lane], magnitude = (half & 0x7FFF) << 13;
         channel->u[lane] = magnitude | (half & 0x8000) << 16;
@@ -61,12 +62,13 @@ HD_VECTORIZED static void read_texels(const heddle_texture *texture, const uint8
             static pthread_once_t once = PTHREAD_ONCE_INIT;
             pthread_once(&once, tabulate_srgb);
             HD_EACH_LANE(lane)
-                channel->f[lane] = linear_of_srgb[channel->u[lane]];
+            channel->f[lane] = linear_of_srgb[channel->u[lane]];
         } else if (format.normalized) {
             /* Both of the two lowest signed values are -1. */
-            int32_t highest = (int32_t)hd_low_bits(8 * format.channel_bytes - (format.kind == HD_CHANNEL_SIGNED));
+            int32_t highest =
+                (int32_t)hd_low_bits(8 * format.channel_bytes - (format.kind == HD_CHANNEL_SIGNED));
             HD_EACH_LANE(lane)
-                channel->f[lane] = (float)HD_MAX(channel->i[lane], -highest) / (float)highest;
+            channel->f[lane] = (float)HD_MAX(channel->i[lane], -highest) / (float)highest;
         } else if (format.kind == HD_CHANNEL_FLOAT && format.channel_bytes == 2) {
             widen_halves(channel);
         }
