@@ -6,18 +6,7 @@
 #include "simt/helper.h"
 #include "simt/texture/access.h"
 #include "simt/texture/texture.h"
-
-/* A function with a copy for each generation of vector instructions, and one to inline there. */
-#define HD_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#define HD_INLINE static inline __attribute__((always_inline))
-#define HD_EACH_LANE(lane) for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
-
-/* 32 bits for each lane. */
-typedef union hd_words {
-    _Alignas(64) float f[HD_WARP_SIZE];
-    int32_t i[HD_WARP_SIZE];
-    uint32_t u[HD_WARP_SIZE];
-} hd_words;
+#include "simt/vectorize.h"
 
 typedef struct hd_sample {
     hd_access access;
