@@ -1,0 +1,3 @@
+texture_tests = tests/texture/sampling.cu tests/texture/references.cu
+TESTS += $(texture_tests)
+EXTRA_DIST += $(texture_tests) tests/texture/texture.cuh

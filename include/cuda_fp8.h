@@ -1,0 +1,148 @@
+/* The 8-bit floating-point formats E4M3 and E5M2, singly and in twos and fours. They are for
+ * storage: they convert, and do no arithmetic. E4M3 has no infinities, and one NaN of each sign. */
+#ifndef __CUDA_FP8_H__
+#define __CUDA_FP8_H__
+
+#include "cuda_bf16.h"
+
+typedef unsigned char __nv_fp8_storage_t;
+typedef unsigned short __nv_fp8x2_storage_t;
+typedef unsigned int __nv_fp8x4_storage_t;
+
+typedef enum __nv_saturation_t { __NV_NOSAT, __NV_SATFINITE } __nv_saturation_t;
+typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpretation_t;
+
+#ifdef __cplusplus
+extern "C++" {
+
+#define __CUDA_FP8_TYPES_EXIST__
+
+__HEDDLE_BOTH_SIDES __nv_fp8_storage_t __nv_cvt_double_to_fp8(double __value, __nv_saturation_t __saturation,
+                                                              __nv_fp8_interpretation_t __format)
+{
+    bool __e4m3 = __format == __NV_E4M3;
+    /* The code after the largest number is E4M3's NaN and E5M2's infinity. */
+    unsigned __limit = (__e4m3 ? 0x7E : 0x7B) + (__saturation == __NV_NOSAT);
+    unsigned __fields = __heddle_round_fields(__value, __e4m3 ? 3 : 2, __e4m3 ? 7 : 15, __heddle_rn);
+    __fields = (__fields < __limit ? __fields : __limit) | (__builtin_signbit(__value) ? 0x80 : 0);
+    return (__nv_fp8_storage_t)(__value != __value ? 0x7F : __fields);
+}
+
+__HEDDLE_BOTH_SIDES float __heddle_widen_fp8(__nv_fp8_storage_t __bits, __nv_fp8_interpretation_t __format)
+{
+    if (__format == __NV_E5M2)
+        return __heddle_widen_half((unsigned short)(__bits << 8));
+    float __size = __heddle_widen_fields(__bits & 0x7Fu, 3, 7);
+    return (__bits & 0x7F) == 0x7F ? __builtin_nanf("") : __bits >> 7 ? -__size : __size;
+}
+
+/* Each source as a double that rounds as it does. */
+/* clang-format off */
+template <class T> __HEDDLE_BOTH_SIDES double __heddle_exactly(T __value) { return (double)__value; }
+__HEDDLE_BOTH_SIDES double __heddle_exactly(__half __value) { return __heddle_float(__value); }
+__HEDDLE_BOTH_SIDES double __heddle_exactly(__nv_bfloat16 __value) { return __heddle_float(__value); }
+/* clang-format on */
+
+#define __HEDDLE_FP8_FROM(name, T, One)                                                            \
+    __HEDDLE_BOTH_SIDES __nv_fp8_storage_t __nv_cvt_##name##_to_fp8(T __value, __nv_saturation_t __saturation, \
+                                                                    __nv_fp8_interpretation_t __format) \
+    {                                                                                              \
+        return __nv_cvt_double_to_fp8(__heddle_exactly(One(__value)), __saturation, __format);     \
+    }
+#define __HEDDLE_FP8X2_FROM(name, T, Two)                                                          \
+    __HEDDLE_BOTH_SIDES __nv_fp8x2_storage_t __nv_cvt_##name##2_to_fp8x2(T __value, __nv_saturation_t __saturation, \
+                                                                         __nv_fp8_interpretation_t __format) \
+    {                                                                                              \
+        Two __pair(__value);                                                                       \
+        return (__nv_fp8x2_storage_t)(__nv_cvt_double_to_fp8(__heddle_exactly(__pair.x), __saturation, __format) | \
+               __nv_cvt_double_to_fp8(__heddle_exactly(__pair.y), __saturation, __format) << 8);   \
+    }
+
+__HEDDLE_FP8_FROM(float, float, float)
+__HEDDLE_FP8_FROM(halfraw, __half_raw, __half)
+__HEDDLE_FP8_FROM(bfloat16raw, __nv_bfloat16_raw, __nv_bfloat16)
+__HEDDLE_FP8X2_FROM(double, double2, double2)
+__HEDDLE_FP8X2_FROM(float, float2, float2)
+__HEDDLE_FP8X2_FROM(halfraw, __half2_raw, __half2)
+__HEDDLE_FP8X2_FROM(bfloat16raw, __nv_bfloat162_raw, __nv_bfloat162)
+
+#undef __HEDDLE_FP8_FROM
+#undef __HEDDLE_FP8X2_FROM
+
+__HEDDLE_BOTH_SIDES __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t __bits, __nv_fp8_interpretation_t __format)
+{
+    return __half_raw{__heddle_narrow_half(__heddle_widen_fp8(__bits, __format))};
+}
+
+__HEDDLE_BOTH_SIDES __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t __bits, __nv_fp8_interpretation_t __format)
+{
+    return __half2_raw{__nv_cvt_fp8_to_halfraw((__nv_fp8_storage_t)__bits, __format).x,
+                       __nv_cvt_fp8_to_halfraw((__nv_fp8_storage_t)(__bits >> 8), __format).x};
+}
+
+/* The constructors saturate. */
+/* clang-format off */
+#define __HEDDLE_MEMBER __host__ __device__ explicit
+#define __HEDDLE_FROM(Self, T, format) \
+    __HEDDLE_MEMBER Self(T __value) : __x(__nv_cvt_double_to_fp8(__heddle_exactly(__value), __NV_SATFINITE, format)) {}
+#define __HEDDLE_TO_INTEGER(T) \
+    __HEDDLE_MEMBER operator T() const { return __heddle_to_integer<T>(float(*this), __heddle_rz); }
+#define __HEDDLE_INTEGER(Self, T, format) \
+    __HEDDLE_FROM(Self, T, format) __HEDDLE_FROM(Self, unsigned T, format) \
+    __HEDDLE_TO_INTEGER(T) __HEDDLE_TO_INTEGER(unsigned T)
+#define __HEDDLE_FROM_TWO(Self, T, name, format) \
+    __HEDDLE_MEMBER Self(T __pair) : __x(__nv_cvt_##name##2_to_fp8x2(__pair, __NV_SATFINITE, format)) {}
+#define __HEDDLE_FP8(One, Two, Four, format) \
+    struct One { \
+        __nv_fp8_storage_t __x; \
+        One() = default; \
+        __HEDDLE_FROM(One, float, format) __HEDDLE_FROM(One, double, format) \
+        __HEDDLE_FROM(One, __half, format) __HEDDLE_FROM(One, __nv_bfloat16, format) \
+        __HEDDLE_MEMBER operator float() const { return __heddle_widen_fp8(__x, format); } \
+        __HEDDLE_MEMBER operator double() const { return float(*this); } \
+        __HEDDLE_MEMBER operator __half() const { return __float2half(float(*this)); } \
+        __HEDDLE_MEMBER operator __nv_bfloat16() const { return __float2bfloat16(float(*this)); } \
+        __HEDDLE_MEMBER operator bool() const { return (__x & 0x7F) != 0; } \
+        __HEDDLE_INTEGER(One, short, format) __HEDDLE_INTEGER(One, int, format) \
+        __HEDDLE_INTEGER(One, long, format) __HEDDLE_INTEGER(One, long long, format) \
+        __HEDDLE_TO_INTEGER(char) __HEDDLE_TO_INTEGER(signed char) __HEDDLE_TO_INTEGER(unsigned char) \
+    }; \
+    struct Two { \
+        __nv_fp8x2_storage_t __x; \
+        Two() = default; \
+        __HEDDLE_FROM_TWO(Two, float2, float, format) __HEDDLE_FROM_TWO(Two, double2, double, format) \
+        __HEDDLE_FROM_TWO(Two, __half2, halfraw, format) \
+        __HEDDLE_FROM_TWO(Two, __nv_bfloat162, bfloat16raw, format) \
+        __HEDDLE_MEMBER operator __half2() const { return __nv_cvt_fp8x2_to_halfraw2(__x, format); } \
+        __HEDDLE_MEMBER operator float2() const { return __half22float2(__nv_cvt_fp8x2_to_halfraw2(__x, format)); } \
+    }; \
+    struct Four { \
+        __nv_fp8x4_storage_t __x; \
+        Four() = default; \
+        __HEDDLE_MEMBER Four(__half2 __low, __half2 __high) : Four(Two(__low), Two(__high)) {} \
+        __HEDDLE_MEMBER Four(__nv_bfloat162 __low, __nv_bfloat162 __high) : Four(Two(__low), Two(__high)) {} \
+        __HEDDLE_MEMBER Four(float4 __v) : Four(Two(float2{__v.x, __v.y}), Two(float2{__v.z, __v.w})) {} \
+        __HEDDLE_MEMBER Four(double4 __v) : Four(Two(double2{__v.x, __v.y}), Two(double2{__v.z, __v.w})) {} \
+        __HEDDLE_MEMBER operator float4() const { return float4{__at(0), __at(1), __at(2), __at(3)}; } \
+      private: \
+        __HEDDLE_MEMBER Four(Two __low, Two __high) : __x(__low.__x | (unsigned)__high.__x << 16) {} \
+        __host__ __device__ float __at(int __i) const \
+        { \
+            return __heddle_widen_fp8((__nv_fp8_storage_t)(__x >> 8 * __i), format); \
+        } \
+    };
+/* clang-format on */
+
+__HEDDLE_FP8(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
+__HEDDLE_FP8(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
+
+#undef __HEDDLE_MEMBER
+#undef __HEDDLE_FROM
+#undef __HEDDLE_TO_INTEGER
+#undef __HEDDLE_INTEGER
+#undef __HEDDLE_FROM_TWO
+#undef __HEDDLE_FP8
+}
+#endif
+
+#endif
