@@ -25,7 +25,8 @@ __HEDDLE_BOTH_SIDES float __heddle_widen_bfloat16(unsigned short __bits)
 __HEDDLE_BOTH_SIDES unsigned short __heddle_narrow_bfloat16(float __value)
 {
     unsigned __bits = __heddle_bit_cast<unsigned>(__value);
-    return (unsigned short)(__value != __value ? 0x7FFF : (__bits + 0x7FFF + (__bits >> 16 & 1)) >> 16);
+    return (unsigned short)(__value != __value ? 0x7FFF
+                                               : (__bits + 0x7FFF + (__bits >> 16 & 1)) >> 16);
 }
 
 #define __CUDA_BF16_TYPES_EXIST__

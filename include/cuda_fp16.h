@@ -22,7 +22,9 @@ __HEDDLE_BOTH_SIDES float __heddle_widen_half(unsigned short __bits)
 #else
     unsigned __fields = __bits & 0x7FFFu;
     float __size = __fields < 0x7C00 ? __heddle_widen_fields(__fields, 10, 15) : __builtin_inff();
-    return __fields > 0x7C00 ? __heddle_bit_cast<float>(0x7FFFFFFF) : __bits >> 15 ? -__size : __size;
+    return __fields > 0x7C00 ? __heddle_bit_cast<float>(0x7FFFFFFF)
+           : __bits >> 15    ? -__size
+                             : __size;
 #endif
 }
 

@@ -17,18 +17,21 @@ extern "C++" {
 
 #define __CUDA_FP8_TYPES_EXIST__
 
-__HEDDLE_BOTH_SIDES __nv_fp8_storage_t __nv_cvt_double_to_fp8(double __value, __nv_saturation_t __saturation,
+__HEDDLE_BOTH_SIDES __nv_fp8_storage_t __nv_cvt_double_to_fp8(double __value,
+                                                              __nv_saturation_t __saturation,
                                                               __nv_fp8_interpretation_t __format)
 {
     bool __e4m3 = __format == __NV_E4M3;
     /* The code after the largest number is E4M3's NaN and E5M2's infinity. */
     unsigned __limit = (__e4m3 ? 0x7E : 0x7B) + (__saturation == __NV_NOSAT);
-    unsigned __fields = __heddle_round_fields(__value, __e4m3 ? 3 : 2, __e4m3 ? 7 : 15, __heddle_rn);
+    unsigned __fields =
+        __heddle_round_fields(__value, __e4m3 ? 3 : 2, __e4m3 ? 7 : 15, __heddle_rn);
     __fields = (__fields < __limit ? __fields : __limit) | (__builtin_signbit(__value) ? 0x80 : 0);
     return (__nv_fp8_storage_t)(__value != __value ? 0x7F : __fields);
 }
 
-__HEDDLE_BOTH_SIDES float __heddle_widen_fp8(__nv_fp8_storage_t __bits, __nv_fp8_interpretation_t __format)
+__HEDDLE_BOTH_SIDES float __heddle_widen_fp8(__nv_fp8_storage_t __bits,
+                                             __nv_fp8_interpretation_t __format)
 {
     if (__format == __NV_E5M2)
         return __heddle_widen_half((unsigned short)(__bits << 8));
@@ -43,19 +46,22 @@ __HEDDLE_BOTH_SIDES double __heddle_exactly(__half __value) { return __heddle_fl
 __HEDDLE_BOTH_SIDES double __heddle_exactly(__nv_bfloat16 __value) { return __heddle_float(__value); }
 /* clang-format on */
 
-#define __HEDDLE_FP8_FROM(name, T, One)                                                            \
-    __HEDDLE_BOTH_SIDES __nv_fp8_storage_t __nv_cvt_##name##_to_fp8(T __value, __nv_saturation_t __saturation, \
-                                                                    __nv_fp8_interpretation_t __format) \
-    {                                                                                              \
-        return __nv_cvt_double_to_fp8(__heddle_exactly(One(__value)), __saturation, __format);     \
+#define __HEDDLE_FP8_FROM(name, T, One)                                                        \
+    __HEDDLE_BOTH_SIDES __nv_fp8_storage_t __nv_cvt_##name##_to_fp8(                           \
+        T __value, __nv_saturation_t __saturation, __nv_fp8_interpretation_t __format)         \
+    {                                                                                          \
+        return __nv_cvt_double_to_fp8(__heddle_exactly(One(__value)), __saturation, __format); \
     }
-#define __HEDDLE_FP8X2_FROM(name, T, Two)                                                          \
-    __HEDDLE_BOTH_SIDES __nv_fp8x2_storage_t __nv_cvt_##name##2_to_fp8x2(T __value, __nv_saturation_t __saturation, \
-                                                                         __nv_fp8_interpretation_t __format) \
-    {                                                                                              \
-        Two __pair(__value);                                                                       \
-        return (__nv_fp8x2_storage_t)(__nv_cvt_double_to_fp8(__heddle_exactly(__pair.x), __saturation, __format) | \
-               __nv_cvt_double_to_fp8(__heddle_exactly(__pair.y), __saturation, __format) << 8);   \
+#define __HEDDLE_FP8X2_FROM(name, T, Two)                                                \
+    __HEDDLE_BOTH_SIDES __nv_fp8x2_storage_t __nv_cvt_##name##2_to_fp8x2(                \
+        T __value, __nv_saturation_t __saturation, __nv_fp8_interpretation_t __format)   \
+    {                                                                                    \
+        Two __pair(__value);                                                             \
+        return (__nv_fp8x2_storage_t)(__nv_cvt_double_to_fp8(__heddle_exactly(__pair.x), \
+                                                             __saturation, __format) |   \
+                                      __nv_cvt_double_to_fp8(__heddle_exactly(__pair.y), \
+                                                             __saturation, __format)     \
+                                          << 8);                                         \
     }
 
 __HEDDLE_FP8_FROM(float, float, float)
@@ -69,12 +75,14 @@ __HEDDLE_FP8X2_FROM(bfloat16raw, __nv_bfloat162_raw, __nv_bfloat162)
 #undef __HEDDLE_FP8_FROM
 #undef __HEDDLE_FP8X2_FROM
 
-__HEDDLE_BOTH_SIDES __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t __bits, __nv_fp8_interpretation_t __format)
+__HEDDLE_BOTH_SIDES __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t __bits,
+                                                       __nv_fp8_interpretation_t __format)
 {
     return __half_raw{__heddle_narrow_half(__heddle_widen_fp8(__bits, __format))};
 }
 
-__HEDDLE_BOTH_SIDES __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t __bits, __nv_fp8_interpretation_t __format)
+__HEDDLE_BOTH_SIDES __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t __bits,
+                                                           __nv_fp8_interpretation_t __format)
 {
     return __half2_raw{__nv_cvt_fp8_to_halfraw((__nv_fp8_storage_t)__bits, __format).x,
                        __nv_cvt_fp8_to_halfraw((__nv_fp8_storage_t)(__bits >> 8), __format).x};

@@ -1,4 +1,5 @@
-/* nvcuda::wmma: matrix products by a whole warp, over clang's builtins for the wmma instructions. */
+/* nvcuda::wmma: matrix products by a whole warp, over clang's builtins for the wmma instructions.
+ */
 #ifndef __CUDA_MMA_H__
 #define __CUDA_MMA_H__
 
@@ -66,16 +67,18 @@ template <class T, int Count> struct alignas(8) __frag_base : helper_traits<T> {
 template <class Use, int M, int N, int K, class T, class Layout = void> class fragment;
 
 template <class T, int Count>
-__HEDDLE_WMMA void fill_fragment(__frag_base<T, Count> &__f, const typename helper_traits<T>::fill_argument_type &__value)
+__HEDDLE_WMMA void fill_fragment(__frag_base<T, Count> &__f,
+                                 const typename helper_traits<T>::fill_argument_type &__value)
 {
     for (auto &__element : __f.x)
         __element = __value;
 }
 
-#define __HEDDLE_FILL_PACKED(T, count, Fill, repeated)                             \
-    __HEDDLE_WMMA void fill_fragment(__frag_base<experimental::precision::T, count> &__f, Fill __value) \
-    {                                                                              \
-        __f.x[0] = repeated;                                                       \
+#define __HEDDLE_FILL_PACKED(T, count, Fill, repeated)                                    \
+    __HEDDLE_WMMA void fill_fragment(__frag_base<experimental::precision::T, count> &__f, \
+                                     Fill __value)                                        \
+    {                                                                                     \
+        __f.x[0] = repeated;                                                              \
     }
 
 __HEDDLE_FILL_PACKED(u4, 8, unsigned, (__value & 15) * 0x11111111u)
@@ -193,12 +196,13 @@ __HEDDLE_PACKED((8, 8, 128), b1, 32, __bmma_m8n8k128)
 __HEDDLE_SUMS((8, 8, 128), int, 2, int, __bmma_m8n8k128_ld_c, __bmma_m8n8k128_st_c_i32)
 /* clang-format on */
 
-__HEDDLE_WMMA void bmma_sync(fragment<accumulator, 8, 8, 128, int> &__d,
-                             const fragment<matrix_a, 8, 8, 128, experimental::precision::b1, row_major> &__a,
-                             const fragment<matrix_b, 8, 8, 128, experimental::precision::b1, col_major> &__b,
-                             const fragment<accumulator, 8, 8, 128, int> &__c,
-                             experimental::bmmaBitOp __operation = experimental::bmmaBitOpXOR,
-                             experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC)
+__HEDDLE_WMMA void
+bmma_sync(fragment<accumulator, 8, 8, 128, int> &__d,
+          const fragment<matrix_a, 8, 8, 128, experimental::precision::b1, row_major> &__a,
+          const fragment<matrix_b, 8, 8, 128, experimental::precision::b1, col_major> &__b,
+          const fragment<accumulator, 8, 8, 128, int> &__c,
+          experimental::bmmaBitOp __operation = experimental::bmmaBitOpXOR,
+          experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC)
 {
     if (__operation == experimental::bmmaBitOpXOR) {
         __HEDDLE_CALL(__bmma_m8n8k128_mma_xor_popc_b1, int, int, int, 1);

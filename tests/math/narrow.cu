@@ -23,31 +23,35 @@ __host__ __device__ double value_of(unsigned code, int fraction_bits, int bias)
 }
 
 // Every rounding of the numbers between a code and the next.
-#define CONVERSIONS(name, stem, fraction_bits, bias)                                              \
-    __host__ __device__ int name(unsigned code)                                                   \
-    {                                                                                             \
-        double low = value_of(code, fraction_bits, bias), high = value_of(code + 1, fraction_bits, bias); \
-        float middle = float((low + high) / 2);                                                   \
-        EXPECT(__##stem##2float(__ushort_as_##stem(code | 0x8000)) == -low);                      \
-        EXPECT(__##stem##_as_ushort(__float2##stem##_ru(float(low))) == code);                    \
-        EXPECT(__##stem##_as_ushort(__float2##stem(middle)) == code + code % 2);                  \
-        EXPECT(__##stem##_as_ushort(__float2##stem##_rz(-middle)) == (code | 0x8000));            \
-        EXPECT(__##stem##_as_ushort(__float2##stem##_rd(-middle)) == ((code + 1) | 0x8000));      \
-        EXPECT(__##stem##_as_ushort(__float2##stem##_rd(middle)) == code);                        \
-        EXPECT(__##stem##_as_ushort(__float2##stem##_ru(middle)) == code + 1);                    \
-        EXPECT(__##stem##_as_ushort(__double2##stem(middle * (1 + 0x1p-40))) == code + 1);        \
-        EXPECT(__##stem##_as_ushort(__double2##stem(middle * (1 - 0x1p-40))) == code);            \
-        return 0;                                                                                 \
+#define CONVERSIONS(name, stem, fraction_bits, bias)                                         \
+    __host__ __device__ int name(unsigned code)                                              \
+    {                                                                                        \
+        double low = value_of(code, fraction_bits, bias),                                    \
+               high = value_of(code + 1, fraction_bits, bias);                               \
+        float middle = float((low + high) / 2);                                              \
+        EXPECT(__##stem##2float(__ushort_as_##stem(code | 0x8000)) == -low);                 \
+        EXPECT(__##stem##_as_ushort(__float2##stem##_ru(float(low))) == code);               \
+        EXPECT(__##stem##_as_ushort(__float2##stem(middle)) == code + code % 2);             \
+        EXPECT(__##stem##_as_ushort(__float2##stem##_rz(-middle)) == (code | 0x8000));       \
+        EXPECT(__##stem##_as_ushort(__float2##stem##_rd(-middle)) == ((code + 1) | 0x8000)); \
+        EXPECT(__##stem##_as_ushort(__float2##stem##_rd(middle)) == code);                   \
+        EXPECT(__##stem##_as_ushort(__float2##stem##_ru(middle)) == code + 1);               \
+        EXPECT(__##stem##_as_ushort(__double2##stem(middle * (1 + 0x1p-40))) == code + 1);   \
+        EXPECT(__##stem##_as_ushort(__double2##stem(middle * (1 - 0x1p-40))) == code);       \
+        return 0;                                                                            \
     }
 
 CONVERSIONS(half_conversions, half, 10, 15)
 CONVERSIONS(bfloat16_conversions, bfloat16, 7, 127)
 
-template <class T> __host__ __device__ int byte_conversions(unsigned code, int fraction_bits, int bias, unsigned largest)
+template <class T>
+__host__ __device__ int byte_conversions(unsigned code, int fraction_bits, int bias,
+                                         unsigned largest)
 {
     if (code > largest)
         return 0;
-    double low = value_of(code, fraction_bits, bias), middle = (low + value_of(code + 1, fraction_bits, bias)) / 2;
+    double low = value_of(code, fraction_bits, bias),
+           middle = (low + value_of(code + 1, fraction_bits, bias)) / 2;
     T value;
     value.__x = (unsigned char)(code | 0x80);
     EXPECT(float(value) == -low && __half2float(__half(value)) == -low);
@@ -67,28 +71,33 @@ __host__ __device__ int conversions(unsigned code)
 template <class T, class Pair> __host__ __device__ int arithmetic(float one)
 {
     T a = 1.5f * one, b = -2 * int(one), nan = NAN * one, zero = 0.0 * one;
-    EXPECT(float(a + b) == -0.5f && float(a * b) == -3 && float(b / a) != -2 / 1.5f && int(b / a) == -1);
+    EXPECT(float(a + b) == -0.5f && float(a * b) == -3 && float(b / a) != -2 / 1.5f &&
+           int(b / a) == -1);
     EXPECT(float(__hsub_sat(a, b)) == 1 && float(__hmul_sat(a, nan)) == 0 && float(__habs(b)) == 2);
-    EXPECT(a > b && nan != nan && !__hne(nan, a) && __hltu(nan, a) && !__hge(nan, a) && __hisnan(nan));
+    EXPECT(a > b && nan != nan && !__hne(nan, a) && __hltu(nan, a) && !__hge(nan, a) &&
+           __hisnan(nan));
     EXPECT(__hmax(nan, b) == b && __hmin(a, nan) == a && __hisnan(__hmax_nan(a, nan)));
     EXPECT(!signbit(float(__hmax(-zero, zero))) && signbit(float(__hmin(zero, -zero))));
     EXPECT(__hisinf(b / zero) == -1 && !bool(-zero) && unsigned(b) == 0);
     EXPECT(float(a++) == 1.5f && float(a -= b) == 4.5f);
     Pair p(a, b), q = __lowhigh2highlow(p);
     EXPECT(__low2float(p * q) == -9 && __high2float(p - q) == -6.5f && __high2float(-p) == 2);
-    EXPECT(__hgt2_mask(p, q) == 0xFFFF && __high2float(__hlt2(p, q)) == 1 && !__hbgt2(p, q) && p != q);
+    EXPECT(__hgt2_mask(p, q) == 0xFFFF && __high2float(__hlt2(p, q)) == 1 && !__hbgt2(p, q) &&
+           p != q);
     return 0;
 }
 
 __host__ __device__ int single_cases(float one)
 {
     int n = int(one);
-    EXPECT(__half_as_ushort(__float2half_rz(1e9f * one)) == 0x7BFF && __hisinf(__int2half_rn(65520 * n)));
+    EXPECT(__half_as_ushort(__float2half_rz(1e9f * one)) == 0x7BFF &&
+           __hisinf(__int2half_rn(65520 * n)));
     EXPECT(__half2int_rn(half(2.5f * one)) == 2 && __half2int_rd(half(-2.5f * one)) == -3);
     EXPECT(__half2short_ru(half(60000.0f * one)) == 32767 && __half2int_rz(half(NAN * one)) == 0);
     EXPECT(__bfloat162float(__ll2bfloat16_rn((0x101LL << 54) + n)) == 0x1.02p62f);
     EXPECT(__bfloat162float(__int2bfloat16_rd(-0x1000001 * n)) == -0x1.02p24f);
-    EXPECT(__half22float2(__floats2half2_rn(one, 2)).y == 2 && float(__nv_bfloat16(half(3 * one))) == 3);
+    EXPECT(__half22float2(__floats2half2_rn(one, 2)).y == 2 &&
+           float(__nv_bfloat16(half(3 * one))) == 3);
     EXPECT(__nv_cvt_float_to_fp8(1000 * one, __NV_NOSAT, __NV_E4M3) == 0x7F);
     EXPECT(__nv_cvt_float_to_fp8(-1e6f * one, __NV_NOSAT, __NV_E5M2) == 0xFC);
     EXPECT(isnan(float(__nv_fp8_e4m3(NAN * one))) && int(__nv_fp8_e5m2(9 * n)) == 8);
@@ -102,7 +111,8 @@ __host__ __device__ int single_cases(float one)
     EXPECT(cuCabs(cuCsub(back, z)) < 1e-14);
     cuComplex huge = make_cuComplex(2e30f * one, 1e30f);
     EXPECT(fabsf(cuCrealf(cuCdivf(huge, huge)) - 1) < 1e-6f && isfinite(cuCabsf(huge)));
-    EXPECT(CUDART_PI == M_PI && CUDART_LN2_F == float(M_LN2) && CUDART_PIO2_LO == 6.123233995736766e-17);
+    EXPECT(CUDART_PI == M_PI && CUDART_LN2_F == float(M_LN2) &&
+           CUDART_PIO2_LO == 6.123233995736766e-17);
     int line = arithmetic<half, half2>(one);
     return line ? line : arithmetic<__nv_bfloat16, __nv_bfloat162>(one);
 }
@@ -119,7 +129,8 @@ template <class T, class Pair> __device__ int device_only(T *sum, Pair *sums, fl
     atomicAdd(sum + threadIdx.x % 2, T(1));
     atomicAdd(sums, Pair(T(1), T(2)));
     __syncwarp();
-    EXPECT(float(__ldcg(sum)) == 16 && float(__ldcg(sum + 1)) == 16 && __high2float(__ldcg(sums)) == 64);
+    EXPECT(float(__ldcg(sum)) == 16 && float(__ldcg(sum + 1)) == 16 &&
+           __high2float(__ldcg(sums)) == 64);
     return 0;
 }
 
@@ -131,7 +142,8 @@ __global__ void on_device(float one, unsigned *scratch, int *line)
     if (blockIdx.x == 0) {
         failed = max(failed, single_cases(one));
         failed = max(failed, device_only((half *)scratch, (half2 *)scratch + 1, 0x1p-10f));
-        failed = max(failed, device_only((__nv_bfloat16 *)(scratch + 2), (__nv_bfloat162 *)scratch + 3, 0x1p-7f));
+        failed = max(failed, device_only((__nv_bfloat16 *)(scratch + 2),
+                                         (__nv_bfloat162 *)scratch + 3, 0x1p-7f));
     }
     if (failed)
         atomicMax(line, failed);

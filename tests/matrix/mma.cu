@@ -1,5 +1,5 @@
-// Every form of mma, and ldmatrix and movmatrix, against the fragment layouts of the ISA. The PTX is
-// written here, one kernel for all the forms; elements are small, so that every sum is exact.
+// Every form of mma, and ldmatrix and movmatrix, against the fragment layouts of the ISA. The PTX
+// is written here, one kernel for all the forms; elements are small, so that every sum is exact.
 // compilers: heddle-cc
 // flags: -lcuda
 // env: HEDDLE_DEVICES=sm_89
@@ -19,9 +19,10 @@ struct Type {
     bool is_signed;
 };
 
-static const Type f16 = {"f16", 16, 5}, bf16 = {"bf16", 16, 8}, tf32 = {"tf32", 32, 8}, f32 = {"f32", 32, 8},
-                  f64 = {"f64", 64, 11}, e4m3 = {"e4m3", 8, 4}, e5m2 = {"e5m2", 8, 5}, s32 = {"s32", 32, 0, true},
-                  u8 = {"u8", 8}, s8 = {"s8", 8, 0, true}, u4 = {"u4", 4}, s4 = {"s4", 4, 0, true}, b1 = {"b1", 1};
+static const Type f16 = {"f16", 16, 5}, bf16 = {"bf16", 16, 8}, tf32 = {"tf32", 32, 8},
+                  f32 = {"f32", 32, 8}, f64 = {"f64", 64, 11}, e4m3 = {"e4m3", 8, 4},
+                  e5m2 = {"e5m2", 8, 5}, s32 = {"s32", 32, 0, true}, u8 = {"u8", 8},
+                  s8 = {"s8", 8, 0, true}, u4 = {"u4", 4}, s4 = {"s4", 4, 0, true}, b1 = {"b1", 1};
 
 static uint32_t next_random()
 {
@@ -59,7 +60,8 @@ struct Registers {
     void put(Operand operand, const Type &type, int lane, int element, double value)
     {
         int per_register = type.bits < 32 ? 32 / type.bits : 1;
-        of[operand][element / per_register][lane] |= encode(type, value) << element % per_register * type.bits;
+        of[operand][element / per_register][lane] |= encode(type, value)
+                                                     << element % per_register * type.bits;
     }
 };
 
@@ -78,8 +80,11 @@ struct Form {
     }
     string opcode() const
     {
-        return string(selector < 0 ? "mma" : selector ? "mma.sp::ordered_metadata" : "mma.sp") + ".sync.aligned.m" + to_string(m) + "n" +
-               to_string(n) + "k" + to_string(k) + "." + layouts + "." + d.name + "." + a.name + "." + b.name + "." + c.name + options;
+        return string(selector < 0 ? "mma"
+                      : selector   ? "mma.sp::ordered_metadata"
+                                   : "mma.sp") +
+               ".sync.aligned.m" + to_string(m) + "n" + to_string(n) + "k" + to_string(k) + "." +
+               layouts + "." + d.name + "." + a.name + "." + b.name + "." + c.name + options;
     }
 };
 
@@ -106,7 +111,8 @@ static Place place_of(const Form &form, Operand operand, int lane, int i)
         return place_in_eights(form, operand, lane, i);
     int group = lane / 4, member = lane % 4, run = form.a.bits < 32 ? 32 / form.a.bits : 1;
     if (operand == A)
-        return {group + (i / run % 2 ? 8 : 0), member * run + i % run + (i >= 2 * run ? 4 * run : 0)};
+        return {group + (i / run % 2 ? 8 : 0),
+                member * run + i % run + (i >= 2 * run ? 4 * run : 0)};
     if (operand == B)
         return {member * run + i % run + i / run * 4 * run, group};
     return {group + (i >= 2 ? 8 : 0), member * 2 + i % 2};
@@ -116,15 +122,23 @@ static Place place_of(const Form &form, Operand operand, int lane, int i)
 static std::vector<int> choose_columns(const Form &form, int row, Registers &registers)
 {
     static const int pairs[][2] = {{0, 1}, {2, 3}, {0, 2}, {0, 3}, {1, 2}, {1, 3}};
-    int bits = form.a.bits, chunk_width = bits == 32 ? 2 : bits == 4 ? 8 : 4, chunks = form.k / chunk_width;
+    int bits = form.a.bits,
+        chunk_width = bits == 32  ? 2
+                      : bits == 4 ? 8
+                                  : 4,
+        chunks = form.k / chunk_width;
     std::vector<int> columns;
     for (int chunk = 0; chunk < chunks; chunk++) {
         const int *pair = pairs[next_random() % (bits == 32 ? 2 : 6)];
         for (int i = 0; i < chunk_width / 2; i++)
-            columns.push_back(chunk * chunk_width + (bits == 32 ? pair[0] / 2 : bits == 4 ? 2 * pair[i / 2] + i % 2 : pair[i]));
-        int thread = bits >= 16 ? form.selector * chunks / 4 + chunk / 4 : 2 * form.selector + chunk / 8 * 2 + row / 8;
+            columns.push_back(chunk * chunk_width + (bits == 32  ? pair[0] / 2
+                                                     : bits == 4 ? 2 * pair[i / 2] + i % 2
+                                                                 : pair[i]));
+        int thread = bits >= 16 ? form.selector * chunks / 4 + chunk / 4
+                                : 2 * form.selector + chunk / 8 * 2 + row / 8;
         int nibble = bits >= 16 ? row / 8 * 4 + chunk % 4 : chunk % 8;
-        registers.of[METADATA][0][row % 8 * 4 + thread] |= uint64_t(pair[0] | pair[1] << 2) << 4 * nibble;
+        registers.of[METADATA][0][row % 8 * 4 + thread] |= uint64_t(pair[0] | pair[1] << 2)
+                                                           << 4 * nibble;
     }
     return columns;
 }
@@ -142,10 +156,12 @@ static void prepare(const Form &form, uint32_t lanes, Registers &registers)
             for (int column = 0; column < form.n; column++) {
                 double sum = values[C][row][column];
                 for (int k = 0; k < (columns.empty() ? form.k : form.k / 2); k++) {
-                    double a = values[A][row][k], b = values[B][columns.empty() ? k : columns[k]][column];
+                    double a = values[A][row][k],
+                           b = values[B][columns.empty() ? k : columns[k]][column];
                     sum += form.has("xor") ? a != b : a * b;
                 }
-                values[D][row][column] = form.has("satfinite") ? fmin(fmax(sum, INT32_MIN), INT32_MAX) : sum;
+                values[D][row][column] =
+                    form.has("satfinite") ? fmin(fmax(sum, INT32_MIN), INT32_MAX) : sum;
             }
         }
         for (int lane = 0; lane < 32; lane++) {
@@ -162,18 +178,34 @@ static void prepare(const Form &form, uint32_t lanes, Registers &registers)
 
 static std::vector<Form> all_forms()
 {
-    std::vector<Form> forms = {
-        {16, 8, 8, f16, f16, f16, f16},    {16, 8, 8, f16, f16, f32, f32},    {16, 8, 16, f16, f16, f16, f16},
-        {16, 8, 16, f16, f16, f32, f32},   {16, 8, 8, bf16, bf16, f32, f32},  {16, 8, 16, bf16, bf16, f32, f32},
-        {16, 8, 4, tf32, tf32, f32, f32},  {16, 8, 8, tf32, tf32, f32, f32},  {8, 8, 4, f64, f64, f64, f64},
-        {16, 8, 16, e4m3, e5m2, f32, f32}, {16, 8, 32, e5m2, e4m3, f32, f32}, {16, 8, 32, e4m3, e4m3, f16, f16},
-        {8, 8, 4, f16, f16, f16, f16, "", "row.col"}, {8, 8, 4, f16, f16, f32, f32, "", "col.row"},
-        {8, 8, 4, f16, f16, f16, f32, "", "row.row"}, {8, 8, 4, f16, f16, f16, f16, "", "col.col"},
-        {8, 8, 16, u8, s8, s32, s32},      {16, 8, 16, s8, s8, s32, s32, ".satfinite"}, {16, 8, 32, u8, u8, s32, s32},
-        {8, 8, 32, s4, u4, s32, s32},      {16, 8, 32, u4, u4, s32, s32, ".satfinite"}, {16, 8, 64, s4, s4, s32, s32},
-        {8, 8, 128, b1, b1, s32, s32, ".xor.popc"}, {16, 8, 128, b1, b1, s32, s32, ".and.popc"},
-        {16, 8, 256, b1, b1, s32, s32, ".xor.popc"}};
-    auto sparse = [&](int k, Type a, Type sums, int selector) { forms.push_back({16, 8, k, a, a, sums, sums, "", "row.col", selector}); };
+    std::vector<Form> forms = {{16, 8, 8, f16, f16, f16, f16},
+                               {16, 8, 8, f16, f16, f32, f32},
+                               {16, 8, 16, f16, f16, f16, f16},
+                               {16, 8, 16, f16, f16, f32, f32},
+                               {16, 8, 8, bf16, bf16, f32, f32},
+                               {16, 8, 16, bf16, bf16, f32, f32},
+                               {16, 8, 4, tf32, tf32, f32, f32},
+                               {16, 8, 8, tf32, tf32, f32, f32},
+                               {8, 8, 4, f64, f64, f64, f64},
+                               {16, 8, 16, e4m3, e5m2, f32, f32},
+                               {16, 8, 32, e5m2, e4m3, f32, f32},
+                               {16, 8, 32, e4m3, e4m3, f16, f16},
+                               {8, 8, 4, f16, f16, f16, f16, "", "row.col"},
+                               {8, 8, 4, f16, f16, f32, f32, "", "col.row"},
+                               {8, 8, 4, f16, f16, f16, f32, "", "row.row"},
+                               {8, 8, 4, f16, f16, f16, f16, "", "col.col"},
+                               {8, 8, 16, u8, s8, s32, s32},
+                               {16, 8, 16, s8, s8, s32, s32, ".satfinite"},
+                               {16, 8, 32, u8, u8, s32, s32},
+                               {8, 8, 32, s4, u4, s32, s32},
+                               {16, 8, 32, u4, u4, s32, s32, ".satfinite"},
+                               {16, 8, 64, s4, s4, s32, s32},
+                               {8, 8, 128, b1, b1, s32, s32, ".xor.popc"},
+                               {16, 8, 128, b1, b1, s32, s32, ".and.popc"},
+                               {16, 8, 256, b1, b1, s32, s32, ".xor.popc"}};
+    auto sparse = [&](int k, Type a, Type sums, int selector) {
+        forms.push_back({16, 8, k, a, a, sums, sums, "", "row.col", selector});
+    };
     sparse(16, f16, f16, 3);
     sparse(32, f16, f32, 1);
     sparse(16, bf16, f32, 0);
@@ -195,7 +227,8 @@ static string move(string &ptx, Operand operand, int count, int bits)
         string name = (bits == 64 ? "%d" : "%r") + to_string(8 * operand + i);
         string address = "[%base+" + to_string(256 * (8 * operand + i)) + "]";
         string type = bits == 64 ? ".f64 " : ".b32 ";
-        ptx += operand == D ? "st" + type + address + ", " + name + ";\n" : "ld" + type + name + ", " + address + ";\n";
+        ptx += operand == D ? "st" + type + address + ", " + name + ";\n"
+                            : "ld" + type + name + ", " + address + ";\n";
         list += (i ? ", " : "{") + name;
     }
     return list + "}";
@@ -203,15 +236,19 @@ static string move(string &ptx, Operand operand, int count, int bits)
 
 static CUresult run(const string &body, unsigned threads, Registers *registers)
 {
-    string ptx = ".version 8.7\n.target sm_89\n.address_size 64\n.entry products(.param .u64 start) {\n"
-                 ".reg .b32 %r<40>; .reg .f64 %d<40>; .reg .b64 %base; ld.param.u64 %base, [start];\n"
-                 "mov.u32 %r0, %tid.x; mad.wide.u32 %base, %r0, 8, %base;\n" + body + "ret;\n}";
+    string ptx =
+        ".version 8.7\n.target sm_89\n.address_size 64\n.entry products(.param .u64 start) {\n"
+        ".reg .b32 %r<40>; .reg .f64 %d<40>; .reg .b64 %base; ld.param.u64 %base, [start];\n"
+        "mov.u32 %r0, %tid.x; mad.wide.u32 %base, %r0, 8, %base;\n" +
+        body + "ret;\n}";
     CUmodule module;
     CUfunction kernel;
     void *arguments[] = {&registers};
     CUresult status = cuModuleLoadData(&module, ptx.c_str());
     status = status ? status : cuModuleGetFunction(&kernel, module, "products");
-    status = status ? status : cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, nullptr, arguments, nullptr);
+    status = status
+                 ? status
+                 : cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, 0, nullptr, arguments, nullptr);
     return status ? status : cuCtxSynchronize();
 }
 
@@ -220,13 +257,14 @@ static string instructions(const Form &form)
     const Type *types[] = {&form.a, &form.b, &form.c, &form.d};
     string loads, stores, lists[D + 1];
     for (Operand operand : {A, B, C, D}) {
-        int bits = types[operand]->bits, count = form.elements(operand) * bits / (bits == 64 ? 64 : 32);
+        int bits = types[operand]->bits,
+            count = form.elements(operand) * bits / (bits == 64 ? 64 : 32);
         lists[operand] = move(operand == D ? stores : loads, operand, count, bits);
     }
     move(loads, METADATA, 1, 32);
-    return loads + form.opcode() + " " + lists[D] + ", " + lists[A] + ", " + lists[B] + ", " + lists[C] +
-           (form.selector < 0 ? "" : ", %r32, " + to_string(form.selector)) + ";\n" + stores +
-           "add.u64 %base, %base, " + to_string(sizeof(Registers)) + ";\n";
+    return loads + form.opcode() + " " + lists[D] + ", " + lists[A] + ", " + lists[B] + ", " +
+           lists[C] + (form.selector < 0 ? "" : ", %r32, " + to_string(form.selector)) + ";\n" +
+           stores + "add.u64 %base, %base, " + to_string(sizeof(Registers)) + ";\n";
 }
 
 static void check_products()
@@ -297,10 +335,13 @@ static void check_refusals()
     check::Array<Registers> registers(1);
     CHECK(run(instructions({16, 8, 8, f64, f64, f64, f64}), 32, registers) != CUDA_SUCCESS);
     CHECK(run(instructions({16, 8, 16, f16, bf16, f32, f32}), 32, registers) != CUDA_SUCCESS);
-    CHECK(run(instructions({16, 8, 16, f16, f16, f32, f32, "", "col.col"}), 32, registers) != CUDA_SUCCESS);
-    CHECK(run(instructions({16, 8, 64, s8, s8, s32, s32, "", "row.col", 1}), 32, registers) != CUDA_SUCCESS);
+    CHECK(run(instructions({16, 8, 16, f16, f16, f32, f32, "", "col.col"}), 32, registers) !=
+          CUDA_SUCCESS);
+    CHECK(run(instructions({16, 8, 64, s8, s8, s32, s32, "", "row.col", 1}), 32, registers) !=
+          CUDA_SUCCESS);
     CHECK_CUDA(cuCtxSynchronize());
-    CHECK_ERROR(run(instructions({16, 8, 16, f16, f16, f32, f32}), 16, registers), CUDA_ERROR_ILLEGAL_INSTRUCTION);
+    CHECK_ERROR(run(instructions({16, 8, 16, f16, f16, f32, f32}), 16, registers),
+                CUDA_ERROR_ILLEGAL_INSTRUCTION);
 }
 
 int main()

@@ -19,16 +19,19 @@ template <class Layout> constexpr bool by_column = false;
 template <> constexpr bool by_column<col_major> = true;
 
 // Out of line, like `verify`, to keep the kernel quick to compile.
-template <class T> __device__ __noinline__ void fill(T *memory, int matrix, bool columns, bool is_signed)
+template <class T>
+__device__ __noinline__ void fill(T *memory, int matrix, bool columns, bool is_signed)
 {
     for (int i = threadIdx.x; i < SIZE; i += 32) {
         int major = i / STRIDE, minor = i % STRIDE;
-        memory[i] = T(float(element(matrix, columns ? minor : major, columns ? major : minor, is_signed)));
+        memory[i] =
+            T(float(element(matrix, columns ? minor : major, columns ? major : minor, is_signed)));
     }
     __syncwarp();
 }
 
-template <class T> __device__ __noinline__ void verify(const T *d, int m, int n, int k, bool columns, bool is_signed)
+template <class T>
+__device__ __noinline__ void verify(const T *d, int m, int n, int k, bool columns, bool is_signed)
 {
     __syncwarp();
     for (int i = threadIdx.x; i < m * n; i += 32) {
@@ -36,12 +39,14 @@ template <class T> __device__ __noinline__ void verify(const T *d, int m, int n,
 #pragma unroll 1
         for (int j = 0; j < k; j++)
             sum += element(0, row, j, is_signed) * element(1, j, column, is_signed);
-        DEVICE_CHECK(float(d[columns ? column * STRIDE + row : row * STRIDE + column]) == float(sum));
+        DEVICE_CHECK(float(d[columns ? column * STRIDE + row : row * STRIDE + column]) ==
+                     float(sum));
     }
 }
 
 // A is in shared memory, and the rest in global memory. C lies as A does, and D as B.
-template <int M, int N, int K, class T, class C, class D, class ALayout, class BLayout, class Stored = T>
+template <int M, int N, int K, class T, class C, class D, class ALayout, class BLayout,
+          class Stored = T>
 __device__ void multiply(double *shared, double *global, bool is_signed = true)
 {
     Stored *a = (Stored *)shared, *b = (Stored *)global;
@@ -94,7 +99,8 @@ __global__ void accumulator_layout(float *memory)
     fragment<accumulator, 16, 16, 16, float> sums;
     load_matrix_sync(sums, memory, 16, mem_row_major);
     for (int i = 0; i < sums.num_elements; i++)
-        DEVICE_CHECK(sums.x[i] == (threadIdx.x / 4 + (i & 2) * 4) * 16 + threadIdx.x % 4 * 2 + (i & 1) + (i & 4) * 2);
+        DEVICE_CHECK(sums.x[i] == (threadIdx.x / 4 + (i & 2) * 4) * 16 + threadIdx.x % 4 * 2 +
+                                      (i & 1) + (i & 4) * 2);
     DEVICE_CHECK(__float_to_tf32(1 + 0x1p-11f) == 1 + 0x1p-10f);
 }
 

@@ -184,9 +184,12 @@ static void check_copies()
     CHECK_EACH(back, 9, i / 3 * 20 + i % 3 + 2);
 
     CHECK_ERROR(cudaMemcpyToArray(wide, 1, 0, bytes, 60, cudaMemcpyDefault), cudaErrorInvalidValue);
-    CHECK_ERROR(cudaMemcpy2DToArray(wide, 8, 0, bytes, 4, 4, 1, cudaMemcpyDefault), cudaErrorInvalidValue);
-    CHECK_ERROR(cudaMemcpy2DToArray(wide, 0, 0, bytes, 3, 4, 2, cudaMemcpyDefault), cudaErrorInvalidPitchValue);
-    CHECK_ERROR(cudaMemcpyToArray(wide, 0, 0, bytes, 1, cudaMemcpyDeviceToHost), cudaErrorInvalidMemcpyDirection);
+    CHECK_ERROR(cudaMemcpy2DToArray(wide, 8, 0, bytes, 4, 4, 1, cudaMemcpyDefault),
+                cudaErrorInvalidValue);
+    CHECK_ERROR(cudaMemcpy2DToArray(wide, 0, 0, bytes, 3, 4, 2, cudaMemcpyDefault),
+                cudaErrorInvalidPitchValue);
+    CHECK_ERROR(cudaMemcpyToArray(wide, 0, 0, bytes, 1, cudaMemcpyDeviceToHost),
+                cudaErrorInvalidMemcpyDirection);
 }
 
 static void check_descriptions_and_refusals()
@@ -202,8 +205,10 @@ static void check_descriptions_and_refusals()
     CHECK_ERROR(cudaMallocArray(&array, &format, 0), cudaErrorInvalidValue);
     CHECK_ERROR(cudaMallocArray(&array, &format, size_t(1) << 40, 2), cudaErrorInvalidValue);
     CHECK_ERROR(cudaMalloc3DArray(&array, &format, {4, 0, 4}), cudaErrorInvalidValue);
-    CHECK_ERROR(cudaMalloc3DArray(&array, &format, {4, 4, 5}, cudaArrayCubemap), cudaErrorInvalidValue);
-    CHECK_ERROR(cudaMalloc3DArray(&array, &format, {16384, 16384, 16384}), cudaErrorMemoryAllocation);
+    CHECK_ERROR(cudaMalloc3DArray(&array, &format, {4, 4, 5}, cudaArrayCubemap),
+                cudaErrorInvalidValue);
+    CHECK_ERROR(cudaMalloc3DArray(&array, &format, {16384, 16384, 16384}),
+                cudaErrorMemoryAllocation);
 
     size_t before, during, after, total;
     CHECK_CUDA(cudaMemGetInfo(&before, &total));
@@ -217,11 +222,14 @@ static void check_descriptions_and_refusals()
     cudaResourceDesc resource = resource_of(array), described;
     cudaTextureDesc sampling = sampling_of(cudaAddressModeMirror, cudaFilterModeLinear, true), same;
     CHECK_ERROR(cudaCreateSurfaceObject(&surface, &resource), cudaErrorInvalidValue);
-    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr), cudaErrorInvalidFilterSetting);
+    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr),
+                cudaErrorInvalidFilterSetting);
     sampling.readMode = cudaReadModeNormalizedFloat;
-    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr), cudaErrorInvalidNormSetting);
+    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr),
+                cudaErrorInvalidNormSetting);
     cudaResourceViewDesc view = {cudaResViewFormatUnsignedChar4, 1024, 1024}, same_view;
-    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, &view), cudaErrorInvalidValue);
+    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, &view),
+                cudaErrorInvalidValue);
     view.format = cudaResViewFormatUnsignedShort4;
     texture = make_texture(resource, sampling, &view);
     CHECK_CUDA(cudaGetTextureObjectResourceDesc(&described, texture));
@@ -240,9 +248,11 @@ static void check_descriptions_and_refusals()
     check::Array<float> memory(256);
     resource.resType = cudaResourceTypeLinear;
     resource.res.linear = {memory + 1, cudaCreateChannelDesc<float>(), 16};
-    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr), cudaErrorInvalidValue);
+    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr),
+                cudaErrorInvalidValue);
     resource.res.linear = {memory, cudaCreateChannelDesc<float>(), 1 << 24};
-    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr), cudaErrorInvalidValue);
+    CHECK_ERROR(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr),
+                cudaErrorInvalidValue);
 }
 
 __global__ void use_handle(cudaTextureObject_t texture, float *out)

@@ -2,11 +2,25 @@
 // the programming guide.
 #include "tests/texture/texture.cuh"
 
-enum Call { FETCH, TEX_1D, TEX_2D, TEX_3D, LAYERED_1D, LAYERED_2D, CUBE, LAYERED_CUBE, GATHER, LEVEL, GRADIENT, CUBE_GRADIENT };
+enum Call {
+    FETCH,
+    TEX_1D,
+    TEX_2D,
+    TEX_3D,
+    LAYERED_1D,
+    LAYERED_2D,
+    CUBE,
+    LAYERED_CUBE,
+    GATHER,
+    LEVEL,
+    GRADIENT,
+    CUBE_GRADIENT
+};
 enum { COUNT = 203 }; // the last warp is partial
 
 // Odd lanes use the second texture. A place is x, y, z and a layer, level or gradient.
-__global__ void sample(Call call, cudaTextureObject_t even, cudaTextureObject_t odd, const float4 *places, float4 *results)
+__global__ void sample(Call call, cudaTextureObject_t even, cudaTextureObject_t odd,
+                       const float4 *places, float4 *results)
 {
     cudaTextureObject_t t = threadIdx.x % 2 ? odd : even;
     float4 p = places[threadIdx.x], &result = results[threadIdx.x];
@@ -21,9 +35,12 @@ __global__ void sample(Call call, cudaTextureObject_t even, cudaTextureObject_t 
     case LAYERED_CUBE: result = texCubemapLayered<float4>(t, p.x, p.y, p.z, int(p.w)); break;
     case GATHER: result = tex2Dgather<float4>(t, p.x, p.y, 1); break;
     case LEVEL: result = tex2DLod<float4>(t, p.x, p.y, p.w); break;
-    case GRADIENT: result = tex2DGrad<float4>(t, p.x, p.y, make_float2(p.w, 0), make_float2(0, p.w)); break;
+    case GRADIENT:
+        result = tex2DGrad<float4>(t, p.x, p.y, make_float2(p.w, 0), make_float2(0, p.w));
+        break;
     case CUBE_GRADIENT:
-        result = texCubemapGrad<float4>(t, 0, 0, 1, make_float4(p.w, 0, 0, 0), make_float4(0, p.w, 0, 0));
+        result = texCubemapGrad<float4>(t, 0, 0, 1, make_float4(p.w, 0, 0, 0),
+                                        make_float4(0, p.w, 0, 0));
         break;
     }
 }
@@ -53,7 +70,8 @@ static int address(int index, int extent, cudaTextureAddressMode mode)
 }
 
 // The second channel, at coordinates in texels.
-static double expected_sample(const float2 *slice, int dimensions, const float *at, cudaTextureAddressMode mode, bool linear)
+static double expected_sample(const float2 *slice, int dimensions, const float *at,
+                              cudaTextureAddressMode mode, bool linear)
 {
     double sum = 0;
     for (int corner = 0; corner < (linear ? 1 << dimensions : 1); corner++) {
@@ -77,7 +95,8 @@ static void check_modes(Call call, int dimensions, bool layered, const cudaResou
     for (int variant = 0; variant < 16; variant++) {
         auto mode = cudaTextureAddressMode(variant % 4);
         bool linear = variant & 4, normalized = variant & 8;
-        CHECK_CONTEXT("call %d, address mode %d, linear %d, normalized %d", call, mode, linear, normalized);
+        CHECK_CONTEXT("call %d, address mode %d, linear %d, normalized %d", call, mode, linear,
+                      normalized);
         cudaTextureDesc sampling = sampling_of(mode, cudaTextureFilterMode(linear), normalized);
         sampling.borderColor[1] = border;
         cudaTextureObject_t texture = make_texture(resource, sampling);
@@ -90,7 +109,9 @@ static void check_modes(Call call, int dimensions, bool layered, const cudaResou
             float *place = &places[i].x;
             for (int n = 0; n < 3; n++) {
                 int range = size[n] * 1024 * (i % 2 ? 1 : 6);
-                at[i][n] = float((int(check::mix(3 * i + n) % range) - (i % 2 ? 0 : range / 2)) | 1) / 1024;
+                at[i][n] =
+                    float((int(check::mix(3 * i + n) % range) - (i % 2 ? 0 : range / 2)) | 1) /
+                    1024;
                 place[n] = normalized ? at[i][n] / size[n] : at[i][n];
             }
             places[i].w = float(i % 3);
@@ -99,7 +120,8 @@ static void check_modes(Call call, int dimensions, bool layered, const cudaResou
         for (int i = 0; i < COUNT; i++) {
             int layer = layered && i % 3 ? 1 : 0; // of two, so the third is clamped
             const float2 *slice = texels + layer * size[0] * (dimensions > 1 ? size[1] : 1);
-            if (!CHECK_NEAR(results[i].y, expected_sample(slice, dimensions, at[i], mode, linear), 1e-4))
+            if (!CHECK_NEAR(results[i].y, expected_sample(slice, dimensions, at[i], mode, linear),
+                            1e-4))
                 break;
         }
         CHECK_CUDA(cudaDestroyTextureObject(texture));
@@ -128,7 +150,8 @@ static void check_geometries()
     cudaTextureDesc point = sampling_of(cudaAddressModeClamp, cudaFilterModePoint, false);
     places[0] = make_float4(3, 2, 0, 0);
     places[1] = make_float4(NAN, INFINITY, 0, 0);
-    run(GATHER, make_texture(resource_of(make_array(texels, {8, 4, 0}, cudaArrayTextureGather)), point));
+    run(GATHER,
+        make_texture(resource_of(make_array(texels, {8, 4, 0}, cudaArrayTextureGather)), point));
     CHECK(results[0].x == texels[18].y && results[0].y == texels[19].y);
     CHECK(results[0].z == texels[11].y && results[0].w == texels[10].y);
     CHECK_EQ(results[1].x, texels[24].y);
@@ -166,7 +189,9 @@ static void check_cubes()
     run(CUBE, make_texture(cube, sampling));
     for (int i = 0; i < 192; i++)
         CHECK_EQ(results[i].x, i % 96);
-    run(LAYERED_CUBE, make_texture(resource_of(make_array(numbers, {4, 4, 12}, cudaArrayCubemap | cudaArrayLayered)), sampling));
+    run(LAYERED_CUBE, make_texture(resource_of(make_array(numbers, {4, 4, 12},
+                                                          cudaArrayCubemap | cudaArrayLayered)),
+                                   sampling));
     for (int i = 0; i < 192; i++)
         CHECK_EQ(results[i].x, i);
 
@@ -186,7 +211,8 @@ static cudaResourceDesc make_mipmap(size_t faces)
     resource.resType = cudaResourceTypeMipmappedArray;
     cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
     cudaMipmappedArray_t &mipmap = resource.res.mipmap.mipmap;
-    CHECK_CUDA(cudaMallocMipmappedArray(&mipmap, &format, {8, 8, faces}, 99, faces ? cudaArrayCubemap : 0));
+    CHECK_CUDA(cudaMallocMipmappedArray(&mipmap, &format, {8, 8, faces}, 99,
+                                        faces ? cudaArrayCubemap : 0));
     cudaArray_t level;
     for (unsigned n = 0; n < 4; n++) {
         float values[6 * 64];
@@ -240,17 +266,21 @@ static void check_mipmaps()
 }
 
 template <class T>
-static float4 read_as_floats(T texel, cudaChannelFormatDesc format = cudaCreateChannelDesc<T>(), bool srgb = false)
+static float4 read_as_floats(T texel, cudaChannelFormatDesc format = cudaCreateChannelDesc<T>(),
+                             bool srgb = false)
 {
     cudaTextureDesc sampling = sampling_of(cudaAddressModeClamp, cudaFilterModeLinear, false);
-    bool integers = format.f == cudaChannelFormatKindSigned || format.f == cudaChannelFormatKindUnsigned;
-    sampling.readMode = format.f == cudaChannelFormatKindFloat ? cudaReadModeElementType : cudaReadModeNormalizedFloat;
+    bool integers =
+        format.f == cudaChannelFormatKindSigned || format.f == cudaChannelFormatKindUnsigned;
+    sampling.readMode = format.f == cudaChannelFormatKindFloat ? cudaReadModeElementType
+                                                               : cudaReadModeNormalizedFloat;
     sampling.sRGB = srgb && integers;
     run(TEX_1D, make_texture(resource_of(make_array(&texel, {1, 0, 0}, 0, format)), sampling));
     return results[0];
 }
 
-__global__ void read_integers(cudaTextureObject_t bytes, cudaTextureObject_t shorts, cudaTextureObject_t words)
+__global__ void read_integers(cudaTextureObject_t bytes, cudaTextureObject_t shorts,
+                              cudaTextureObject_t words)
 {
     char4 c = tex1D<char4>(bytes, 0);
     DEVICE_CHECK(c.x == -128 && c.y == -1 && c.z == 0 && c.w == 127);
@@ -268,7 +298,8 @@ static void check_formats()
     CHECK(v.x == -1 && v.y == -1 && v.z == 0 && v.w == 1);
     v = read_as_floats(make_short2(-32768, 100));
     CHECK(v.x == -1 && v.y == 100 / 32767.0f);
-    v = read_as_floats(make_ushort2(65535, 13107), cudaCreateChannelDesc<cudaChannelFormatKindUnsignedNormalized16X2>());
+    v = read_as_floats(make_ushort2(65535, 13107),
+                       cudaCreateChannelDesc<cudaChannelFormatKindUnsignedNormalized16X2>());
     CHECK(v.x == 1 && v.y == 0.2f);
     v = read_as_floats(make_ushort4(0xC100, 0x0001, 0x7C00, 0x7E00), cudaCreateChannelDescHalf4());
     CHECK(v.x == -2.5f && v.y == 0x1p-24f && v.z == INFINITY && isnan(v.w));
@@ -286,15 +317,21 @@ static void check_formats()
 }
 
 // Reads each texel, and writes it to its mirror image along x.
-template <class T> __device__ void mirror(cudaSurfaceObject_t from, cudaSurfaceObject_t to, int shape)
+template <class T>
+__device__ void mirror(cudaSurfaceObject_t from, cudaSurfaceObject_t to, int shape)
 {
-    int x = threadIdx.x * sizeof(T), other = (blockDim.x - 1) * sizeof(T) - x, y = threadIdx.y, z = threadIdx.z;
+    int x = threadIdx.x * sizeof(T), other = (blockDim.x - 1) * sizeof(T) - x, y = threadIdx.y,
+        z = threadIdx.z;
     switch (shape) {
     case cudaSurfaceType1D: surf1Dwrite(surf1Dread<T>(from, x), to, other); break;
     case cudaSurfaceType2D: surf2Dwrite(surf2Dread<T>(from, x, y), to, other, y); break;
     case cudaSurfaceType3D: surf3Dwrite(surf3Dread<T>(from, x, y, z), to, other, y, z); break;
-    case cudaSurfaceType1DLayered: surf1DLayeredwrite(surf1DLayeredread<T>(from, x, z), to, other, z); break;
-    case cudaSurfaceType2DLayered: surf2DLayeredwrite(surf2DLayeredread<T>(from, x, y, z), to, other, y, z); break;
+    case cudaSurfaceType1DLayered:
+        surf1DLayeredwrite(surf1DLayeredread<T>(from, x, z), to, other, z);
+        break;
+    case cudaSurfaceType2DLayered:
+        surf2DLayeredwrite(surf2DLayeredread<T>(from, x, y, z), to, other, y, z);
+        break;
     default: surfCubemapwrite(surfCubemapread<T>(from, x, y, z), to, other, y, z); break;
     }
 }

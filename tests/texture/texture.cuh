@@ -18,12 +18,13 @@ template <class T> void transfer(cudaArray_t array, T *texels, cudaMemcpyKind ki
     cudaExtent extent;
     CHECK_CUDA(cudaArrayGetInfo(nullptr, &extent, nullptr, array));
     cudaMemcpy3DParms copy = {};
-    copy.extent = make_cudaExtent(extent.width, at_least_one(extent.height), at_least_one(extent.depth));
+    copy.extent =
+        make_cudaExtent(extent.width, at_least_one(extent.height), at_least_one(extent.depth));
     copy.kind = kind;
     bool upload = kind == cudaMemcpyHostToDevice;
     (upload ? copy.dstArray : copy.srcArray) = array;
-    (upload ? copy.srcPtr : copy.dstPtr) =
-        make_cudaPitchedPtr((void *)texels, extent.width * sizeof(T), extent.width, copy.extent.height);
+    (upload ? copy.srcPtr : copy.dstPtr) = make_cudaPitchedPtr(
+        (void *)texels, extent.width * sizeof(T), extent.width, copy.extent.height);
     CHECK_CUDA(cudaMemcpy3D(&copy));
 }
 
@@ -45,7 +46,8 @@ inline cudaResourceDesc resource_of(cudaArray_t array)
     return resource;
 }
 
-inline cudaTextureDesc sampling_of(cudaTextureAddressMode mode, cudaTextureFilterMode filter, bool normalized)
+inline cudaTextureDesc sampling_of(cudaTextureAddressMode mode, cudaTextureFilterMode filter,
+                                   bool normalized)
 {
     cudaTextureDesc sampling = {};
     for (cudaTextureAddressMode &axis : sampling.addressMode)
@@ -56,7 +58,8 @@ inline cudaTextureDesc sampling_of(cudaTextureAddressMode mode, cudaTextureFilte
 }
 
 // The context's end destroys what the tests leave.
-inline cudaTextureObject_t make_texture(const cudaResourceDesc &resource, const cudaTextureDesc &sampling,
+inline cudaTextureObject_t make_texture(const cudaResourceDesc &resource,
+                                        const cudaTextureDesc &sampling,
                                         const cudaResourceViewDesc *view = nullptr)
 {
     cudaTextureObject_t texture;

@@ -3,19 +3,19 @@
  * again gives the correctly rounded sum, product or quotient. */
 
 /* A function of `__a` and `__b`, and its form for pairs. */
-#define __HEDDLE_BINARY(name, pair_name, result)                                        \
-    __HEDDLE_BOTH_SIDES __HEDDLE_ONE name(__HEDDLE_ONE __a, __HEDDLE_ONE __b)           \
-    {                                                                                   \
-        return result;                                                                  \
-    }                                                                                   \
-    __HEDDLE_BOTH_SIDES __HEDDLE_TWO pair_name(__HEDDLE_TWO __a, __HEDDLE_TWO __b)      \
-    {                                                                                   \
-        return __HEDDLE_TWO(name(__a.x, __b.x), name(__a.y, __b.y));                    \
+#define __HEDDLE_BINARY(name, pair_name, result)                                   \
+    __HEDDLE_BOTH_SIDES __HEDDLE_ONE name(__HEDDLE_ONE __a, __HEDDLE_ONE __b)      \
+    {                                                                              \
+        return result;                                                             \
+    }                                                                              \
+    __HEDDLE_BOTH_SIDES __HEDDLE_TWO pair_name(__HEDDLE_TWO __a, __HEDDLE_TWO __b) \
+    {                                                                              \
+        return __HEDDLE_TWO(name(__a.x, __b.x), name(__a.y, __b.y));               \
     }
 #define __HEDDLE_AS_FLOATS(operation) (__heddle_float(__a) operation __heddle_float(__b))
-#define __HEDDLE_ARITHMETIC(stem, operation)                                                      \
-    __HEDDLE_BINARY(__h##stem, __h##stem##2, __HEDDLE_ROUND(__HEDDLE_AS_FLOATS(operation)))       \
-    __HEDDLE_BINARY(__h##stem##_rn, __h##stem##2_rn, __h##stem(__a, __b))                         \
+#define __HEDDLE_ARITHMETIC(stem, operation)                                                \
+    __HEDDLE_BINARY(__h##stem, __h##stem##2, __HEDDLE_ROUND(__HEDDLE_AS_FLOATS(operation))) \
+    __HEDDLE_BINARY(__h##stem##_rn, __h##stem##2_rn, __h##stem(__a, __b))                   \
     __HEDDLE_BINARY(__h##stem##_sat, __h##stem##2_sat, __heddle_saturate(__h##stem(__a, __b)))
 
 __HEDDLE_BOTH_SIDES __HEDDLE_ONE __heddle_saturate(__HEDDLE_ONE __a)
@@ -40,34 +40,38 @@ __HEDDLE_BOTH_SIDES __HEDDLE_TWO __hisnan2(__HEDDLE_TWO __a) { return __HEDDLE_N
 /* clang-format on */
 
 /* A number beats a NaN. Of two zeros, combining the bits picks the right sign. */
-#define __HEDDLE_EXTREME(stem, beats, combine)                                                      \
-    __HEDDLE_BINARY(__h##stem, __h##stem##2,                                                        \
-                    __HEDDLE_AS_FLOATS(==)                                                          \
-                        ? __HEDDLE_NAME(__ushort_as_, )(__heddle_bits(__a) combine __heddle_bits(__b)) \
-                        : __HEDDLE_ROUND(__heddle_float(__HEDDLE_AS_FLOATS(beats) || __hisnan(__b) ? __a : __b))) \
-    __HEDDLE_BINARY(__h##stem##_nan, __h##stem##2_nan,                                              \
-                    __hisnan(__a) || __hisnan(__b) ? __HEDDLE_NAME(__ushort_as_, )(0x7FFF) : __h##stem(__a, __b))
+#define __HEDDLE_EXTREME(stem, beats, combine)                                             \
+    __HEDDLE_BINARY(                                                                       \
+        __h##stem, __h##stem##2,                                                           \
+        __HEDDLE_AS_FLOATS(==)                                                             \
+            ? __HEDDLE_NAME(__ushort_as_, )(__heddle_bits(__a) combine __heddle_bits(__b)) \
+            : __HEDDLE_ROUND(                                                              \
+                  __heddle_float(__HEDDLE_AS_FLOATS(beats) || __hisnan(__b) ? __a : __b))) \
+    __HEDDLE_BINARY(__h##stem##_nan, __h##stem##2_nan,                                     \
+                    __hisnan(__a) || __hisnan(__b) ? __HEDDLE_NAME(__ushort_as_, )(0x7FFF) \
+                                                   : __h##stem(__a, __b))
 
 __HEDDLE_EXTREME(max, >, &)
 __HEDDLE_EXTREME(min, <, |)
 
 /* A comparison, and its three forms for pairs: as numbers, as masks and of both together. */
-#define __HEDDLE_COMPARISON(stem, result)                                                 \
-    __HEDDLE_BOTH_SIDES bool __h##stem(__HEDDLE_ONE __a, __HEDDLE_ONE __b)                \
-    {                                                                                     \
-        return result;                                                                    \
-    }                                                                                     \
-    __HEDDLE_BOTH_SIDES __HEDDLE_TWO __h##stem##2(__HEDDLE_TWO __a, __HEDDLE_TWO __b)     \
-    {                                                                                     \
+#define __HEDDLE_COMPARISON(stem, result)                                                        \
+    __HEDDLE_BOTH_SIDES bool __h##stem(__HEDDLE_ONE __a, __HEDDLE_ONE __b)                       \
+    {                                                                                            \
+        return result;                                                                           \
+    }                                                                                            \
+    __HEDDLE_BOTH_SIDES __HEDDLE_TWO __h##stem##2(__HEDDLE_TWO __a, __HEDDLE_TWO __b)            \
+    {                                                                                            \
         return __HEDDLE_NAME(__floats2, 2_rn)(__h##stem(__a.x, __b.x), __h##stem(__a.y, __b.y)); \
-    }                                                                                     \
-    __HEDDLE_BOTH_SIDES unsigned __h##stem##2_mask(__HEDDLE_TWO __a, __HEDDLE_TWO __b)    \
-    {                                                                                     \
-        return (__h##stem(__a.x, __b.x) ? 0xFFFFu : 0) | (__h##stem(__a.y, __b.y) ? 0xFFFF0000u : 0); \
-    }                                                                                     \
-    __HEDDLE_BOTH_SIDES bool __hb##stem##2(__HEDDLE_TWO __a, __HEDDLE_TWO __b)            \
-    {                                                                                     \
-        return __h##stem(__a.x, __b.x) && __h##stem(__a.y, __b.y);                        \
+    }                                                                                            \
+    __HEDDLE_BOTH_SIDES unsigned __h##stem##2_mask(__HEDDLE_TWO __a, __HEDDLE_TWO __b)           \
+    {                                                                                            \
+        return (__h##stem(__a.x, __b.x) ? 0xFFFFu : 0) |                                         \
+               (__h##stem(__a.y, __b.y) ? 0xFFFF0000u : 0);                                      \
+    }                                                                                            \
+    __HEDDLE_BOTH_SIDES bool __hb##stem##2(__HEDDLE_TWO __a, __HEDDLE_TWO __b)                   \
+    {                                                                                            \
+        return __h##stem(__a.x, __b.x) && __h##stem(__a.y, __b.y);                               \
     }
 
 __HEDDLE_COMPARISON(eq, __HEDDLE_AS_FLOATS(==))

@@ -10,10 +10,12 @@ __HEDDLE_DEVICE_SIDE __HEDDLE_ONE __hfma(__HEDDLE_ONE __a, __HEDDLE_ONE __b, __H
     return __HEDDLE_RAW{__bits};
 }
 
-#define __HEDDLE_FUSED_PAIR(suffix)                                                                  \
-    __HEDDLE_DEVICE_SIDE __HEDDLE_TWO __hfma2##suffix(__HEDDLE_TWO __a, __HEDDLE_TWO __b, __HEDDLE_TWO __c) \
-    {                                                                                                \
-        return __HEDDLE_TWO(__hfma##suffix(__a.x, __b.x, __c.x), __hfma##suffix(__a.y, __b.y, __c.y)); \
+#define __HEDDLE_FUSED_PAIR(suffix)                                                       \
+    __HEDDLE_DEVICE_SIDE __HEDDLE_TWO __hfma2##suffix(__HEDDLE_TWO __a, __HEDDLE_TWO __b, \
+                                                      __HEDDLE_TWO __c)                   \
+    {                                                                                     \
+        return __HEDDLE_TWO(__hfma##suffix(__a.x, __b.x, __c.x),                          \
+                            __hfma##suffix(__a.y, __b.y, __c.y));                         \
     }
 
 __HEDDLE_DEVICE_SIDE __HEDDLE_ONE __hfma_sat(__HEDDLE_ONE __a, __HEDDLE_ONE __b, __HEDDLE_ONE __c)
@@ -37,14 +39,14 @@ __HEDDLE_DEVICE_SIDE __HEDDLE_TWO __hcmadd(__HEDDLE_TWO __a, __HEDDLE_TWO __b, _
                         __hfma(__a.y, __b.x, __hfma(__a.x, __b.y, __c.y)));
 }
 
-#define __HEDDLE_FUNCTION(name, of_float)                           \
-    __HEDDLE_DEVICE_SIDE __HEDDLE_ONE h##name(__HEDDLE_ONE __a)     \
-    {                                                               \
-        return __HEDDLE_ROUND(of_float(__heddle_float(__a)));       \
-    }                                                               \
-    __HEDDLE_DEVICE_SIDE __HEDDLE_TWO h2##name(__HEDDLE_TWO __a)    \
-    {                                                               \
-        return __HEDDLE_TWO(h##name(__a.x), h##name(__a.y));        \
+#define __HEDDLE_FUNCTION(name, of_float)                        \
+    __HEDDLE_DEVICE_SIDE __HEDDLE_ONE h##name(__HEDDLE_ONE __a)  \
+    {                                                            \
+        return __HEDDLE_ROUND(of_float(__heddle_float(__a)));    \
+    }                                                            \
+    __HEDDLE_DEVICE_SIDE __HEDDLE_TWO h2##name(__HEDDLE_TWO __a) \
+    {                                                            \
+        return __HEDDLE_TWO(h##name(__a.x), h##name(__a.y));     \
     }
 
 __HEDDLE_FUNCTION(ceil, ceilf)
@@ -66,30 +68,30 @@ __HEDDLE_FUNCTION(tanh_approx, __tanhf)
 __HEDDLE_FUNCTION(trunc, truncf)
 
 /* Shuffles and atomic sums move the value as its bits, a `Word`. */
-#define __HEDDLE_SHUFFLE(T, Word, name, Lane)                                                       \
-    __HEDDLE_DEVICE_SIDE T name##_sync(unsigned __mask, T __value, Lane __lane, int __width = 32)   \
-    {                                                                                               \
-        unsigned __bits = __heddle_bit_cast<Word>(__value);                                         \
-        return __heddle_bit_cast<T>((Word)name##_sync(__mask, __bits, __lane, __width));            \
-    }                                                                                               \
-    __HEDDLE_DEVICE_SIDE T name(T __value, Lane __lane, int __width = 32)                           \
-    {                                                                                               \
-        return name##_sync(__activemask(), __value, __lane, __width);                               \
+#define __HEDDLE_SHUFFLE(T, Word, name, Lane)                                                     \
+    __HEDDLE_DEVICE_SIDE T name##_sync(unsigned __mask, T __value, Lane __lane, int __width = 32) \
+    {                                                                                             \
+        unsigned __bits = __heddle_bit_cast<Word>(__value);                                       \
+        return __heddle_bit_cast<T>((Word)name##_sync(__mask, __bits, __lane, __width));          \
+    }                                                                                             \
+    __HEDDLE_DEVICE_SIDE T name(T __value, Lane __lane, int __width = 32)                         \
+    {                                                                                             \
+        return name##_sync(__activemask(), __value, __lane, __width);                             \
     }
-#define __HEDDLE_MOVES(T, Word, add)                                                \
-    __HEDDLE_SHUFFLE(T, Word, __shfl, int)                                          \
-    __HEDDLE_SHUFFLE(T, Word, __shfl_up, unsigned)                                  \
-    __HEDDLE_SHUFFLE(T, Word, __shfl_down, unsigned)                                \
-    __HEDDLE_SHUFFLE(T, Word, __shfl_xor, int)                                      \
-    template <class = void> __HEDDLE_DEVICE_SIDE T atomicAdd(T *__address, T __value) \
-    {                                                                               \
-        Word __seen = *(volatile Word *)__address, __assumed;                       \
-        do {                                                                        \
-            __assumed = __seen;                                                     \
+#define __HEDDLE_MOVES(T, Word, add)                                                          \
+    __HEDDLE_SHUFFLE(T, Word, __shfl, int)                                                    \
+    __HEDDLE_SHUFFLE(T, Word, __shfl_up, unsigned)                                            \
+    __HEDDLE_SHUFFLE(T, Word, __shfl_down, unsigned)                                          \
+    __HEDDLE_SHUFFLE(T, Word, __shfl_xor, int)                                                \
+    template <class = void> __HEDDLE_DEVICE_SIDE T atomicAdd(T *__address, T __value)         \
+    {                                                                                         \
+        Word __seen = *(volatile Word *)__address, __assumed;                                 \
+        do {                                                                                  \
+            __assumed = __seen;                                                               \
             Word __sum = __heddle_bit_cast<Word>(add(__heddle_bit_cast<T>(__seen), __value)); \
-            __seen = atomicCAS((Word *)__address, __assumed, __sum);                \
-        } while (__seen != __assumed);                                              \
-        return __heddle_bit_cast<T>(__seen);                                        \
+            __seen = atomicCAS((Word *)__address, __assumed, __sum);                          \
+        } while (__seen != __assumed);                                                        \
+        return __heddle_bit_cast<T>(__seen);                                                  \
     }
 
 __HEDDLE_MOVES(__HEDDLE_ONE, unsigned short, __hadd)

@@ -22,7 +22,8 @@ __HEDDLE_BOTH_SIDES unsigned __heddle_round_fields(double __x, int __fraction_bi
 {
     unsigned long long __bits = __heddle_bit_cast<unsigned long long>(__x);
     int __field = (int)(__bits >> 52 & 0x7FF), __exponent = __field - 1023 + __bias;
-    unsigned long long __digits = (__bits & ((1ULL << 52) - 1)) | (unsigned long long)(__field != 0) << 52;
+    unsigned long long __digits = (__bits & ((1ULL << 52) - 1)) | (unsigned long long)(__field != 0)
+                                                                      << 52;
     int __shift = 52 - __fraction_bits + (__exponent < 1 ? 1 - __exponent : 0);
     __shift = __shift < 60 ? __shift : 60;
     /* Adding before truncating rounds, and a carry into the exponent is as it should be. */
@@ -31,14 +32,18 @@ __HEDDLE_BOTH_SIDES unsigned __heddle_round_fields(double __x, int __fraction_bi
         __digits += __lost / 2 + (__digits >> __shift & 1);
     else if (__mode == (__bits >> 63 ? __heddle_rd : __heddle_ru))
         __digits += __lost;
-    return (unsigned)(__exponent < 1 ? 0 : __exponent - 1) * (1u << __fraction_bits) + (unsigned)(__digits >> __shift);
+    return (unsigned)(__exponent < 1 ? 0 : __exponent - 1) * (1u << __fraction_bits) +
+           (unsigned)(__digits >> __shift);
 }
 
 /* To a 16-bit format in the manner of IEEE 754. A NaN becomes 0x7FFF. */
-__HEDDLE_BOTH_SIDES unsigned short __heddle_round_16(double __x, int __fraction_bits, __heddle_rounding __mode)
+__HEDDLE_BOTH_SIDES unsigned short __heddle_round_16(double __x, int __fraction_bits,
+                                                     __heddle_rounding __mode)
 {
-    unsigned __infinity = 0x8000u - (1u << __fraction_bits), __negative = __builtin_signbit(__x) != 0;
-    unsigned __fields = __heddle_round_fields(__x, __fraction_bits, (int)(__infinity >> (__fraction_bits + 1)), __mode);
+    unsigned __infinity = 0x8000u - (1u << __fraction_bits),
+             __negative = __builtin_signbit(__x) != 0;
+    unsigned __fields = __heddle_round_fields(__x, __fraction_bits,
+                                              (int)(__infinity >> (__fraction_bits + 1)), __mode);
     bool __outward = __mode == __heddle_rn || __mode == (__negative ? __heddle_rd : __heddle_ru);
     if (__fields >= __infinity)
         __fields = __infinity - !(__outward || __builtin_isinf(__x));
@@ -53,11 +58,13 @@ __HEDDLE_BOTH_SIDES double __heddle_sticky(unsigned long long __n)
 
 __HEDDLE_BOTH_SIDES double __heddle_sticky(long long __n)
 {
-    return __n < 0 ? -__heddle_sticky(0 - (unsigned long long)__n) : __heddle_sticky((unsigned long long)__n);
+    return __n < 0 ? -__heddle_sticky(0 - (unsigned long long)__n)
+                   : __heddle_sticky((unsigned long long)__n);
 }
 
 /* As the cvt instruction: it saturates, and a NaN gives 0, or in 64 bits only the top bit. */
-template <class Integer> __HEDDLE_BOTH_SIDES Integer __heddle_to_integer(float __x, __heddle_rounding __mode)
+template <class Integer>
+__HEDDLE_BOTH_SIDES Integer __heddle_to_integer(float __x, __heddle_rounding __mode)
 {
     const bool __has_sign = Integer(-1) < Integer(0);
     const unsigned long long __top = 1ULL << (8 * sizeof(Integer) - 1);
