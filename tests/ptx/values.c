@@ -106,8 +106,11 @@ static uint64_t random_float(const value_type *type, uint64_t seed)
     uint64_t bits = mix(seed), choice = mix(bits);
     if (choice % 4 == 0)
         return bits;
-    if (choice >> 2 & 1)
-        bits &= ~hd_low_bits((unsigned)(choice >> 8) % type->fraction_bits);
+    if (choice >> 2 & 1) { /* at, or just off, a tie in some narrower format */
+        static const unsigned kept[] = {0, 3, 4, 8, 11, 11, 11, 24};
+        unsigned keep = HD_MIN(kept[(choice >> 8) % HD_COUNT(kept)], type->fraction_bits);
+        bits = (bits & ~hd_low_bits(type->fraction_bits - keep)) + (choice >> 16) % 3 - 1;
+    }
     int spread = HD_MIN(bias_of(type), choice % 4 == 1 ? 2 : choice >> 3 & 1 ? 28 : 150);
     uint64_t exponent =
         (uint64_t)(bias_of(type) - spread) + (choice >> 32) % (2U * (unsigned)spread + 1);
@@ -124,6 +127,8 @@ uint64_t sample_value(const value_type *type, unsigned source, unsigned index)
     unsigned edge = source == 0   ? index % EDGE_COUNT
                     : source == 1 ? index / EDGE_COUNT
                                   : random % EDGE_COUNT;
+    if (source == 2 && type->kind == 'f' && random >> 63) /* the least addend, to break a tie */
+        edge = 2 + edge % 2;
     if (!strcmp(type->name, "count")) {
         bits = on_edge      ? counts[edge % HD_COUNT(counts)] + 256U * (edge > 32)
                : random % 8 ? random % 41

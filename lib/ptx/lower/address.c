@@ -32,7 +32,8 @@ hd_ir_inst *hd_ptx_symbol_address(hd_ptx_lowering *l, const hd_ptx_symbol *symbo
     if (symbol->kind == HD_PTX_CALL_TARGETS || symbol->kind == HD_PTX_BRANCH_TARGETS ||
         (symbol->kind == HD_PTX_CALL_PARAMETER && !symbol->address_taken))
         hd_ptx_fail(l, "%.200s has no address", symbol->name);
-    if (!symbol->defined && !(symbol->space == HD_IR_SHARED && symbol->unsized))
+    /* As ptxas does, give a shared variable room even if it is only declared. */
+    if (!symbol->defined && symbol->space != HD_IR_SHARED)
         hd_ptx_fail(l, "the variable %.200s is not defined", symbol->name);
     switch (space_of(symbol)) {
     case HD_IR_SHARED:

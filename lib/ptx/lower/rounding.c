@@ -195,16 +195,36 @@ hd_ir_inst *hd_ptx_integer_to_float(hd_ir_builder *b, hd_ir_type type, bool is_s
     return bitcast(b, type, step_bits(b, rounding, as_integer(b, nearest), above, below));
 }
 
+/* Under fast math every operand and result is flushed, and this saves many of those. */
+static bool is_never_subnormal(const hd_ir_inst *x, int depth)
+{
+    switch (depth ? x->op : HD_IR_GET) {
+    case HD_IR_FLUSH:
+    case HD_IR_UTOF:
+    case HD_IR_STOF:
+    case HD_IR_FROUND:
+    case HD_IR_FSQRT:
+    case HD_IR_FROM_HALF: return true;
+    case HD_IR_CONST:
+        return x->imm == hd_ir_evaluate(HD_IR_FLUSH, x->type, x->type, 0, (uint64_t[3]){x->imm});
+    case HD_IR_FNEG:
+    case HD_IR_FABS: return is_never_subnormal(x->operands[0], depth - 1);
+    case HD_IR_FMIN:
+    case HD_IR_FMAX:
+    case HD_IR_SELECT:
+        return is_never_subnormal(x->operands[x->operand_count - 2], depth - 1) &&
+               is_never_subnormal(x->operands[x->operand_count - 1], depth - 1);
+    default: return false;
+    }
+}
+
 hd_ir_inst *hd_ptx_flush(hd_ir_builder *b, hd_ir_inst *x)
 {
     if (x->type == HD_IR_I16) {
         hd_ir_inst *tiny = with_const(b, HD_IR_EQ, with_const(b, HD_IR_AND, x, 0x7C00), 0);
         return choose(b, tiny, with_const(b, HD_IR_AND, x, 0x8000), x);
     }
-    if (is_const(x))
-        return constant(b, x->type,
-                        hd_ir_evaluate(HD_IR_FLUSH, x->type, x->type, 0, (uint64_t[3]){x->imm}));
-    return x->op == HD_IR_FLUSH ? x : hd_ir_unary(b, HD_IR_FLUSH, x);
+    return is_never_subnormal(x, 4) ? x : hd_ir_unary(b, HD_IR_FLUSH, x);
 }
 
 hd_ir_inst *hd_ptx_saturate(hd_ir_builder *b, hd_ir_inst *x)

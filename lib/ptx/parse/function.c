@@ -146,6 +146,11 @@ static void parse_statement(hd_ptx_parser *p)
         hd_ptx_open_scope(p);
     } else if (hd_ptx_accept(p, '}')) {
         hd_ptx_close_scope(p);
+    } else if (p->module->contents.version < 14 && p->function->symbol->kind == HD_PTX_KERNEL &&
+               hd_ptx_which_directive(p, "param") == 0) {
+        /* The first versions declare a kernel's parameters in its body. */
+        hd_ptx_parse_formal(p, &p->function->parameters, true);
+        hd_ptx_expect(p, ';');
     } else if (hd_ptx_at_state_space(p)) {
         hd_ptx_parse_variables(p, HD_PTX_PRIVATE);
     } else if (hd_ptx_accept_directive(p, "extern")) {

@@ -152,6 +152,7 @@ void hd_ptx_refer(hd_ptx_parser *p, hd_ptx_function *user, hd_ptx_symbol *symbol
 /* variable.c */
 bool hd_ptx_at_state_space(const hd_ptx_parser *p);
 void hd_ptx_parse_variables(hd_ptx_parser *p, hd_ptx_linkage linkage);
+void hd_ptx_parse_formal(hd_ptx_parser *p, hd_ptx_formals *formals, bool of_kernel);
 void hd_ptx_parse_formals(hd_ptx_parser *p, hd_ptx_formals *formals, bool of_kernel);
 /* Returns whether .managed is among the attributes, if any follow. */
 bool hd_ptx_parse_attributes(hd_ptx_parser *p);

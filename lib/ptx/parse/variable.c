@@ -290,13 +290,18 @@ static hd_ptx_formal parse_formal(hd_ptx_parser *p, bool of_kernel)
     return formal;
 }
 
+void hd_ptx_parse_formal(hd_ptx_parser *p, hd_ptx_formals *formals, bool of_kernel)
+{
+    hd_ptx_formal formal = parse_formal(p, of_kernel);
+    HD_PUSH(p->arena, *formals, formal);
+}
+
 void hd_ptx_parse_formals(hd_ptx_parser *p, hd_ptx_formals *formals, bool of_kernel)
 {
     if (!hd_ptx_accept(p, '(') || hd_ptx_accept(p, ')'))
         return;
-    do {
-        hd_ptx_formal formal = parse_formal(p, of_kernel);
-        HD_PUSH(p->arena, *formals, formal);
-    } while (hd_ptx_accept(p, ','));
+    do
+        hd_ptx_parse_formal(p, formals, of_kernel);
+    while (hd_ptx_accept(p, ','));
     hd_ptx_expect(p, ')');
 }
