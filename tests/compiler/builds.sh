@@ -45,7 +45,7 @@ END
 run heddle-cc -ptx wide.cu -o - -maxrregcount 24 --resource-usage
 check_match 'code for threads past 1023 survives' "$out" '12345'
 check_match 'source lines are recorded' "$out" '\.loc\s+1 4 '
-check_equal "-maxrregcount gives way to a kernel's own limits" "$(grep maxnreg <<<"$out" | xargs)" \
+check_equal "-maxrregcount gives way to a kernel's own limits" "$(grep -o '.maxnreg [0-9]*' <<<"$out" | xargs)" \
     '.maxnreg 40 .maxnreg 24'
 check_match 'resource usage is reported' "$err" 'plain.* registers'
 echo "$out" >wide.ptx

@@ -98,6 +98,17 @@ static hd_map find_suffixed(const hd_cc_list *lines)
     return suffixed;
 }
 
+/* clang declares another file's kernel as a function. Those that device code launches are known by
+ * the variables of heddle/device/launch.h that hold their addresses. */
+static bool is_launched(const char *ptx, const char *name)
+{
+    const char *initializer = HD_CC_FORMAT(" = %s;", name);
+    for (const char *at = ptx; (at = strstr(at, "__kernel_address")); at++)
+        if (hd_cc_after(at + strspn(at, NAME_CHARACTERS), initializer))
+            return true;
+    return false;
+}
+
 static void put_renamed(hd_text *text, const char *line, const hd_map *names)
 {
     while (names->count && *line) {
@@ -122,6 +133,8 @@ const char *hd_cc_finish_ptx(const char *ptx, const hd_cc_list *managed, uint32_
             needs_limit = symbol.kind == HD_CC_KERNEL && max_registers;
             if (hd_map_get_text(&suffixed, symbol.name, strlen(symbol.name)))
                 continue;
+            if (symbol.linkage == HD_CC_EXTERN && is_launched(ptx, symbol.name))
+                line = HD_CC_FORMAT(".extern .entry %s", strstr(line, symbol.name));
             if (symbol.kind == HD_CC_GLOBAL &&
                 hd_cc_contains(managed, qualified_name(symbol.name))) {
                 const char *rest = strstr(line, ".global") + strlen(".global");
