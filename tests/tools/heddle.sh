@@ -14,7 +14,7 @@ refuses() {
 
 check "--help" heddle --help
 commands=$(sed -n 's/^  \([a-z]\+\) .*/\1/p' <<<"$out")
-manual=$(cat "$source_dir"/man/heddle*.1)
+manual=$(find "$source_dir/man" -name 'heddle*.1' -exec cat {} +)
 for command in $commands; do
     check "$command --help" heddle "$command" --help
     absent=$(grep -oE '^  --[a-z-]+' <<<"$out" | while read -r option; do
@@ -41,10 +41,10 @@ run heddle run printf '[%s]' --devices '' 'a b' '$x'
 check_equal "run leaves the arguments alone" "$out" '[--devices][][a b][$x]'
 run env LD_LIBRARY_PATH=/mine heddle run --threads=3 -- sh -c 'echo $HEDDLE_THREADS $LD_LIBRARY_PATH'
 check_equal "run sets the options and the loader's path" "$out" "3 $libraries:/mine"
-check_equal "run inside run changes nothing" "$(heddle run heddle run env | sort)" "$(heddle run env | sort)"
-export PATH="$PATH:/it's a \$folder"
+settings_of() { env -i "PATH=$PATH:/it's a \$folder" sh -c "$1" | grep -v ^_= | sort; }
+check_equal "run inside run changes nothing" "$(settings_of 'heddle run heddle run env')" "$(settings_of 'heddle run env')"
 check_equal "env gives a shell the environment of run" \
-    "$(sh -c 'eval "$(heddle env --devices 2)"; env' | sort)" "$(heddle run --devices 2 sh -c env | sort)"
+    "$(settings_of 'eval "$(heddle env --devices 2)"; env')" "$(settings_of 'heddle run --devices 2 env')"
 run env HEDDLE_NVCC= heddle run sh -c '"$CUDA_HOME/bin/nvcc" --version && test -f "$CUDA_PATH/include/cuda.h"'
 judge "with no toolkit, CUDA_HOME is shaped like one" 0 ""
 HEDDLE_NVCC='' refuses 1 "nvcc was not found" run --compiler nvcc true
