@@ -87,8 +87,7 @@ static cudaError_t prepare(const void *kernel, size_t shared, CUfunction *functi
 {
     HD_RT_TRY(hd_rt_find_kernel(kernel, function));
     HD_RT_REQUIRE(shared <= UINT_MAX);
-    if (hd_cudart_refresh_textures)
-        hd_cudart_refresh_textures();
+    hd_cudart_refresh_textures();
     return cudaSuccess;
 }
 

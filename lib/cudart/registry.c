@@ -219,6 +219,7 @@ void __cudaUnregisterFatBinary(void **handle)
     image *owner = (image *)handle;
     if (!owner)
         return;
+    hd_cudart_forget_textures(handle);
     pthread_mutex_lock(&lock);
     while (owner->symbols) {
         symbol *entry = owner->symbols;

@@ -18,7 +18,9 @@ cudaError_t hd_rt_find_variable(const void *variable, CUdeviceptr *address, size
 cudaError_t hd_rt_image_module(void **handle, CUmodule *module);
 
 /* Brings bound texture references up to date; called before each launch. */
-void hd_cudart_refresh_textures(void) __attribute__((weak));
+void hd_cudart_refresh_textures(void);
+/* Drops the references of an image that is being unregistered. */
+void hd_cudart_forget_textures(void **handle);
 
 /* The calls that nvcc and clang emit. */
 void **__cudaRegisterFatBinary(void *wrapper);

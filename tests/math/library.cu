@@ -49,8 +49,10 @@ static real erfinv_reference(real y)
 // Laplace's continued fraction.
 static real erfcx_reference(real x)
 {
+    if (x < -100)
+        return INFINITY;
     if (x < 3)
-        return expl(x * x) * (1 + fmal(x, x, -(x * x)) * (x > -100)) * erfcl(x);
+        return expl(x * x) * (1 + fmal(x, x, -(x * x))) * erfcl(x);
     real tail = x;
     for (int k = 100; k > 0; k--)
         tail = x + k / 2.0L / tail;

@@ -110,3 +110,16 @@ CUresult cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC *resource, CUsurfObject 
     *resource = request.resource;
     return CUDA_SUCCESS;
 }
+
+CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *max_width_in_elements, CUarray_format format,
+                                            unsigned int channel_count, CUdevice device)
+{
+    HD_ENTER_DEVICE(found, device);
+    HD_REQUIRE(max_width_in_elements);
+    hd_texel_format texel;
+    int limit = 0;
+    HD_TRY(hd_texel_format_of(format, channel_count, &texel));
+    HD_TRY(hd_device_attribute(found, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH, &limit));
+    *max_width_in_elements = (size_t)limit;
+    return CUDA_SUCCESS;
+}

@@ -35,6 +35,15 @@ CUresult cuModuleGetSurfRef(CUsurfref *reference, CUmodule module, const char *n
     return find_in_module(module, name, HD_PTX_SURFACE, reference);
 }
 
+/* A kernel sees all its module's references, so this only checks its arguments. */
+CUresult cuParamSetTexRef(CUfunction function, int texunit, CUtexref reference)
+{
+    ENTER_REFERENCE(reference, false);
+    HD_REQUIRE(texunit == CU_PARAM_TR_DEFAULT);
+    HD_LOOK_UP(function, kernel, function);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuTexRefCreate(CUtexref *reference)
 {
     HD_ENTER_CONTEXT(context);

@@ -32,11 +32,10 @@ static cudaError_t to_driver(const struct cudaResourceDesc *from, CUDA_RESOURCE_
     return cudaErrorInvalidValue;
 }
 
-/* Writes neither structure's last fields, which older headers lack. */
 static void from_driver(const CUDA_RESOURCE_DESC *from, struct cudaResourceDesc *to)
 {
+    memset(to, 0, sizeof *to);
     to->resType = (enum cudaResourceType)from->resType;
-    memset(&to->res.pitch2D, 0, sizeof to->res.pitch2D);
     switch (from->resType) {
     case CU_RESOURCE_TYPE_ARRAY: to->res.array.array = (cudaArray_t)from->res.array.hArray; break;
     case CU_RESOURCE_TYPE_MIPMAPPED_ARRAY:
@@ -59,8 +58,6 @@ static void from_driver(const CUDA_RESOURCE_DESC *from, struct cudaResourceDesc 
     }
 }
 
-#define VIEW_BYTES offsetof(CUDA_RESOURCE_VIEW_DESC, reserved)
-
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
                                     const struct cudaResourceDesc *resource,
                                     const struct cudaTextureDesc *sampling,
@@ -70,17 +67,14 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
     HD_RT_REQUIRE(texture && resource && sampling);
     CUDA_RESOURCE_DESC driver_resource;
     CUDA_TEXTURE_DESC driver_sampling;
-    CUDA_RESOURCE_VIEW_DESC driver_view = {0};
     CUarray_format format = CU_AD_FORMAT_FLOAT; /* which suits any sampling, as a view may need */
     HD_RT_TRY(to_driver(resource, &driver_resource));
-    if (view)
-        memcpy(&driver_view, view, VIEW_BYTES);
-    if (driver_view.format == CU_RES_VIEW_FORMAT_NONE)
+    if (!view || view->format == cudaResViewFormatNone)
         HD_RT_TRY(hd_rt_resource_format(&driver_resource, &format));
     HD_RT_TRY(hd_rt_driver_sampling(sampling, format, resource->resType == cudaResourceTypeLinear,
                                     &driver_sampling));
-    return hd_rt_result(
-        cuTexObjectCreate(texture, &driver_resource, &driver_sampling, view ? &driver_view : NULL));
+    return hd_rt_result(cuTexObjectCreate(texture, &driver_resource, &driver_sampling,
+                                          (const CUDA_RESOURCE_VIEW_DESC *)view));
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture)
@@ -127,12 +121,7 @@ cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *sampling,
 cudaError_t cudaGetTextureObjectResourceViewDesc(struct cudaResourceViewDesc *view,
                                                  cudaTextureObject_t texture)
 {
-    CUDA_RESOURCE_VIEW_DESC driver;
-    HD_RT_ENTER();
-    HD_RT_REQUIRE(view);
-    HD_RT_TRY(cuTexObjectGetResourceViewDesc(&driver, texture));
-    memcpy(view, &driver, VIEW_BYTES);
-    return cudaSuccess;
+    return HD_RT_FORWARD(cuTexObjectGetResourceViewDesc((CUDA_RESOURCE_VIEW_DESC *)view, texture));
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *surface,

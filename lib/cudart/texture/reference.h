@@ -11,7 +11,4 @@ void __cudaRegisterSurface(void **handle, const struct surfaceReference *variabl
                            const void **device_address, const char *name, int dimensions,
                            int external);
 
-/* Drops the variables of an image that is being unregistered. */
-void hd_cudart_forget_textures(void **handle);
-
 #endif

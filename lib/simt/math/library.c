@@ -86,7 +86,9 @@ __attribute__((target("avx2"))) static uint32_t run_vector(const implementation 
             double argument;
             memcpy(&argument, &call->operands[0][first + lane], sizeof argument);
             x[lane] = argument;
-            undone |= (uint32_t)!(fabs(argument) < function->limit) << (first + lane);
+            /* SLEEF loses the last bits of a subnormal. */
+            bool served = fabs(argument) < function->limit && fpclassify(argument) != FP_SUBNORMAL;
+            undone |= (uint32_t)!served << (first + lane);
         }
         x = function->vector(x);
         memcpy(&call->results[0][first], &x, sizeof x);
