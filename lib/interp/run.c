@@ -373,7 +373,8 @@ void hd_interp_run_warp(hd_warp *warp)
         const size_t size = frame_size(&code->routines[callee]);
         used += size + HD_SLOT_ALIGNMENT;
         if (used > code->frame_budget)
-            hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS, "stack overflow: calls nest %u deep",
+            hd_warp_fault(warp, CUDA_ERROR_HARDWARE_STACK_ERROR,
+                          "stack overflow: calls nest %u deep",
                           machine.ready.items[machine.ready.count - 1].frame->depth);
         spare_frames[callee] = place_frame(alloca(size));
     }

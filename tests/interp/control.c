@@ -100,7 +100,7 @@ END_TEST
 START_TEST(endless_recursion_faults)
 {
     hd_test_launch launch = run(1, "call 1\nexit\nfunction \"f\"\ncall 1\nreturn");
-    ck_assert_int_eq(launch.status, CUDA_ERROR_ILLEGAL_ADDRESS);
+    ck_assert_int_eq(launch.status, CUDA_ERROR_HARDWARE_STACK_ERROR);
     ck_assert_ptr_nonnull(strstr(launch.message, "stack overflow"));
 }
 END_TEST
