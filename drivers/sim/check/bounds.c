@@ -1,0 +1,263 @@
+/* Where an address leads, and whether the thread may use it. */
+#include "drivers/sim/check/check.h"
+
+#include "drivers/sim/check/findings.h"
+#include "drivers/sim/session.h"
+#include "simt/grid.h"
+#include "util/alloc.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* How far off a generic address may be, and still be taken as meant for some memory. */
+#define NEARBY (UINT64_C(1) << 20)
+#define RED_ZONE_REACH 4096
+#define UNDERRUN_BYTES 32 /* of a red zone, which are blamed on the variable after it */
+#define LAUNCH_BUFFER_BYTES 4096
+#define WORKSPACE_BYTES 8
+
+static hd_map peers; /* for each context, a map of those whose memory it may use */
+
+const char *hd_check_action(const hd_check_site *site, bool writes)
+{
+    return site->op == HD_IR_ATOMIC ? "atomic update" : writes ? "write" : "read";
+}
+
+void hd_check_set_peer(const heddle_context *context, const heddle_context *peer, bool enabled)
+{
+    hd_map *allowed = hd_map_get(&peers, (uintptr_t)context);
+    if (!allowed && (allowed = hd_calloc(1, sizeof *allowed)) &&
+        !hd_map_put(&peers, (uintptr_t)context, allowed)) {
+        free(allowed);
+        allowed = NULL;
+    }
+    if (!allowed || (enabled && !hd_map_put(allowed, (uintptr_t)peer, allowed)))
+        hd_sim_exhausted();
+    else if (!enabled)
+        hd_map_remove(allowed, (uintptr_t)peer);
+}
+
+void hd_check_forget_context(const heddle_context *context)
+{
+    hd_map *allowed = hd_map_remove(&peers, (uintptr_t)context);
+    if (allowed)
+        hd_map_free(allowed);
+    free(allowed);
+    for (size_t i = 0; i < peers.capacity; i++)
+        if (peers.slots[i].value)
+            hd_map_remove(peers.slots[i].value, (uintptr_t)context);
+}
+
+/* Pools and mappings have access rules of their own, which sim is not told. */
+static bool may_use(const heddle_context *context, const hd_sim_allocation *allocation)
+{
+    if (allocation->context == context || !allocation->context ||
+        hd_sim_is_host_visible(allocation) || allocation->kind == HEDDLE_MEMORY_POOL ||
+        allocation->kind == HEDDLE_MEMORY_MAPPED)
+        return true;
+    const hd_map *allowed = hd_map_get(&peers, (uintptr_t)context);
+    return allowed && hd_map_get(allowed, (uintptr_t)allocation->context);
+}
+
+static bool fits(const hd_access *access, uint64_t start, uint64_t bytes)
+{
+    return access->bytes <= bytes && access->address - start <= bytes - access->bytes;
+}
+
+static hd_finding blame(const hd_access *access, hd_finding_kind kind,
+                        const hd_sim_allocation *allocation)
+{
+    return (hd_finding){.kind = kind,
+                        .culprit = hd_thread_party(access->warp, access->lane, &access->site->site,
+                                                   hd_check_action(access->site, access->writes)),
+                        .allocation = allocation};
+}
+
+static void report_overrun(const hd_access *access, hd_finding finding, uint64_t start,
+                           uint64_t bytes, const char *memory)
+{
+    hd_check_report(&finding,
+                    "%s of %u byte%s at offset %" PRId64 " of %" PRIu64 " bytes of %s memory",
+                    finding.culprit.action, access->bytes, access->bytes == 1 ? "" : "s",
+                    (int64_t)(access->address - start), bytes, memory);
+}
+
+static uint64_t local_start(const hd_access *access)
+{
+    return hd_sim_host_address(access->warp->warp, HD_IR_LOCAL, access->lane, 0);
+}
+
+static uint64_t local_bytes(const hd_access *access)
+{
+    const hd_ir_program *program = access->warp->block->grid->kernel->program;
+    return program->open_stack ? access->warp->warp->block->local_bytes : program->local_bytes;
+}
+
+/* The static variable that holds the address or, past that one's end, owns the red zone; or null.
+ */
+static const hd_ptx_region *shared_variable_at(const hd_access *access, uint64_t offset)
+{
+    const hd_ir_program *program = access->warp->block->grid->kernel->program;
+    const hd_check_kernel *kernel = access->warp->block->grid->kernel->tool;
+    const hd_ptx_region *variables = kernel->shared_variables;
+    uint32_t i = kernel->shared_variable_count;
+    if (!i || (offset >= program->shared_bytes &&
+               access->warp->block->grid->launch.dynamic_shared_bytes && (int64_t)offset >= 0))
+        return NULL;
+    while (--i && (int64_t)offset < (int64_t)variables[i].offset - UNDERRUN_BYTES)
+        continue;
+    return &variables[i];
+}
+
+const char *hd_check_shared_name(const hd_access *access)
+{
+    const hd_ptx_region *variable =
+        access->target == HD_TARGET_SHARED ? shared_variable_at(access, access->offset) : NULL;
+    return variable ? variable->name : NULL;
+}
+
+static void check_shared(hd_access *access)
+{
+    const hd_sim_grid *grid = access->warp->block->grid;
+    const uint64_t base = (uintptr_t)access->warp->warp->block->shared;
+    const hd_ptx_region *variable = shared_variable_at(access, access->address - base);
+    const uint64_t skipped = grid->kernel->program->shared_bytes;
+    const uint64_t start = base + (variable ? variable->offset : skipped);
+    const uint64_t bytes =
+        variable ? variable->size : access->warp->warp->block->shared_bytes - skipped;
+    if (fits(access, start, bytes)) {
+        access->target = HD_TARGET_SHARED;
+        access->shadow = &hd_check_block_of(access->warp)->shared;
+        access->offset = access->address - base;
+        return;
+    }
+    hd_finding finding = blame(access, HD_FINDING_OUT_OF_BOUNDS, NULL);
+    finding.shared_variable = variable ? variable->name : NULL;
+    report_overrun(access, finding, start, bytes, variable ? "shared" : "dynamic shared");
+}
+
+static void check_local(hd_access *access)
+{
+    if (fits(access, local_start(access), local_bytes(access))) {
+        access->target = HD_TARGET_LOCAL;
+        access->offset = access->address - (uintptr_t)access->warp->warp->local;
+    } else {
+        report_overrun(access, blame(access, HD_FINDING_OUT_OF_BOUNDS, NULL), local_start(access),
+                       local_bytes(access), "local");
+    }
+}
+
+static void check_allocation(hd_access *access, hd_sim_allocation *allocation)
+{
+    const heddle_launch *launch = &access->warp->block->grid->launch;
+    const bool is_constant = allocation->kind == HEDDLE_MEMORY_CONSTANT;
+    const bool inside = fits(access, allocation->address, allocation->bytes);
+    if (inside && !allocation->freed && may_use(launch->context, allocation) &&
+        !(is_constant && access->writes)) {
+        access->target = allocation->tool ? HD_TARGET_ALLOCATION : HD_TARGET_UNWATCHED;
+        access->allocation = allocation;
+        access->shadow = allocation->tool;
+        access->offset = access->address - allocation->address;
+        return;
+    }
+    hd_finding finding = blame(access, HD_FINDING_OUT_OF_BOUNDS, allocation);
+    const char *action = finding.culprit.action, *memory = hd_sim_memory_name(allocation->kind);
+    if (!inside) {
+        report_overrun(access, finding, allocation->address, allocation->bytes, memory);
+    } else if (allocation->freed) {
+        finding.kind = HD_FINDING_USE_AFTER_FREE;
+        hd_check_report(&finding, "%s at offset %" PRIu64 " of %s memory that has been freed",
+                        action, access->address - allocation->address, memory);
+    } else if (is_constant && access->writes) {
+        hd_check_report(&finding, "%s of constant memory", action);
+    } else if (allocation->device == launch->device->ordinal) {
+        hd_check_report(&finding, "%s of memory that belongs to another context", action);
+    } else {
+        hd_check_report(&finding, "%s of device %u's memory from device %u, without peer access",
+                        action, allocation->device, launch->device->ordinal);
+    }
+}
+
+static bool is_heddles_own(const hd_access *access)
+{
+    const hd_block *block = access->warp->warp->block;
+    const uint64_t workspace = (uintptr_t)hd_grid_workspace_of(block);
+    const uint64_t buffer = hd_check_warp_of(access->warp)->launch_buffers[access->lane];
+    return fits(access, (uintptr_t)block->parameters, block->launch->parameter_bytes) ||
+           (workspace && fits(access, workspace, WORKSPACE_BYTES)) ||
+           (buffer && fits(access, buffer, LAUNCH_BUFFER_BYTES));
+}
+
+static bool is_mapped(uint64_t address)
+{
+    unsigned char resident;
+    return mincore((void *)(address - address % HD_PAGE_BYTES), 1, &resident) == 0;
+}
+
+static bool is_near(const hd_access *access, uint64_t start, uint64_t bytes, uint64_t reach)
+{
+    return access->address - (start - reach) < bytes + 2 * reach;
+}
+
+/* A stray address is blamed on the memory that it is closest to. */
+static void report_stray(hd_access *access)
+{
+    const hd_block *block = access->warp->warp->block;
+    const bool is_generic = access->site->space == HD_IR_GENERIC;
+    hd_sim_allocation *allocation = hd_sim_find_near(access->address, 2 * (uint64_t)RED_ZONE_REACH);
+    const hd_finding finding = blame(access, HD_FINDING_OUT_OF_BOUNDS, NULL);
+    if (allocation)
+        check_allocation(access, allocation);
+    else if (is_generic && block->local_bytes &&
+             is_near(access, (uintptr_t)access->warp->warp->local,
+                     (uint64_t)HD_WARP_SIZE * block->local_bytes, RED_ZONE_REACH))
+        check_local(access);
+    else if (is_generic &&
+             is_near(access, (uintptr_t)block->shared, block->shared_bytes, RED_ZONE_REACH))
+        check_shared(access);
+    else if (access->address < NEARBY)
+        hd_check_report(&finding, "%s through a null pointer, at address 0x%" PRIx64,
+                        finding.culprit.action, access->address);
+    else if ((allocation = hd_sim_find_near(access->address, NEARBY)))
+        check_allocation(access, allocation);
+    else if (is_mapped(access->address))
+        hd_check_report(&finding,
+                        "%s at 0x%" PRIx64 ", which is in no allocation: is it a host pointer?",
+                        finding.culprit.action, access->address);
+    else
+        hd_check_report(&finding, "%s at 0x%" PRIx64 ", which is in no allocation",
+                        finding.culprit.action, access->address);
+}
+
+void hd_check_bounds(hd_access *access)
+{
+    const hd_block *block = access->warp->warp->block;
+    const hd_ir_space space = access->site->space;
+    const bool is_generic = space == HD_IR_GENERIC;
+    hd_sim_allocation *allocation;
+    if (space == HD_IR_SHARED ||
+        (is_generic && is_near(access, (uintptr_t)block->shared, block->shared_bytes, 0)))
+        check_shared(access);
+    else if (space == HD_IR_LOCAL ||
+             (is_generic && is_near(access, local_start(access), block->local_bytes, 0)))
+        check_local(access);
+    else if ((allocation = hd_sim_find_allocation(access->address)))
+        check_allocation(access, allocation);
+    else if (is_heddles_own(access))
+        access->target = HD_TARGET_UNWATCHED;
+    else
+        report_stray(access);
+
+    /* A helper's access may be a string or a row; an instruction's is as aligned as it is long. */
+    if (access->target != HD_TARGET_INVALID && access->site->count &&
+        access->address & (access->bytes - 1)) {
+        const hd_finding finding = blame(access, HD_FINDING_MISALIGNED, access->allocation);
+        hd_check_report(
+            &finding, "%s of %u bytes at an address that is %" PRIu64 " past a multiple of %u",
+            finding.culprit.action, access->bytes, access->address % access->bytes, access->bytes);
+        /* An atomic that straddles cache lines may stall or fault the host. */
+        if (access->site->op == HD_IR_ATOMIC)
+            access->target = HD_TARGET_INVALID;
+    }
+}

@@ -1,0 +1,357 @@
+/* Puts heddle check's probes and shadows in a kernel. */
+#include "drivers/sim/check/check.h"
+
+#include "drivers/sim/check/taint.h"
+
+#include <string.h>
+
+/* What is known of a read from the way that its value is used. */
+enum { FEEDS_BRANCH = 1, FEEDS_ATOMIC = 2 };
+
+typedef struct instrumenter {
+    hd_sim_kernel *kernel;
+    hd_arena *arena;
+    hd_ir_builder b;
+    /* By the ids of the function's own instructions. */
+    const bool *tainted;
+    hd_ir_inst **shadows;
+    uint8_t *roles;
+    HD_VECTOR(hd_ir_inst *) work;
+} instrumenter;
+
+/* Roles. */
+
+/* Marks every instruction that `value` is computed from. */
+static void trace_back(instrumenter *t, hd_ir_inst *value, uint8_t role)
+{
+    HD_PUSH(t->arena, t->work, value);
+    while (t->work.count) {
+        hd_ir_inst *inst = t->work.items[--t->work.count];
+        if (t->roles[inst->id] & role)
+            continue;
+        t->roles[inst->id] |= role;
+        for (uint32_t i = 0;
+             inst->op != HD_IR_LOAD && inst->op != HD_IR_ATOMIC && i < inst->operand_count; i++)
+            HD_PUSH(t->arena, t->work, inst->operands[i]);
+    }
+}
+
+static bool same_value(const hd_ir_inst *x, const hd_ir_inst *y, uint32_t depth)
+{
+    if (x == y)
+        return true;
+    bool same = depth && x->op == y->op && x->imm == y->imm && hd_ir_ops[x->op].flags & HD_IR_PURE;
+    for (uint32_t i = 0; same && i < x->operand_count; i++)
+        same = same_value(x->operands[i], y->operands[i], depth - 1);
+    return same;
+}
+
+/* A plain read that only decides whether to try an atomic, or what to expect in it, is checked by
+ * that atomic. So it may race with other atomics. */
+static void find_seeds(instrumenter *t, const hd_ir_inst *atomic)
+{
+    if (atomic->imm == HD_IR_COMBINE_CAS)
+        trace_back(t, atomic->operands[1], FEEDS_ATOMIC);
+    const hd_ir_block *guard = atomic->block->dominator;
+    if (!guard || atomic->imm == HD_IR_COMBINE_ADD || atomic->imm == HD_IR_COMBINE_FADD_FLUSH)
+        return;
+    HD_IR_FOR_INSTS (inst, guard)
+        if (inst->op == HD_IR_LOAD && t->roles[inst->id] & FEEDS_BRANCH &&
+            same_value(inst->operands[0], atomic->operands[0], 4))
+            t->roles[inst->id] |= FEEDS_ATOMIC;
+}
+
+static void find_roles(instrumenter *t, const hd_ir_function *function)
+{
+    t->roles = HD_NEW_ARRAY(t->arena, uint8_t, function->inst_count);
+    HD_IR_FOR_BLOCKS (block, function)
+        for (uint32_t i = 0; i < block->last->operand_count; i++) /* a result may reach one too */
+            trace_back(t, block->last->operands[i], FEEDS_BRANCH);
+    HD_IR_FOR_BLOCKS (block, function)
+        HD_IR_FOR_INSTS (inst, block)
+            if (inst->op == HD_IR_ATOMIC)
+                find_seeds(t, inst);
+}
+
+/* Probes. */
+
+static hd_check_site *new_site(instrumenter *t, const hd_ir_inst *inst, hd_check_probe *run)
+{
+    hd_check_site *site = HD_NEW(t->arena, hd_check_site);
+    *site = (hd_check_site){
+        .site.run = run, .block = inst->block, .op = inst->op, .combine = (uint8_t)inst->imm};
+    return site;
+}
+
+static hd_ir_inst *probe(instrumenter *t, hd_check_site *site, uint32_t count,
+                         hd_ir_inst *const *operands)
+{
+    return hd_sim_add_probe(t->kernel, &t->b, &site->site, count, operands);
+}
+
+static hd_ir_inst *shadow_of(instrumenter *t, const hd_ir_inst *value)
+{
+    return hd_explicit_shadow(&t->b, value->type, t->shadows[value->id]);
+}
+
+static void check_use(instrumenter *t, const hd_ir_inst *inst, const hd_ir_inst *value,
+                      const char *use)
+{
+    if (!t->shadows[value->id])
+        return;
+    hd_check_site *site = new_site(t, inst, hd_check_use);
+    site->use = use;
+    probe(t, site, 1, &t->shadows[value->id]);
+}
+
+static void move_past(instrumenter *t, const hd_ir_inst *inst)
+{
+    t->b.before = hd_ir_result(inst, inst->result_count);
+}
+
+static hd_strength strength_of(const instrumenter *t, const hd_ir_inst *inst)
+{
+    if (inst->op != HD_IR_ATOMIC && inst->order <= HD_IR_VOLATILE) {
+        if (t->roles[inst->id] & FEEDS_ATOMIC)
+            return HD_STRENGTH_DEVICE;
+        return inst->order == HD_IR_WEAK ? HD_STRENGTH_WEAK : HD_STRENGTH_VOLATILE;
+    }
+    return inst->modifier == HD_IR_SCOPE_BLOCK ? HD_STRENGTH_BLOCK : HD_STRENGTH_DEVICE;
+}
+
+static hd_check_site *access_site(instrumenter *t, const hd_ir_inst *inst)
+{
+    hd_check_site *site = new_site(t, inst, hd_check_access);
+    site->space = inst->space;
+    site->order = inst->op == HD_IR_ATOMIC ? HD_MAX(inst->order, HD_IR_RELAXED) : inst->order;
+    site->scope = (uint8_t)inst->modifier;
+    site->strength = strength_of(t, inst);
+    site->type = inst->op == HD_IR_LOAD ? inst->next->type : inst->operands[1]->type;
+    site->count =
+        (uint8_t)(inst->op == HD_IR_ATOMIC ? 1 : inst->result_count + inst->operand_count - 1);
+    site->is_flag = site->order != HD_IR_WEAK && t->roles[inst->id] & FEEDS_BRANCH;
+    ((hd_check_kernel *)t->kernel->tool)->has_flags |= site->is_flag;
+    return site;
+}
+
+static void replace_access(instrumenter *t, hd_ir_inst *inst)
+{
+    check_use(t, inst, inst->operands[0], "an address");
+    hd_check_site *site = access_site(t, inst);
+    hd_ir_inst **operands = HD_NEW_ARRAY(t->arena, hd_ir_inst *, 2 * inst->operand_count);
+    uint32_t count = inst->operand_count;
+    memcpy((void *)operands, (const void *)inst->operands, count * sizeof *operands);
+    for (uint32_t i = inst->operand_count - site->count;
+         inst->op != HD_IR_LOAD && i < inst->operand_count; i++)
+        operands[count++] = shadow_of(t, inst->operands[i]);
+    hd_ir_inst *replacement = probe(t, site, count, operands);
+    if (inst->op != HD_IR_STORE)
+        replacement->order = site->order;
+    if (inst->op == HD_IR_STORE) {
+        hd_ir_remove(inst);
+        return;
+    }
+
+    for (uint32_t i = 0; i < 2 * site->count; i++)
+        hd_ir_add_result(&t->b, replacement,
+                         i < site->count ? site->type : hd_shadow_type(site->type));
+    for (uint32_t i = 0; i < site->count; i++) {
+        hd_ir_inst *value = inst->op == HD_IR_LOAD ? inst->next : inst;
+        t->shadows[value->id] = hd_ir_result(replacement, site->count + i);
+        hd_ir_replace(value, hd_ir_result(replacement, i));
+    }
+    if (inst->op == HD_IR_LOAD)
+        hd_ir_remove(inst);
+}
+
+static bool is_aligned_barrier(instrumenter *t, const hd_ir_inst *inst)
+{
+    const char *text =
+        hd_sim_ptx_line(t->kernel, hd_sim_place_of(t->kernel, inst->location).ptx_line);
+    const size_t length = strcspn(text, "\n");
+    return memmem(text, length, "bar.", 4) || memmem(text, length, ".aligned", 8);
+}
+
+static void watch_barrier(instrumenter *t, const hd_ir_inst *inst)
+{
+    check_use(t, inst, inst->operands[2], "a barrier's predicate");
+    hd_check_site *site = new_site(t, inst, hd_check_before_barrier);
+    site->aligned_barrier = is_aligned_barrier(t, inst);
+    hd_ir_inst *ticket = hd_ir_add_result(&t->b, probe(t, site, 2, inst->operands), HD_IR_I64);
+    move_past(t, inst);
+    if (inst->imm != HD_IR_BARRIER_ARRIVE)
+        probe(t, new_site(t, inst, hd_check_after_barrier), 1, &ticket);
+}
+
+/* Shadows cross the warp in a second meeting. It is there even where they are known to be 0, since
+ * the other lanes may come from a place where they are not. */
+static void watch_meeting(instrumenter *t, const hd_ir_inst *inst)
+{
+    hd_ir_builder *b = &t->b;
+    hd_ir_inst *members = inst->operands[0], *outcome[2] = {NULL, NULL};
+    check_use(t, inst, members, "a mask");
+    probe(t, new_site(t, inst, hd_check_before_meeting), 1, &members);
+    move_past(t, inst);
+    if (inst->op == HD_IR_SHUFFLE) {
+        /* A source that takes no part gives 0, so send the inverse. */
+        hd_ir_inst *known = hd_ir_not(b, shadow_of(t, inst->operands[1]));
+        known = hd_ir_emit(b, HD_IR_SHUFFLE, HD_IR_I32, 0, 3,
+                           (hd_ir_inst *[]){members, known, inst->operands[2]});
+        outcome[0] = inst->operands[2];
+        outcome[1] = t->shadows[inst->id] = hd_ir_not(b, known);
+    } else if (inst->op != HD_IR_WARP_SYNC) {
+        hd_ir_inst *unknown = hd_any_shadow(b, &t->shadows[inst->operands[1]->id], 1);
+        unknown = hd_ir_emit(b, HD_IR_BALLOT, HD_IR_I32, 0, 2,
+                             (hd_ir_inst *[]){members, hd_explicit_shadow(b, HD_IR_I1, unknown)});
+        t->shadows[inst->id] = inst->op == HD_IR_BALLOT
+                                   ? unknown
+                                   : hd_whole_shadow(b, HD_IR_I32, hd_any_shadow(b, &unknown, 1));
+    }
+    probe(t, new_site(t, inst, hd_check_after_meeting), outcome[0] ? 2 : 0, outcome);
+}
+
+static void watch_helper(instrumenter *t, const hd_ir_inst *inst)
+{
+    if (inst->imm != HD_HELPER_MBARRIER) {
+        probe(t, new_site(t, inst, hd_check_before_helper), 0, NULL);
+        move_past(t, inst);
+        /* Of the runtime's calls, those that give an address give a buffer for a child's
+         * parameters. */
+        if (inst->imm == HD_HELPER_RUNTIME_CALL && inst->result_count &&
+            inst->next->type == HD_IR_I64)
+            probe(t, new_site(t, inst, hd_check_after_runtime_call), 1, &inst->next);
+    } else if (inst->modifier == HD_IR_MBARRIER_ARRIVE ||
+               inst->modifier == HD_IR_MBARRIER_ARRIVE_DROP) {
+        probe(t, new_site(t, inst, hd_check_mbarrier), 1, inst->operands);
+    } else if (inst->modifier == HD_IR_MBARRIER_TEST ||
+               inst->modifier == HD_IR_MBARRIER_TEST_PARITY) {
+        move_past(t, inst);
+        probe(t, new_site(t, inst, hd_check_mbarrier), 2,
+              (hd_ir_inst *[]){inst->operands[0], inst->next});
+    }
+}
+
+/* Shadows. */
+
+static hd_ir_inst **operand_shadows(instrumenter *t, const hd_ir_inst *inst)
+{
+    hd_ir_inst **shadows = HD_NEW_ARRAY(t->arena, hd_ir_inst *, inst->operand_count);
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+        shadows[i] = t->shadows[inst->operands[i]->id];
+    return shadows;
+}
+
+static void propagate(instrumenter *t, const hd_ir_inst *inst)
+{
+    hd_ir_inst **shadows = operand_shadows(t, inst);
+    if (inst->op != HD_IR_HELPER) {
+        t->shadows[inst->id] = hd_propagate_shadow(&t->b, inst, shadows);
+        return;
+    }
+    hd_ir_inst *any = hd_any_shadow(&t->b, shadows, inst->operand_count);
+    const hd_ir_inst *result = inst->next;
+    for (uint32_t i = 0; i < inst->result_count; i++, result = result->next)
+        t->shadows[result->id] = hd_whole_shadow(&t->b, result->type, any);
+}
+
+/* A function takes and gives the shadows after the values. */
+static void pass_shadows(instrumenter *t, hd_ir_inst *inst)
+{
+    const uint32_t count = inst->operand_count, result_count = inst->result_count;
+    hd_ir_inst **operands = HD_NEW_ARRAY(t->arena, hd_ir_inst *, 2 * count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        operands[i] = inst->operands[i];
+        operands[count + i] = shadow_of(t, inst->operands[i]);
+    }
+    inst->operands = operands;
+    inst->operand_count = 2 * count;
+    move_past(t, inst);
+    const hd_ir_inst *result = inst->next;
+    for (uint32_t i = 0; i < result_count; i++, result = result->next)
+        t->shadows[result->id] = hd_ir_add_result(&t->b, inst, hd_shadow_type(result->type));
+}
+
+static void instrument_inst(instrumenter *t, hd_ir_inst *inst)
+{
+    const hd_ir_function *function = inst->block->function;
+    switch (inst->op) {
+    case HD_IR_PHI:
+        if (t->tainted[inst->id])
+            t->shadows[inst->id] = hd_ir_emit(&t->b, HD_IR_PHI, hd_shadow_type(inst->type), 0,
+                                              inst->operand_count, NULL);
+        break;
+    case HD_IR_ARG:
+        t->shadows[inst->id] =
+            hd_ir_arg(&t->b, function->parameters.count / 2 + (uint32_t)inst->imm);
+        break;
+    case HD_IR_LOAD:
+    case HD_IR_STORE:
+    case HD_IR_ATOMIC:
+        if (inst->space != HD_IR_PARAM)
+            replace_access(t, inst);
+        break;
+    case HD_IR_FENCE: {
+        hd_check_site *site = new_site(t, inst, hd_check_fence);
+        site->scope = (uint8_t)inst->imm;
+        probe(t, site, 0, NULL);
+        break;
+    }
+    case HD_IR_BARRIER: watch_barrier(t, inst); break;
+    case HD_IR_BRANCH: check_use(t, inst, inst->operands[0], "a branch"); break;
+    case HD_IR_CALL:
+    case HD_IR_RETURN: pass_shadows(t, inst); break;
+    default:
+        if (hd_ir_flags(inst) & HD_IR_MEETS)
+            watch_meeting(t, inst);
+        else if (t->tainted[inst->id])
+            propagate(t, inst);
+        else if (inst->op == HD_IR_HELPER && !(hd_ir_flags(inst) & HD_IR_PURE))
+            watch_helper(t, inst);
+    }
+}
+
+static void complete_phis(instrumenter *t, const hd_ir_block *block, uint32_t own_count)
+{
+    HD_IR_FOR_PHIS (phi, block) {
+        hd_ir_inst *shadow = phi->id < own_count ? t->shadows[phi->id] : NULL;
+        for (uint32_t i = 0; shadow && i < phi->operand_count; i++) {
+            hd_ir_block *from = block->predecessors.items[i];
+            t->b = (hd_ir_builder){.block = from, .before = from->last};
+            shadow->operands[i] = shadow_of(t, phi->operands[i]);
+        }
+    }
+}
+
+static void instrument_function(instrumenter *t, hd_ir_function *function)
+{
+    const uint32_t own_count = function->inst_count;
+    t->tainted = hd_find_tainted(function);
+    t->shadows = HD_NEW_ARRAY(t->arena, hd_ir_inst *, own_count);
+    find_roles(t, function);
+    HD_IR_FOR_BLOCKS (block, function) {
+        for (hd_ir_inst *inst = block->first, *next; inst; inst = next) {
+            next = hd_ir_result(inst, inst->result_count);
+            t->b = (hd_ir_builder){.block = block, .before = inst, .location = inst->location};
+            instrument_inst(t, inst);
+        }
+    }
+    HD_IR_FOR_BLOCKS (block, function)
+        complete_phis(t, block, own_count);
+    hd_ir_resolve_function(function);
+}
+
+void hd_check_instrument(hd_sim_kernel *kernel)
+{
+    instrumenter t = {.kernel = kernel, .arena = &kernel->arena};
+    hd_check_kernel *facts = kernel->tool = HD_NEW(t.arena, hd_check_kernel);
+    facts->shared_variable_count = hd_ptx_shared_regions(
+        kernel->module, kernel->source, HD_PTX_RED_ZONES, t.arena, &facts->shared_variables);
+    for (uint32_t i = 0; i < kernel->program->functions.count; i++) {
+        hd_ir_function *function = kernel->program->functions.items[i];
+        for (uint32_t j = 0, count = function->parameters.count; j < count; j++)
+            HD_PUSH(t.arena, function->parameters, hd_shadow_type(function->parameters.items[j]));
+        for (uint32_t j = 0, count = function->results.count; j < count; j++)
+            HD_PUSH(t.arena, function->results, hd_shadow_type(function->results.items[j]));
+        instrument_function(&t, function);
+    }
+}

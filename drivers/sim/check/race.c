@@ -1,0 +1,282 @@
+/* Finding races: each word remembers a few accesses, and a new one is compared with them. */
+#include "drivers/sim/check/check.h"
+
+#include "drivers/sim/check/findings.h"
+#include "drivers/sim/session.h"
+#include "util/alloc.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef enum distance { SAME_WARP, SAME_BLOCK, SAME_GRID, OTHER_GRID } distance;
+
+static distance distance_between(const hd_segment *a, const hd_segment *b)
+{
+    if (a->block_serial == b->block_serial)
+        return a->warp == b->warp ? SAME_WARP : SAME_BLOCK;
+    return a->command == b->command ? SAME_GRID : OTHER_GRID;
+}
+
+static hd_party party_of(hd_record record)
+{
+    const hd_segment *segment = hd_segment_at(record.segment);
+    const hd_sim_site *site = segment->command->kernel->sites.items[record.site];
+    return (hd_party){.action = hd_check_action((const hd_check_site *)site, record.writes),
+                      .site = site,
+                      .command = segment->command,
+                      .block = segment->block_number,
+                      .thread = segment->warp * HD_WARP_SIZE + record.lane};
+}
+
+static bool has_flags(const hd_segment *segment)
+{
+    return ((const hd_check_kernel *)segment->command->kernel->tool)->has_flags;
+}
+
+static const char *unordered_commands(const hd_sim_command *a, const hd_sim_command *b)
+{
+    return a->parent && a->parent == b->parent
+               ? "in a node of the graph that no edge orders it with"
+               : "in another stream that nothing orders it with";
+}
+
+/* The two are unordered, overlap, and at least one writes. */
+static void judge(const hd_access *access, hd_record now, hd_record before)
+{
+    const hd_segment *segment = hd_segment_at(now.segment),
+                     *earlier = hd_segment_at(before.segment);
+    const distance apart = distance_between(segment, earlier);
+    const uint32_t weaker = HD_MIN(now.strength, before.strength),
+                   stronger = HD_MAX(now.strength, before.strength);
+    const bool relies_on_lockstep = apart == SAME_WARP && stronger == HD_STRENGTH_VOLATILE &&
+                                    access->target == HD_TARGET_SHARED;
+    const bool out_of_scope = apart > SAME_BLOCK && (now.strength == HD_STRENGTH_BLOCK ||
+                                                     before.strength == HD_STRENGTH_BLOCK);
+    /* Volatile alone orders nothing, but it is how flags are written. */
+    const bool only_volatile =
+        stronger == HD_STRENGTH_VOLATILE && !has_flags(segment) && !has_flags(earlier);
+    if (weaker != HD_STRENGTH_WEAK && !out_of_scope && !only_volatile &&
+        !(relies_on_lockstep && !access->site->is_flag &&
+          !hd_check_site_of(earlier, before)->is_flag))
+        return;
+
+    static const char *const whom[] = {"by another lane of its warp, with no __syncwarp between",
+                                       "by another warp, with no barrier between",
+                                       "by another block"};
+    const hd_finding finding = {.kind = HD_FINDING_RACE,
+                                .is_warning = relies_on_lockstep,
+                                .culprit = party_of(now),
+                                .other = party_of(before),
+                                .allocation = access->allocation,
+                                .shared_variable = hd_check_shared_name(access)};
+    hd_check_report(&finding, "%s of %s memory at offset %" PRIu64 " conflicts with %s %s %s%s",
+                    finding.culprit.action,
+                    access->allocation ? hd_sim_memory_name(access->allocation->kind) : "shared",
+                    access->offset, *finding.other.action == 'a' ? "an" : "a", finding.other.action,
+                    apart == OTHER_GRID ? unordered_commands(segment->command, earlier->command)
+                                        : whom[apart],
+                    relies_on_lockstep ? "; volatile is not enough since Volta"
+                    : out_of_scope     ? ", which an atomic of block scope does not reach"
+                                       : "");
+}
+
+static bool is_ordered(const hd_access *access, hd_record record)
+{
+    hd_check_warp *state = hd_check_warp_of(access->warp);
+    const hd_segment *earlier = hd_segment_at(record.segment);
+    /* Neighbouring lanes mostly find the same segment. */
+    if (state->compared != earlier) {
+        state->compared = earlier;
+        state->verdict = hd_order_compare(access->warp, earlier);
+    }
+    return state->verdict == HD_DEPENDS_ON_LANE
+               ? hd_order_lanes(access->warp, earlier, record.lane, access->lane)
+               : state->verdict == HD_ORDERED;
+}
+
+/* Of the readers, those furthest from the new one are the most use: whoever writes next is unlikely
+ * to be ordered after both. */
+static uint32_t worth_of(hd_record record, const hd_segment *segment, bool ordered)
+{
+    if (!record.segment)
+        return 0;
+    const bool stores = record.writes && record.strength <= HD_STRENGTH_VOLATILE;
+    return 1 + distance_between(segment, hd_segment_at(record.segment)) + (ordered ? 0 : 4) +
+           (stores ? 8 : 0);
+}
+
+static void visit_cell(const hd_access *access, hd_cell *cell, hd_record now, bool unchanged)
+{
+    hd_segment *segment = hd_segment_at(now.segment);
+    bool ordered[HD_CELL_RECORDS];
+    for (uint32_t i = 0; i < HD_CELL_RECORDS; i++) {
+        const hd_record before = cell->records[i];
+        ordered[i] = !before.segment || is_ordered(access, before);
+        if (unchanged && before.writes && before.bytes & now.bytes &&
+            (!ordered[i] || before.agreed) && before.strength <= HD_STRENGTH_VOLATILE)
+            now.agreed = true;
+    }
+
+    uint32_t least = 0, least_worth = UINT32_MAX;
+    for (uint32_t i = 0; i < HD_CELL_RECORDS; i++) {
+        hd_record *before = &cell->records[i];
+        const bool harmless = now.agreed || (before->agreed && !now.writes);
+        if (!ordered[i] && before->bytes & now.bytes && (now.writes || before->writes) && !harmless)
+            judge(access, now, *before);
+        /* Whatever would race with a record that is replaced must race with the new one. */
+        const bool replaced = (ordered[i] || (now.agreed && before->writes)) &&
+                              !(before->bytes & ~now.bytes) && now.writes >= before->writes &&
+                              now.strength <= before->strength;
+        if (replaced)
+            hd_record_clear(before);
+        const uint32_t worth = worth_of(*before, segment, ordered[i]);
+        if (worth < least_worth) {
+            least = i;
+            least_worth = worth;
+        }
+    }
+    segment->references++;
+    hd_record_clear(&cell->records[least]);
+    cell->records[least] = now;
+}
+
+static const char *range_action(const hd_range_access *range)
+{
+    return range->writes ? "write by a copy or fill" : "read by a copy";
+}
+
+static bool overlaps(const hd_range_access *range, uint64_t offset, uint64_t bytes)
+{
+    return offset < range->offset + range->bytes && range->offset < offset + bytes;
+}
+
+static void compare_with_ranges(const hd_access *access, hd_record now)
+{
+    hd_shadow *shadow = access->shadow;
+    const hd_sim_command *command = access->warp->block->grid->command;
+    bool follows_all = true;
+    for (uint32_t i = 0; i < shadow->range_count; i++) {
+        const hd_range_access *range = &shadow->ranges[i];
+        if (hd_sim_ordered(range->command, command, command->clock))
+            continue;
+        follows_all = false;
+        if (!overlaps(range, access->offset, access->bytes) || !(range->writes || access->writes) ||
+            hd_order_follows_command(access->warp, range->command))
+            continue;
+        if (access->site->is_flag && range->writes) {
+            /* The copy raises a flag that the kernel polls. */
+            hd_order_learn(access->warp, range->command->clock);
+            continue;
+        }
+        const hd_finding finding = {.kind = HD_FINDING_RACE,
+                                    .culprit = party_of(now),
+                                    .other = hd_command_party(range->command, range_action(range)),
+                                    .allocation = access->allocation};
+        hd_check_report(&finding, "%s of %s memory at offset %" PRIu64 " conflicts with a %s %s",
+                        finding.culprit.action, hd_sim_memory_name(access->allocation->kind),
+                        access->offset, finding.other.action,
+                        unordered_commands(command, range->command));
+    }
+    if (follows_all)
+        shadow->clear_for = command->id;
+}
+
+static uint32_t bytes_within(uint64_t word, uint64_t offset, uint64_t end)
+{
+    return (uint32_t)(hd_low_bits((unsigned)HD_MIN(end - word, HD_CELL_BYTES)) &
+                      ~hd_low_bits(offset > word ? (unsigned)(offset - word) : 0));
+}
+
+void hd_check_race(const hd_access *access, bool unchanged)
+{
+    hd_shadow *shadow = access->shadow;
+    const hd_segment *segment = hd_order_segment(access->warp);
+    if (!segment)
+        return;
+    hd_record now = {.segment = segment->id,
+                     .site = access->site->site.index,
+                     .lane = access->lane,
+                     .strength = access->site->strength,
+                     .writes = access->writes};
+    if (shadow->range_count && shadow->clear_for != segment->command->id)
+        compare_with_ranges(access, now);
+    const uint64_t end = access->offset + access->bytes;
+    for (uint64_t word = access->offset - access->offset % HD_CELL_BYTES; word < end;
+         word += HD_CELL_BYTES) {
+        hd_cell *cell = hd_shadow_cell(shadow, word);
+        now.bytes = bytes_within(word, access->offset, end);
+        if (cell || (cell = hd_shadow_make_cell(shadow, word)))
+            visit_cell(access, cell, now, unchanged);
+    }
+}
+
+static void report_range(const hd_range_access *range, hd_sim_allocation *allocation,
+                         uint64_t offset, hd_party other)
+{
+    const hd_party copy = hd_command_party(range->command, range_action(range));
+    /* A kernel's line comes first, whichever of the two happened to run first. */
+    const hd_finding finding = {.kind = HD_FINDING_RACE,
+                                .culprit = other.site ? other : copy,
+                                .other = other.site ? copy : other,
+                                .allocation = allocation};
+    hd_check_report(&finding, "%s of %s memory at offset %" PRIu64 " conflicts with a %s %s",
+                    finding.culprit.action, hd_sim_memory_name(allocation->kind), offset,
+                    finding.other.action, unordered_commands(range->command, other.command));
+}
+
+static void compare_with_cells(const hd_range_access *range, hd_sim_allocation *allocation)
+{
+    const hd_sim_command *command = range->command, *followed = NULL;
+    const uint64_t end = range->offset + range->bytes;
+    for (uint64_t word = range->offset - range->offset % HD_CELL_BYTES; word < end;
+         word += HD_CELL_BYTES) {
+        const hd_cell *cell = hd_shadow_cell(allocation->tool, word);
+        if (!cell)
+            word |= HD_PAGE_BYTES - HD_CELL_BYTES;
+        for (uint32_t i = 0; cell && i < HD_CELL_RECORDS; i++) {
+            const hd_record before = cell->records[i];
+            if (!(before.bytes & bytes_within(word, range->offset, end)) ||
+                !(range->writes || before.writes))
+                continue;
+            const hd_segment *earlier = hd_segment_at(before.segment);
+            if (earlier->command == followed ||
+                hd_sim_ordered(earlier->command, command, command->clock))
+                followed = earlier->command;
+            else if (!hd_order_covers(command->clock, earlier) &&
+                     !hd_check_site_of(earlier, before)->is_flag)
+                report_range(range, allocation, word, party_of(before));
+        }
+    }
+}
+
+void hd_check_range_race(hd_sim_command *command, hd_sim_allocation *allocation, uint64_t offset,
+                         uint64_t bytes, bool writes)
+{
+    hd_shadow *shadow = allocation->tool;
+    const hd_range_access range = {command, offset, bytes, writes};
+    compare_with_cells(&range, allocation);
+
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < shadow->range_count; i++) {
+        const hd_range_access before = shadow->ranges[i];
+        const bool ordered =
+            before.command == command || hd_sim_ordered(before.command, command, command->clock);
+        if (!ordered && overlaps(&before, offset, bytes) && (writes || before.writes))
+            report_range(&range, allocation, HD_MAX(offset, before.offset),
+                         hd_command_party(before.command, range_action(&before)));
+        const bool replaced = ordered && writes >= before.writes && before.offset >= offset &&
+                              before.offset + before.bytes <= offset + bytes;
+        if (replaced || (i == 0 && shadow->range_count == HD_MOST_RANGES))
+            hd_sim_command_release(before.command);
+        else
+            shadow->ranges[kept++] = before;
+    }
+    shadow->range_count = kept;
+    shadow->clear_for = 0;
+    if (!shadow->ranges && !(shadow->ranges = hd_calloc(HD_MOST_RANGES, sizeof range))) {
+        hd_sim_exhausted();
+        return;
+    }
+    hd_sim_command_retain(command);
+    shadow->ranges[shadow->range_count++] = range;
+}

@@ -1,0 +1,198 @@
+/* heddle check's hooks: the lives of allocations, grids and blocks, and leaks at the end. */
+#include "drivers/sim/check/check.h"
+
+#include "drivers/sim/check/findings.h"
+#include "drivers/sim/session.h"
+#include "util/alloc.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static uint64_t block_serials;
+static uint32_t running_grids;
+
+/* What contexts took with them. Destroying one is a fair way to free its memory, unless that was
+ * the program's last act, which is how a leak is usually swept under the carpet. */
+static hd_sim_allocation *swept; /* copies, chained by `older` */
+static const heddle_context *dying_context;
+
+static void forget_swept(void)
+{
+    while (swept) {
+        hd_sim_allocation *older = swept->older;
+        free(swept);
+        swept = older;
+    }
+}
+
+static bool can_leak(const hd_sim_allocation *allocation)
+{
+    return allocation->kind == HEDDLE_MEMORY_DEVICE || allocation->kind == HEDDLE_MEMORY_PINNED ||
+           allocation->kind == HEDDLE_MEMORY_MANAGED || allocation->kind == HEDDLE_MEMORY_POOL ||
+           allocation->kind == HEDDLE_MEMORY_ARRAY || allocation->kind == HEDDLE_MEMORY_HEAP;
+}
+
+static void release_shadow(hd_sim_allocation *allocation)
+{
+    hd_strict_host_freeing(allocation);
+    if (allocation->tool)
+        hd_shadow_clear(allocation->tool);
+    free(allocation->tool);
+}
+
+static void allocate(const heddle_event *event, const hd_sim_stack *stack)
+{
+    forget_swept();
+    dying_context = NULL;
+    hd_sim_allocation *allocation = hd_sim_allocate(event, stack);
+    if (!allocation)
+        return;
+    hd_shadow *shadow = allocation->tool = hd_malloc(sizeof *shadow);
+    allocation->release_tool = release_shadow;
+    hd_strict_host_allocated(allocation);
+    if (!shadow) {
+        hd_sim_exhausted();
+        return;
+    }
+    const heddle_memory_kind kind = allocation->kind;
+    const bool starts_empty =
+        kind == HEDDLE_MEMORY_DEVICE || kind == HEDDLE_MEMORY_POOL || kind == HEDDLE_MEMORY_HEAP;
+    *shadow = (hd_shadow){.bytes = allocation->bytes,
+                          .all_defined = !starts_empty,
+                          .always_defined = kind == HEDDLE_MEMORY_MAPPED ||
+                                            kind == HEDDLE_MEMORY_IMPORTED ||
+                                            kind == HEDDLE_MEMORY_ARRAY};
+}
+
+static void deallocate(const heddle_event *event, const hd_sim_stack *stack)
+{
+    hd_sim_allocation *allocation = hd_sim_find_allocation(event->address);
+    if (!allocation || allocation->freed)
+        return;
+    hd_sim_allocation *copy;
+    if (dying_context && allocation->context == dying_context && can_leak(allocation) &&
+        (copy = hd_malloc(sizeof *copy))) {
+        *copy = *allocation;
+        copy->older = swept;
+        swept = copy;
+    }
+    hd_sim_free(allocation, stack);
+}
+
+/* A kernel that sim did not run may have written anything. */
+static void assume_all_defined(void)
+{
+    for (const hd_sim_allocation *at = hd_sim_oldest_allocation(); at; at = at->newer)
+        if (at->tool)
+            hd_shadow_define(at->tool, 0, at->bytes);
+}
+
+static void observe(const heddle_event *event, hd_sim_command *command, const hd_sim_stack *stack)
+{
+    switch (event->kind) {
+    case HEDDLE_EVENT_ALLOCATE: allocate(event, stack); break;
+    case HEDDLE_EVENT_FREE: deallocate(event, stack); break;
+    case HEDDLE_EVENT_SUBMIT: forget_swept(); break;
+    case HEDDLE_EVENT_COPY:
+    case HEDDLE_EVENT_FILL:
+        if (command)
+            hd_check_copy(event, command);
+        break;
+    case HEDDLE_EVENT_END:
+        if (command && command->is_launch && !command->kernel)
+            assume_all_defined();
+        break;
+    case HEDDLE_EVENT_PEER_ENABLE:
+    case HEDDLE_EVENT_PEER_DISABLE:
+        hd_check_set_peer(event->context, event->peer, event->kind == HEDDLE_EVENT_PEER_ENABLE);
+        break;
+    case HEDDLE_EVENT_CONTEXT_DESTROY:
+        dying_context = event->context;
+        hd_check_forget_context(event->context);
+        break;
+    default: break;
+    }
+}
+
+static bool begin_grid(hd_sim_grid *grid)
+{
+    grid->tool = hd_calloc(1, sizeof(hd_check_grid));
+    running_grids += grid->tool != NULL;
+    return grid->tool != NULL;
+}
+
+static void end_grid(hd_sim_grid *grid)
+{
+    hd_check_grid *state = grid->tool;
+    /* With no other grid about, all that it has learnt is about itself. */
+    if (running_grids > 1 || state->had_company)
+        hd_sim_stream_learn(grid->command->stream, state->learnt);
+    hd_clock_clear(&state->learnt);
+    if (state->tainted_host_memory)
+        hd_check_host_memory(grid->command);
+    free(state);
+    if (!--running_grids)
+        hd_order_forget_flags();
+    hd_check_flush_counts();
+}
+
+static bool begin_block(hd_sim_block *block)
+{
+    hd_check_block *state = block->tool =
+        hd_calloc(1, sizeof *state + block->warp_count * sizeof state->warps[0]);
+    if (!state)
+        return false;
+    state->serial = ++block_serials;
+    state->shared.bytes = block->block->shared_bytes;
+    ((hd_check_grid *)block->grid->tool)->had_company |= running_grids > 1;
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        block->warps[i].tool = &state->warps[i];
+        state->warps[i].local = (hd_shadow){
+            .bytes = (uint64_t)HD_WARP_SIZE * block->block->local_bytes, .all_defined = true};
+    }
+    return true;
+}
+
+static void end_block(hd_sim_block *block)
+{
+    hd_check_block *state = block->tool;
+    hd_order_end_block(block);
+    hd_shadow_clear(&state->shared);
+    for (uint32_t i = 0; i < block->warp_count; i++)
+        hd_shadow_clear(&state->warps[i].local);
+    free(state);
+}
+
+static void report_leak(const hd_sim_allocation *allocation)
+{
+    const hd_finding finding = {
+        .kind = HD_FINDING_LEAK,
+        .is_warning = true,
+        .culprit = {.action = "allocation", .stack = allocation->allocated_at},
+        .allocation = allocation};
+    hd_check_report(&finding, "%" PRIu64 " bytes of %s memory are never freed", allocation->bytes,
+                    hd_sim_memory_name(allocation->kind));
+}
+
+static void finish(void)
+{
+    for (const hd_sim_allocation *at = swept; at; at = at->older)
+        report_leak(at);
+    for (const hd_sim_allocation *at = hd_sim_oldest_allocation(); at; at = at->newer)
+        if (can_leak(at))
+            report_leak(at);
+    hd_check_flush_counts();
+}
+
+const hd_sim_tool hd_check_tool = {.lowering_options = HD_PTX_RED_ZONES,
+                                   .start = hd_strict_host_start,
+                                   .instrument = hd_check_instrument,
+                                   .begin_grid = begin_grid,
+                                   .begin_block = begin_block,
+                                   .end_block = end_block,
+                                   .end_grid = end_grid,
+                                   .touch = hd_check_touch,
+                                   .fault = hd_check_deadlock,
+                                   .count_users = hd_strict_host_count_users,
+                                   .observe = observe,
+                                   .finish = finish};

@@ -1,0 +1,144 @@
+/* Big-endian Patricia trees (Okasaki and Gill, "Fast Mergeable Integer Maps", 1998). */
+#include "drivers/sim/clock.h"
+
+#include "drivers/sim/session.h"
+#include "util/alloc.h"
+
+#include <stdlib.h>
+
+struct hd_clock {
+    uint32_t references;
+    uint32_t level; /* how many low bits of `key` vary beneath it; 0 in a leaf */
+    uint64_t key;
+    union {
+        uint64_t time;
+        hd_clock *children[2];
+    };
+};
+
+static hd_clock *retain(hd_clock *clock)
+{
+    if (clock)
+        clock->references++;
+    return clock;
+}
+
+static void release(hd_clock *clock)
+{
+    if (!clock || --clock->references)
+        return;
+    if (clock->level) {
+        release(clock->children[0]);
+        release(clock->children[1]);
+    }
+    free(clock);
+}
+
+static hd_clock *new_node(uint64_t key, uint32_t level)
+{
+    hd_clock *node = hd_malloc(sizeof *node);
+    if (node)
+        *node = (hd_clock){.references = 1, .level = level, .key = key};
+    else
+        hd_sim_exhausted();
+    return node;
+}
+
+static unsigned side_of(uint64_t key, uint32_t level)
+{
+    return key >> (level - 1) & 1;
+}
+
+/* Takes over both references, either of which may be a failure's null. */
+static hd_clock *new_branch(uint32_t level, hd_clock *low, hd_clock *high)
+{
+    hd_clock *node = low && high ? new_node(low->key, level) : NULL;
+    if (node) {
+        node->children[0] = low;
+        node->children[1] = high;
+    } else {
+        release(low);
+        release(high);
+    }
+    return node;
+}
+
+static hd_clock *joined(hd_clock *a, hd_clock *b)
+{
+    if (a == b)
+        return retain(a);
+    if (a->level < b->level)
+        return joined(b, a);
+    if ((a->key ^ b->key) >> a->level) {
+        const uint32_t level = 64 - (uint32_t)__builtin_clzll(a->key ^ b->key);
+        return a->key < b->key ? new_branch(level, retain(a), retain(b))
+                               : new_branch(level, retain(b), retain(a));
+    }
+    if (!a->level)
+        return retain(a->time > b->time ? a : b);
+
+    hd_clock *children[2];
+    for (unsigned side = 0; side < 2; side++) {
+        if (a->level == b->level)
+            children[side] = joined(a->children[side], b->children[side]);
+        else if (side == side_of(b->key, a->level))
+            children[side] = joined(a->children[side], b);
+        else
+            children[side] = retain(a->children[side]);
+    }
+    /* Keeping a node that has not changed is what lets later joins stop early. */
+    hd_clock *const candidates[] = {b, a};
+    for (size_t i = 0; i < HD_COUNT(candidates); i++) {
+        hd_clock *same = candidates[i];
+        if (same->level == a->level && same->children[0] == children[0] &&
+            same->children[1] == children[1]) {
+            release(children[0]);
+            release(children[1]);
+            return retain(same);
+        }
+    }
+    return new_branch(a->level, children[0], children[1]);
+}
+
+uint64_t hd_clock_get(const hd_clock *clock, uint64_t key)
+{
+    while (clock && clock->level)
+        clock = clock->children[side_of(key, clock->level)];
+    return clock && clock->key == key ? clock->time : 0;
+}
+
+void hd_clock_join(hd_clock **clock, hd_clock *other)
+{
+    hd_clock *result = !other ? NULL : *clock ? joined(*clock, other) : retain(other);
+    if (result) {
+        release(*clock);
+        *clock = result;
+    }
+}
+
+void hd_clock_advance(hd_clock **clock, uint64_t key, uint64_t time)
+{
+    hd_clock *leaf = hd_clock_get(*clock, key) < time ? new_node(key, 0) : NULL;
+    if (leaf) {
+        leaf->time = time;
+        hd_clock_join(clock, leaf);
+        release(leaf);
+    }
+}
+
+void hd_clock_clear(hd_clock **clock)
+{
+    release(*clock);
+    *clock = NULL;
+}
+
+void hd_clock_visit(const hd_clock *clock, void (*visit)(uint64_t key, uint64_t time, void *user),
+                    void *user)
+{
+    if (clock && clock->level) {
+        hd_clock_visit(clock->children[0], visit, user);
+        hd_clock_visit(clock->children[1], visit, user);
+    } else if (clock) {
+        visit(clock->key, clock->time, user);
+    }
+}

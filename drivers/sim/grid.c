@@ -1,0 +1,267 @@
+/* Running a grid: the state that sim keeps beside each block and warp, and the seeded shuffles. */
+#include "simt/grid.h"
+#include "drivers/sim/gate.h"
+#include "drivers/sim/session.h"
+#include "drivers/sim/sim.h"
+#include "util/alloc.h"
+#include "util/system.h"
+
+#include <cuda.h>
+#include <stdlib.h>
+
+#define PROGRESS_INTERVAL_NS 250000000
+
+/* The block that this worker last ran, which is the one at fault if any is. */
+static _Thread_local const hd_block *running_block;
+
+/* A seeded bijection on 0 to count - 1: scrambles just enough bits until the result is in range. */
+static uint64_t permute(uint64_t value, uint64_t count, uint64_t seed)
+{
+    if (count < 2)
+        return value;
+    const unsigned bits = 64 - (unsigned)__builtin_clzll(count - 1);
+    do {
+        for (uint64_t round = 0; round < 4; round++) {
+            const uint64_t key = hd_sim_mix(seed + round);
+            value = (value * (key | 1) + (key >> 32)) & hd_low_bits(bits);
+            value ^= value >> (bits + 1) / 2;
+        }
+    } while (value >= count);
+    return value;
+}
+
+/* A block may wait for an earlier one, as in a chained scan, so such a grid is shuffled only among
+ * blocks that are resident together. */
+static uint64_t shuffled_number(const hd_sim_grid *grid, uint64_t position)
+{
+    if (!hd_sim.seeded)
+        return position;
+    const uint64_t window =
+        grid->kernel->polls ? HD_MAX(grid->launch.resident_blocks, 1) : grid->block_count;
+    const uint64_t first = position - position % window;
+    return first +
+           permute(position - first, HD_MIN(window, grid->block_count - first), grid->seed + first);
+}
+
+static hd_sim_block *find_block(hd_sim_grid *grid, const hd_block *block)
+{
+    if (!grid->latest || grid->latest->block != block)
+        grid->latest = hd_map_get(&grid->blocks, (uintptr_t)block);
+    return grid->latest;
+}
+
+static void report_progress(hd_sim_grid *grid)
+{
+    const uint64_t now = hd_now_ns();
+    static uint64_t due;
+    if (due && now >= due)
+        hd_sim_emit("progress",
+                    json_pack("{s:o, s:I, s:I}", "kernel", hd_sim_json_text(grid->kernel->name),
+                              "done", (json_int_t)grid->blocks_done, "blocks",
+                              (json_int_t)grid->block_count));
+    if (now >= due)
+        due = now + PROGRESS_INTERVAL_NS;
+}
+
+static void end_block(hd_sim_block *block)
+{
+    hd_sim_grid *grid = block->grid;
+    hd_sim.tool->end_block(block);
+    grid->latest = NULL;
+    grid->blocks_done++;
+    free(block);
+    if (hd_sim.wants_progress)
+        report_progress(grid);
+}
+
+static hd_sim_block *enter_block(hd_sim_grid *grid, const hd_block *from)
+{
+    const uint64_t position =
+        from->index[0] + (uint64_t)from->grid_size[0] *
+                             (from->index[1] + (uint64_t)from->grid_size[1] * from->index[2]);
+    hd_sim_block *block = find_block(grid, from);
+    if (block && block->position == position)
+        return block;
+    if (block) /* it was abandoned */
+        end_block(hd_map_remove(&grid->blocks, (uintptr_t)from));
+
+    block = hd_calloc(1, sizeof *block + from->warp_count * sizeof block->warps[0]);
+    if (!block || !hd_map_put(&grid->blocks, (uintptr_t)from, block)) {
+        free(block);
+        return NULL;
+    }
+    *block = (hd_sim_block){.grid = grid,
+                            .block = from,
+                            .position = position,
+                            .number = shuffled_number(grid, position),
+                            .random = hd_sim_mix(grid->seed ^ position),
+                            .warp_count = from->warp_count,
+                            .warps_left = from->warp_count};
+    const uint32_t threads = from->size[0] * from->size[1] * from->size[2];
+    for (uint32_t i = 0; i < from->warp_count; i++)
+        block->warps[i] = (hd_sim_warp){.block = block,
+                                        .index = i,
+                                        .existing_lanes = (uint32_t)hd_low_bits(
+                                            HD_MIN(threads - i * HD_WARP_SIZE, HD_WARP_SIZE))};
+    if (hd_sim.tool->begin_block(block))
+        return block;
+    free(hd_map_remove(&grid->blocks, (uintptr_t)from));
+    return NULL;
+}
+
+/* Each warp sits out some turns, so that they go on in a seeded order. */
+static void shuffle(hd_sim_warp *warp)
+{
+    hd_sim_block *block = warp->block;
+    block->random = hd_sim_mix(block->random);
+    for (uint64_t turns = block->random % block->warp_count; turns; turns--)
+        hd_warp_yield(warp->warp);
+}
+
+void hd_sim_run_warp(hd_warp *warp)
+{
+    hd_sim_grid *grid = warp->block->engine;
+    running_block = warp->block;
+    hd_sim_lock();
+    hd_sim_block *block = enter_block(grid, warp->block);
+    if (!block)
+        hd_sim_exhausted();
+    hd_sim_unlock();
+    if (!block)
+        hd_warp_fault(warp, CUDA_ERROR_OUT_OF_MEMORY, "sim has no memory to watch this block");
+
+    hd_sim_warp *watched = &block->warps[warp->index];
+    watched->warp = warp;
+    if (hd_sim.seeded)
+        shuffle(watched);
+    grid->kernel->interpreted->entry(warp);
+
+    hd_sim_lock();
+    running_block = warp->block;
+    watched->ended = true;
+    if (!--block->warps_left)
+        end_block(hd_map_remove(&grid->blocks, (uintptr_t)warp->block));
+    hd_sim_unlock();
+}
+
+void hd_sim_run_probe(hd_warp *warp, const hd_helper_call *call)
+{
+    hd_sim_grid *grid = warp->block->engine;
+    const hd_sim_site *site = grid->kernel->sites.items[call->modifier];
+    running_block = warp->block;
+    hd_sim_lock();
+    hd_sim_warp *watched = &find_block(grid, warp->block)->warps[warp->index];
+    site->run(watched, site, call);
+    hd_sim_unlock();
+    if (watched->fault)
+        hd_warp_fault(warp, watched->fault, "%s", watched->fault_message);
+    if (watched->wants_shuffle && hd_sim.seeded) {
+        watched->wants_shuffle = false;
+        shuffle(watched);
+    }
+}
+
+static void touch(hd_warp *warp, uint32_t lane, uint64_t address, size_t bytes, bool is_write)
+{
+    hd_sim_lock();
+    hd_sim_warp *watched = &find_block(warp->block->engine, warp->block)->warps[warp->index];
+    hd_sim.tool->touch(watched, lane, address, bytes, is_write);
+    hd_sim_unlock();
+    if (watched->fault)
+        hd_warp_fault(warp, watched->fault, "%s", watched->fault_message);
+}
+
+static void fault(const heddle_launch *launch, heddle_status status, const char *message)
+{
+    hd_sim_grid *grid = HD_CONTAINER(launch, hd_sim_grid, launch);
+    hd_sim_lock();
+    hd_sim_block *block = find_block(grid, running_block);
+    if (block && hd_sim.tool->fault)
+        hd_sim.tool->fault(block);
+    hd_sim_unlock();
+    grid->original->host->fault(grid->original, status, message);
+}
+
+static void complete(const heddle_launch *launch)
+{
+    hd_sim_grid *grid = HD_CONTAINER(launch, hd_sim_grid, launch);
+    const heddle_launch *original = grid->original;
+    hd_sim_lock();
+    for (size_t i = 0; i < grid->blocks.capacity; i++)
+        if (grid->blocks.slots[i].value)
+            end_block(grid->blocks.slots[i].value);
+    hd_sim.tool->end_grid(grid);
+    if (hd_sim.tool->count_users)
+        hd_sim.tool->count_users(-1);
+    hd_sim_command_release(grid->command);
+    hd_sim_unlock();
+    hd_map_free(&grid->blocks);
+    free(grid);
+    original->host->complete(original);
+    hd_sim_gate_grid_ended();
+}
+
+void hd_sim_grid_start(hd_sim_grid *grid)
+{
+    const hd_sim_kernel *kernel = grid->kernel;
+    const hd_ir_program *program = kernel->program;
+    const hd_grid_request request = {
+        .launch = &grid->launch,
+        .code = &kernel->current_code,
+        .symbols = kernel->symbols,
+        .shared_bytes = program->shared_bytes + grid->launch.dynamic_shared_bytes,
+        .local_bytes = program->local_bytes + (program->open_stack ? grid->launch.stack_bytes : 0),
+        .engine = grid,
+        .touch = hd_sim.tool->touch ? touch : NULL,
+        .serial = true};
+    hd_sim_lock();
+    if (hd_sim.tool->count_users)
+        hd_sim.tool->count_users(1);
+    hd_sim_unlock();
+    hd_sim_gate_grid_started();
+    const heddle_status status = hd_grid_submit(&request);
+    if (status) {
+        grid->original->host->fault(grid->original, status, "sim could not start the grid");
+        complete(&grid->launch);
+    }
+}
+
+/* A seed must not depend on when a launch arrives, so it comes from the launch's place in the
+ * program's order of calls. */
+heddle_status hd_sim_grid_launch(hd_sim_kernel *kernel, const heddle_launch *launch)
+{
+    hd_sim_grid *grid = hd_calloc(1, sizeof *grid);
+    if (!grid)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *grid =
+        (hd_sim_grid){.launch = *launch,
+                      .host = *launch->host,
+                      .original = launch,
+                      .kernel = kernel,
+                      .seed = hd_sim_mix(hd_sim_mix(hd_sim.seed) ^ launch->id),
+                      .block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2]};
+    grid->launch.host = &grid->host;
+    grid->host.fault = fault;
+    grid->host.complete = complete;
+
+    hd_sim_lock();
+    hd_sim_command *command = grid->command = hd_sim_find_command(launch->id);
+    const bool begun = command && hd_sim.tool->begin_grid(grid);
+    if (begun) {
+        hd_sim_command_retain(command);
+        command->kernel = kernel;
+        kernel->references++;
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            command->grid[axis] = launch->grid[axis];
+            command->block[axis] = launch->block[axis];
+        }
+    }
+    hd_sim_unlock();
+    if (!begun) {
+        free(grid);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    if (!hd_sim_gate_hold(grid))
+        hd_sim_grid_start(grid);
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,229 @@
+/* The probe that counts: what a warp's request costs in each kind of memory. */
+#include "drivers/sim/profile/profile.h"
+
+#include "drivers/sim/allocations.h"
+#include "drivers/sim/session.h"
+#include "util/alloc.h"
+
+enum { SECTOR_BYTES = 32, LINE_BYTES = 128, BANKS = 32, BANK_BYTES = 4, MOST_COST = 1023 };
+
+/* Beyond this a warp's time is extrapolated, so that a long kernel needs bounded memory. */
+#define MOST_TRACE_ENTRIES (1u << 18)
+
+/* One instruction's accesses to one kind of memory. */
+typedef struct request {
+    const uint64_t *addresses; /* by lane */
+    uint32_t mask, bytes;
+    uint64_t *counts;
+} request;
+
+/* Returns how many there are. Addresses mostly rise, which suits insertion. */
+static uint32_t sort_addresses(const request *r, uint32_t mask, uint64_t *sorted)
+{
+    uint32_t count = 0;
+    HD_FOR_LANES (lane, mask) {
+        uint32_t at = count++;
+        for (; at && sorted[at - 1] > r->addresses[lane]; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = r->addresses[lane];
+    }
+    return count;
+}
+
+/* How many aligned pieces of `size` the accesses touch. */
+static uint32_t count_pieces(const uint64_t *sorted, uint32_t count, uint32_t bytes, uint32_t size)
+{
+    uint64_t pieces = 0, next = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t end = (sorted[i] + bytes - 1) / size + 1;
+        pieces += end - HD_MAX(sorted[i] / size, next);
+        next = end;
+    }
+    return (uint32_t)pieces;
+}
+
+/* Lanes that update one address take turns. Returns the length of the longest queue. */
+static uint32_t count_atomic(const request *r)
+{
+    uint64_t sorted[HD_WARP_SIZE];
+    const uint32_t count = sort_addresses(r, r->mask, sorted);
+    uint32_t longest = 1;
+    for (uint32_t i = 1, queue = 1; i < count; i++) {
+        queue = sorted[i] == sorted[i - 1] ? queue + 1 : 1;
+        longest = HD_MAX(longest, queue);
+    }
+    r->counts[HD_COUNT_ATOMIC_REQUESTS]++;
+    r->counts[HD_COUNT_ATOMIC_REPLAYS] += longest - 1;
+    return longest;
+}
+
+static uint32_t count_global(const request *r, hd_sim_grid *grid)
+{
+    uint64_t sorted[HD_WARP_SIZE];
+    const uint32_t count = sort_addresses(r, r->mask, sorted);
+    const uint32_t sectors = count_pieces(sorted, count, r->bytes, SECTOR_BYTES);
+    r->counts[HD_COUNT_GLOBAL_REQUESTS]++;
+    r->counts[HD_COUNT_GLOBAL_SECTORS] += sectors;
+    r->counts[HD_COUNT_GLOBAL_LINES] += count_pieces(sorted, count, r->bytes, LINE_BYTES);
+    r->counts[HD_COUNT_GLOBAL_IDEAL_SECTORS] +=
+        hd_round_up(count_pieces(sorted, count, r->bytes, 1), SECTOR_BYTES) / SECTOR_BYTES;
+    for (uint32_t i = 0; i < count; i++)
+        if (!i || sorted[i] / LINE_BYTES != sorted[i - 1] / LINE_BYTES)
+            ((hd_profile_grid *)grid->tool)->migrations +=
+                hd_managed_touch(sorted[i], grid->launch.device->ordinal);
+    return sectors;
+}
+
+/* A bank serves one word at a time, to any number of lanes. Wider accesses go half or a quarter of
+ * a warp at a time. */
+static uint32_t count_shared(const request *r)
+{
+    const uint32_t lanes_at_once = HD_MIN(HD_WARP_SIZE, BANKS * BANK_BYTES / r->bytes);
+    uint32_t passes = 0;
+    for (uint32_t first = 0; first < HD_WARP_SIZE; first += lanes_at_once) {
+        uint64_t sorted[HD_WARP_SIZE], next = 0;
+        uint8_t words[BANKS] = {0}, ways = 0;
+        const uint32_t count =
+            sort_addresses(r, r->mask & (uint32_t)(hd_low_bits(lanes_at_once) << first), sorted);
+        for (uint32_t i = 0; i < count; i++) {
+            const uint64_t end = (sorted[i] + r->bytes - 1) / BANK_BYTES + 1;
+            for (next = HD_MAX(next, sorted[i] / BANK_BYTES); next < end; next++) {
+                words[next % BANKS]++;
+                ways = HD_MAX(ways, words[next % BANKS]);
+            }
+        }
+        passes += ways;
+        r->counts[HD_COUNT_BANK_CONFLICTS] += ways ? ways - 1u : 0;
+        r->counts[HD_COUNT_WORST_BANK_WAYS] = HD_MAX(r->counts[HD_COUNT_WORST_BANK_WAYS], ways);
+    }
+    r->counts[HD_COUNT_SHARED_REQUESTS]++;
+    return passes;
+}
+
+/* Constant memory serves one address at a time. */
+static uint32_t count_constant(const request *r)
+{
+    uint64_t sorted[HD_WARP_SIZE];
+    const uint32_t distinct = count_pieces(sorted, sort_addresses(r, r->mask, sorted), 1, 1);
+    r->counts[HD_COUNT_CONSTANT_REQUESTS]++;
+    r->counts[HD_COUNT_CONSTANT_REPLAYS] += distinct - 1;
+    return distinct;
+}
+
+/* A GPU interleaves its lanes' local memory by the word, so lanes at one offset coalesce. */
+static uint32_t count_local(const request *r, const hd_warp *warp)
+{
+    uint64_t interleaved[HD_WARP_SIZE], sorted[HD_WARP_SIZE];
+    HD_FOR_LANES (lane, r->mask) {
+        const uint64_t offset =
+            r->addresses[lane] - hd_sim_host_address(warp, HD_IR_LOCAL, lane, 0);
+        interleaved[lane] = offset / BANK_BYTES * LINE_BYTES + (uint64_t)lane * BANK_BYTES;
+    }
+    const uint32_t count = sort_addresses(&(request){.addresses = interleaved}, r->mask, sorted);
+    r->counts[HD_COUNT_LOCAL_REQUESTS]++;
+    r->counts[HD_COUNT_LOCAL_BYTES] += (uint64_t)count * r->bytes;
+    return count_pieces(sorted, count, 1, SECTOR_BYTES) * HD_MAX(r->bytes / BANK_BYTES, 1);
+}
+
+static hd_ir_space space_of(const hd_warp *warp, uint64_t address)
+{
+    const hd_block *block = warp->block;
+    if (address - (uintptr_t)block->shared < block->shared_bytes)
+        return HD_IR_SHARED;
+    if (address - (uintptr_t)warp->local < (uint64_t)HD_WARP_SIZE * block->local_bytes)
+        return HD_IR_LOCAL;
+    if (address - (uintptr_t)block->parameters < block->launch->parameter_bytes)
+        return HD_IR_CONSTANT;
+    const hd_sim_allocation *allocation = hd_sim_find_allocation(address);
+    return allocation && allocation->kind == HEDDLE_MEMORY_CONSTANT ? HD_IR_CONSTANT : HD_IR_GLOBAL;
+}
+
+static void count_access(hd_sim_warp *warp, const hd_profile_site *site, const hd_helper_call *call,
+                         uint64_t *counts, hd_trace_entry *entry)
+{
+    uint64_t addresses[HD_WARP_SIZE];
+    uint32_t masks[HD_IR_PARAM] = {0}, cost = 0;
+    HD_FOR_LANES (lane, call->mask) {
+        addresses[lane] =
+            hd_sim_host_address(warp->warp, site->space, lane, call->operands[0][lane]);
+        masks[site->space == HD_IR_GENERIC ? space_of(warp->warp, addresses[lane]) : site->space] |=
+            1u << lane;
+    }
+    request r = {addresses, call->mask, site->bytes, counts};
+    if (site->op == HD_IR_ATOMIC)
+        cost += count_atomic(&r) - 1;
+    if ((r.mask = masks[HD_IR_GLOBAL]))
+        cost += count_global(&r, warp->block->grid);
+    if ((r.mask = masks[HD_IR_LOCAL]))
+        cost += count_local(&r, warp->warp);
+    if ((r.mask = masks[HD_IR_SHARED]))
+        cost += count_shared(&r);
+    if ((r.mask = masks[HD_IR_CONSTANT]))
+        cost += count_constant(&r);
+    entry->unit = masks[HD_IR_GLOBAL] | masks[HD_IR_LOCAL] ? HD_UNIT_MEMORY : HD_UNIT_SHARED;
+    entry->cost = HD_MIN(cost, MOST_COST);
+}
+
+static void count_branch(const hd_helper_call *call, uint64_t *counts)
+{
+    uint32_t taken = 0;
+    HD_FOR_LANES (lane, call->mask)
+        taken |= (uint32_t)call->operands[0][lane] << lane;
+    counts[HD_COUNT_BRANCHES]++;
+    counts[HD_COUNT_DIVERGENT_BRANCHES] += taken && taken != call->mask;
+}
+
+/* A warp arrives once, even if its lanes come in several groups. */
+static void count_barrier(hd_trace *trace, const hd_profile_site *site, const hd_helper_call *call,
+                          uint64_t *counts, hd_trace_entry *entry)
+{
+    const int lane = __builtin_ctz(call->mask);
+    if (!trace->at_barrier) {
+        counts[HD_COUNT_BARRIERS]++;
+        entry->unit = HD_UNIT_BARRIER;
+        entry->cost = (call->operands[0][lane] % 16 + call->operands[1][lane] / HD_WARP_SIZE * 16) &
+                      MOST_COST;
+    }
+    if (!site->only_arrives)
+        trace->at_barrier |= call->mask;
+}
+
+static bool record(hd_trace *trace, hd_trace_entry entry)
+{
+    if (trace->count == trace->capacity) {
+        const uint32_t capacity = HD_MAX(trace->capacity * 4, 16);
+        if (capacity > MOST_TRACE_ENTRIES)
+            return false;
+        hd_trace_entry *entries = hd_realloc(trace->entries, capacity * sizeof entry);
+        if (!entries) {
+            hd_sim_exhausted();
+            return false;
+        }
+        trace->entries = entries;
+        trace->capacity = capacity;
+    }
+    trace->entries[trace->count++] = entry;
+    return true;
+}
+
+void hd_profile_count(hd_sim_warp *warp, const hd_sim_site *general, const hd_helper_call *call)
+{
+    const hd_profile_site *site = (const hd_profile_site *)general;
+    const hd_profile_kernel *kernel = warp->block->grid->kernel->tool;
+    hd_profile_grid *grid = warp->block->grid->tool;
+    hd_trace *trace = warp->tool;
+    uint64_t *counts = grid->lines[kernel->instructions[site->subject].line];
+    hd_trace_entry entry = {.site = general->index};
+    grid->passages[general->index].warps++;
+    grid->passages[general->index].lanes += (uint64_t)__builtin_popcount(call->mask);
+    if (trace->at_barrier & call->mask)
+        trace->at_barrier = 0;
+
+    if (site->bytes)
+        count_access(warp, site, call, counts, &entry);
+    else if (site->op == HD_IR_BRANCH)
+        count_branch(call, counts);
+    else if (site->op == HD_IR_BARRIER)
+        count_barrier(trace, site, call, counts, &entry);
+    *(record(trace, entry) ? &grid->traced : &grid->untraced) += site->instruction_count;
+}

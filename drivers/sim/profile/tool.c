@@ -1,0 +1,248 @@
+/* heddle profile's hooks, and the records for launches and kernels. */
+#include "drivers/sim/profile/profile.h"
+
+#include "drivers/sim/session.h"
+#include "util/alloc.h"
+#include "util/system.h"
+
+#include <stdlib.h>
+
+/* Totals are sent this often, so that little is lost if the process never exits properly. */
+#define SEND_INTERVAL_NS 200000000
+
+hd_parameters hd_timing_parameters;
+
+static hd_sim_kernel *unsent;
+
+static uint32_t parameter(const char *name, uint32_t fallback)
+{
+    const json_int_t value = json_integer_value(json_object_get(hd_sim.options, name));
+    return value > 0 ? (uint32_t)value : fallback;
+}
+
+static void start(void)
+{
+#define HD_PARAMETER(name, option, unit, fallback, help) \
+    hd_timing_parameters.name = parameter(#name, fallback);
+#include "drivers/sim/profile/parameters.def"
+#undef HD_PARAMETER
+}
+
+static void observe(const heddle_event *event, hd_sim_command *command, const hd_sim_stack *stack)
+{
+    hd_managed_observe(event, stack);
+    hd_timeline_observe(event, command);
+}
+
+static void find_occupancy(const hd_sim_grid *grid, hd_profile_grid *profile)
+{
+    const hd_ptx_kernel *source = grid->kernel->source;
+    const uint32_t *block = grid->launch.block;
+    const uint32_t *bounds =
+        source->required_threads[0] ? source->required_threads : source->max_threads;
+    const uint32_t bound = bounds[0] * HD_MAX(bounds[1], 1) * HD_MAX(bounds[2], 1);
+    const uint32_t estimate = ((const hd_profile_kernel *)grid->kernel->tool)->register_estimate;
+    const hd_model *model = profile->model;
+    profile->register_budget = hd_register_count(model, model->max_registers, bound,
+                                                 source->min_blocks_per_sm, source->max_registers);
+    profile->needs = (hd_block_needs){
+        .threads = block[0] * block[1] * block[2],
+        .registers = hd_register_count(model, estimate, bound, source->min_blocks_per_sm,
+                                       source->max_registers),
+        .shared_bytes = (uint64_t)source->shared_bytes + grid->launch.dynamic_shared_bytes,
+        .carveout = -1};
+    profile->occupancy = hd_occupancy_of(model, &profile->needs);
+}
+
+static void free_grid(hd_profile_grid *profile)
+{
+    free(profile->passages);
+    free(profile->lines);
+    free(profile);
+}
+
+static bool begin_grid(hd_sim_grid *grid)
+{
+    const hd_profile_kernel *kernel = grid->kernel->tool;
+    hd_profile_grid *profile = grid->tool = hd_calloc(1, sizeof *profile);
+    if (!profile)
+        return false;
+    profile->passages = hd_calloc(grid->kernel->sites.count + 1, sizeof *profile->passages);
+    profile->lines = hd_calloc(kernel->lines.count, sizeof *profile->lines);
+    profile->model = hd_model_find(grid->launch.device->model);
+    if (profile->passages && profile->lines && profile->model) {
+        find_occupancy(grid, profile);
+        profile->timing =
+            hd_timing_start(grid, (profile->needs.threads + HD_WARP_SIZE - 1) / HD_WARP_SIZE);
+    }
+    if (!profile->timing) {
+        free_grid(profile);
+        return false;
+    }
+    hd_managed_begin_grid();
+    return true;
+}
+
+static bool begin_block(hd_sim_block *block)
+{
+    hd_trace *traces = block->tool = hd_calloc(block->warp_count, sizeof *traces);
+    for (uint32_t i = 0; traces && i < block->warp_count; i++)
+        block->warps[i].tool = &traces[i];
+    return traces != NULL;
+}
+
+static void end_block(hd_sim_block *block)
+{
+    hd_timing_add_block(((hd_profile_grid *)block->grid->tool)->timing, block->tool);
+    free(block->tool);
+}
+
+static void add_counts(uint64_t *sum, const uint64_t *counts)
+{
+    for (hd_counter i = 0; i < HD_COUNTERS; i++)
+        sum[i] = i == HD_COUNT_WORST_BANK_WAYS ? HD_MAX(sum[i], counts[i]) : sum[i] + counts[i];
+}
+
+static json_t *numbers_json(const uint64_t *numbers, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_integer((json_int_t)numbers[i]));
+    return array;
+}
+
+static json_t *shape_json(const uint32_t *shape)
+{
+    return numbers_json((uint64_t[]){shape[0], shape[1], shape[2]}, 3);
+}
+
+static void send_totals(void)
+{
+    while (unsent) {
+        hd_sim_kernel *kernel = unsent;
+        hd_profile_kernel *profile = kernel->tool;
+        json_t *lines = json_array();
+        for (const hd_profile_line *line = profile->lines.items;
+             line < profile->lines.items + profile->lines.count; line++)
+            if (line->totals[HD_COUNT_INSTRUCTIONS])
+                json_array_append_new(
+                    lines,
+                    json_pack("{s:o*, s:i, s:o*, s:o}", "file", hd_sim_json_text(line->place.file),
+                              "line",
+                              (int)(line->place.file ? line->place.line : line->place.ptx_line),
+                              "ptx", hd_sim_json_text(line->ptx), "counts",
+                              numbers_json(line->totals, HD_COUNTERS)));
+        hd_sim_emit("kernel", json_pack("{s:I, s:o, s:o}", "id", (json_int_t)profile->id, "name",
+                                        hd_sim_json_text(kernel->name), "lines", lines));
+        unsent = profile->next_unsent;
+        profile->is_unsent = false;
+        hd_sim_kernel_release(kernel);
+    }
+}
+
+static void note_totals_changed(hd_sim_kernel *kernel)
+{
+    static uint64_t kernel_ids, due;
+    hd_profile_kernel *profile = kernel->tool;
+    if (!profile->is_unsent) {
+        kernel->references++;
+        profile->is_unsent = true;
+        profile->next_unsent = unsent;
+        unsent = kernel;
+    }
+    if (profile->id && hd_now_ns() < due)
+        return;
+    profile->id = profile->id ? profile->id : ++kernel_ids;
+    send_totals();
+    due = hd_now_ns() + SEND_INTERVAL_NS;
+}
+
+static void count_instructions(const hd_sim_grid *grid)
+{
+    const hd_profile_kernel *kernel = grid->kernel->tool;
+    const hd_profile_grid *profile = grid->tool;
+    for (uint32_t i = 0; i < grid->kernel->sites.count; i++) {
+        const hd_profile_site *site = (const hd_profile_site *)grid->kernel->sites.items[i];
+        for (uint32_t j = 0; profile->passages[i].warps && j < site->instruction_count; j++) {
+            uint64_t *counts = profile->lines[kernel->instructions[site->instructions[j]].line];
+            counts[HD_COUNT_INSTRUCTIONS] += profile->passages[i].warps;
+            counts[HD_COUNT_LANE_INSTRUCTIONS] += profile->passages[i].lanes;
+        }
+    }
+}
+
+/* Makes up for what did not fit in the traces. */
+static uint64_t extrapolated(const hd_profile_grid *profile, uint64_t cycles)
+{
+    return profile->untraced
+               ? (uint64_t)((double)cycles * (double)(profile->traced + profile->untraced) /
+                            (double)HD_MAX(profile->traced, 1))
+               : cycles;
+}
+
+static void send_launch(const hd_sim_grid *grid, const hd_timing_result *time,
+                        const uint64_t *totals)
+{
+    const hd_profile_grid *profile = grid->tool;
+    const heddle_launch *launch = &grid->launch;
+    json_t *record =
+        json_pack("{s:I, s:o, s:o, s:o, s:i, s:I, s:s, s:i}", "id", (json_int_t)launch->id,
+                  "kernel", hd_sim_json_text(grid->kernel->name), "grid", shape_json(launch->grid),
+                  "block", shape_json(launch->block), "device", (int)launch->device->ordinal,
+                  "stream", (json_int_t)launch->stream, "model", profile->model->name, "sms",
+                  (int)launch->device->sm_count);
+    json_object_update_new(
+        record, json_pack("{s:i, s:i, s:i, s:I, s:I}", "registers", (int)profile->needs.registers,
+                          "live_registers",
+                          (int)((const hd_profile_kernel *)grid->kernel->tool)->register_estimate,
+                          "register_budget", (int)profile->register_budget, "shared_bytes",
+                          (json_int_t)profile->needs.shared_bytes, "migrated_pages",
+                          (json_int_t)profile->migrations));
+    json_object_update_new(record,
+                           json_pack("{s:I, s:b, s:o, s:o}", "cycles", (json_int_t)time->cycles,
+                                     "extrapolated", profile->untraced != 0, "stalls",
+                                     numbers_json(time->stalls, HD_STALLS), "counts",
+                                     numbers_json(totals, HD_COUNTERS)));
+    hd_sim_emit("launch", record);
+}
+
+static void end_grid(hd_sim_grid *grid)
+{
+    hd_profile_kernel *kernel = grid->kernel->tool;
+    hd_profile_grid *profile = grid->tool;
+    hd_timing_result time = hd_timing_finish(profile->timing);
+    time.cycles = extrapolated(profile, time.cycles);
+    for (hd_stall i = 0; i < HD_STALLS; i++)
+        time.stalls[i] = extrapolated(profile, time.stalls[i]);
+    grid->command->end_ns =
+        grid->command->start_ns + (double)time.cycles * 1e3 / hd_timing_parameters.clock_mhz;
+
+    hd_counts totals = {0};
+    count_instructions(grid);
+    for (uint32_t i = 0; i < kernel->lines.count; i++) {
+        profile->lines[i][HD_COUNT_SM_CYCLES] =
+            extrapolated(profile, profile->lines[i][HD_COUNT_SM_CYCLES]);
+        add_counts(totals, profile->lines[i]);
+        add_counts(kernel->lines.items[i].totals, profile->lines[i]);
+    }
+    hd_managed_end_grid();
+    send_launch(grid, &time, totals);
+    note_totals_changed(grid->kernel);
+    free_grid(profile);
+}
+
+static void finish(void)
+{
+    send_totals();
+    hd_managed_finish();
+}
+
+const hd_sim_tool hd_profile_tool = {.lowering_options = HD_PTX_MARK_INSTRUCTIONS,
+                                     .start = start,
+                                     .instrument = hd_profile_instrument,
+                                     .begin_grid = begin_grid,
+                                     .begin_block = begin_block,
+                                     .end_block = end_block,
+                                     .end_grid = end_grid,
+                                     .observe = observe,
+                                     .finish = finish};
