@@ -12,7 +12,6 @@ cudart_sources += \
 	lib/cudart/ipc.c \
 	lib/cudart/launch.c \
 	lib/cudart/launch.h \
-	lib/cudart/logs.c \
 	lib/cudart/managed.c \
 	lib/cudart/memory.c \
 	lib/cudart/per_thread.c \

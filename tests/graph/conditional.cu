@@ -42,6 +42,7 @@ static cudaGraphNode_t add(cudaGraph_t graph, cudaGraphNode_t after, Launch laun
     CHECK_CUDA(cudaStreamBeginCaptureToGraph(stream, graph, &after, nullptr, after ? 1 : 0,
                                              cudaStreamCaptureModeGlobal));
     launch();
+    CHECK_CUDA(cudaGetLastError());
     cudaStreamCaptureStatus status;
     const cudaGraphNode_t *last;
     size_t count;

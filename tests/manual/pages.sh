@@ -13,7 +13,7 @@ done
 if command -v mandoc >/dev/null; then
     # A reference to another page can only be checked once the manual is installed.
     run mandoc -T lint "${pages[@]}"
-    check_equal 'mandoc finds nothing wrong' "$(grep -v 'referenced manual not found' <<<"$out$err")" ''
+    check_equal 'mandoc finds nothing wrong' "$(grep -Ev 'referenced manual not found|outdated mandoc.db' <<<"$out$err")" ''
 else
     skip 'mandoc finds nothing wrong' 'mandoc is not installed'
 fi

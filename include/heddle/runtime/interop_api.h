@@ -64,4 +64,15 @@ cudaError_t cudaGraphExecExternalSemaphoresWaitNodeSetParams(
     const struct cudaExternalSemaphoreWaitNodeParams *params);
 cudaError_t cudaGetExportTable(const void **export_table, const cudaUUID_t *export_table_id);
 
+/* Sparse, deferred and planar arrays: all unsupported. */
+cudaError_t cudaArrayGetPlane(cudaArray_t *plane, cudaArray_t array, unsigned int index);
+cudaError_t cudaArrayGetMemoryRequirements(struct cudaArrayMemoryRequirements *needs,
+                                           cudaArray_t array, int device);
+cudaError_t cudaMipmappedArrayGetMemoryRequirements(struct cudaArrayMemoryRequirements *needs,
+                                                    cudaMipmappedArray_t mipmap, int device);
+cudaError_t cudaArrayGetSparseProperties(struct cudaArraySparseProperties *properties,
+                                         cudaArray_t array);
+cudaError_t cudaMipmappedArrayGetSparseProperties(struct cudaArraySparseProperties *properties,
+                                                  cudaMipmappedArray_t mipmap);
+
 #endif
