@@ -100,6 +100,9 @@ START_TEST(kernel_nodes_keep_their_parameters)
     FAILS(cudaGraphKernelNodeSetParams(node, &params), cudaErrorInvalidConfiguration);
     params.blockDim.x = 6;
     OK(cudaGraphKernelNodeSetParams(node, &params));
+    void **arguments = params.kernelParams;
+    OK(cudaGraphKernelNodeGetParams(node, &params));
+    ck_assert_ptr_eq(params.kernelParams, arguments);
     OK(cudaGraphKernelNodeCopyAttributes(other, node));
     attribute.priority = 0;
     OK(cudaGraphKernelNodeGetAttribute(other, cudaKernelNodeAttributePriority, &attribute));

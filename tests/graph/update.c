@@ -139,6 +139,7 @@ START_TEST(memory_freed_in_its_graph)
           cudaErrorInvalidValue);
     OK(cudaGraphAddMemFreeNode(&freeing, graph, &copy, 1, scratch));
     FAILS(cudaGraphAddMemFreeNode(&last, graph, &copy, 1, scratch), cudaErrorInvalidValue);
+    FAILS(cudaGraphAddMemFreeNode(&last, hd_new_graph(), NULL, 0, scratch), cudaErrorInvalidValue);
     FAILS(cudaGraphClone(&clone, graph), cudaErrorNotSupported);
     FAILS(cudaGraphDestroyNode(copy), cudaErrorInvalidValue);
 
@@ -160,9 +161,10 @@ END_TEST
 START_TEST(memory_freed_elsewhere)
 {
     cudaGraph_t graph = hd_new_graph(), freeing = hd_new_graph();
-    cudaGraphNode_t last;
+    cudaGraphNode_t last, other;
     int *kept = add_allocation(graph, 4096, &last), result = 0;
-    OK(cudaGraphAddMemFreeNode(&last, freeing, NULL, 0, kept));
+    OK(cudaGraphAddMemFreeNode(&other, freeing, NULL, 0, kept));
+    FAILS(cudaGraphAddMemFreeNode(&other, graph, &last, 1, kept), cudaErrorInvalidValue);
     cudaGraphExec_t allocate = hd_instantiate(graph), release = hd_instantiate(freeing);
     FAILS(cudaGraphLaunch(release, NULL), cudaErrorInvalidValue);
 
@@ -204,6 +206,33 @@ START_TEST(memory_is_bounded)
 }
 END_TEST
 
+START_TEST(a_captured_loop_reuses_its_memory)
+{
+    hd_use_devices("sm_80:memory=64M");
+    int *results = hd_new_ints(10), *scratch[2];
+    cudaStream_t stream = hd_new_stream(0);
+    cudaGraph_t graph;
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (int round = 0; round < 10; round++) {
+        for (int i = 0; i < 2; i++) {
+            OK(cudaMallocAsync((void **)&scratch[i], 20 << 20, stream));
+            OK(cudaMemsetAsync(scratch[i], round + i, 4, stream));
+        }
+        OK(cudaMemcpyAsync(results + round, scratch[0], 1, cudaMemcpyDefault, stream));
+        for (int i = 0; i < 2; i++)
+            OK(cudaFreeAsync(scratch[i], stream));
+    }
+    OK(cudaStreamEndCapture(stream, &graph));
+    cudaGraphExec_t exec = hd_instantiate(graph);
+    hd_run(exec);
+    hd_run(exec);
+    for (int round = 0; round < 10; round++)
+        ck_assert_int_eq(results[round], round);
+    ck_assert_uint_eq(statistic(cudaGraphMemAttrUsedMemHigh), 40 << 20);
+    ck_assert_uint_eq(statistic(cudaGraphMemAttrUsedMemCurrent), 0);
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("graph");
@@ -214,5 +243,6 @@ Suite *hd_test_suite(void)
     tcase_add_test(cases, memory_freed_in_its_graph);
     tcase_add_test(cases, memory_freed_elsewhere);
     tcase_add_test(cases, memory_is_bounded);
+    tcase_add_test(cases, a_captured_loop_reuses_its_memory);
     return suite;
 }

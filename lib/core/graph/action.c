@@ -21,6 +21,14 @@ static void *retained(void *object)
     return object;
 }
 
+static void point_at_parameters(hd_action *action)
+{
+    const hd_launch *launch = &action->work.launch;
+    const hd_ptx_kernel *kernel = launch->function->kernel;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        action->arguments[i] = (char *)launch->parameters + kernel->parameters[i].offset;
+}
+
 static CUresult take_work(hd_action *action, const hd_work *work)
 {
     hd_work clone;
@@ -32,8 +40,7 @@ static CUresult take_work(hd_action *action, const hd_work *work)
     action->arguments = hd_calloc(kernel->parameter_count + 1, sizeof *action->arguments);
     if (!action->arguments)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++)
-        action->arguments[i] = (char *)clone.launch.parameters + kernel->parameters[i].offset;
+    point_at_parameters(action);
     return CUDA_SUCCESS;
 }
 
@@ -481,6 +488,20 @@ CUresult hd_action_copy_attributes(hd_action *to, const hd_action *from)
     to->work.launch.has_priority = from->work.launch.has_priority;
     to->work.launch.priority = from->work.launch.priority;
     return CUDA_SUCCESS;
+}
+
+void hd_action_adopt_arguments(hd_action *action, hd_action *old)
+{
+    hd_launch *launch = &action->work.launch;
+    const hd_ptx_kernel *kernel = launch->function->kernel;
+    if (kernel != old->work.launch.function->kernel || kernel->parameter_bytes == 0)
+        return;
+    void *parameters = (void *)old->work.launch.parameters, **arguments = old->arguments;
+    old->work.launch.parameters = launch->parameters;
+    old->arguments = action->arguments;
+    launch->parameters = memcpy(parameters, launch->parameters, kernel->parameter_bytes);
+    action->arguments = arguments;
+    point_at_parameters(action);
 }
 
 bool hd_action_suits_body(const hd_action *action)

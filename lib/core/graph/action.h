@@ -52,6 +52,10 @@ CUresult hd_action_set_attribute(hd_action *action, CUlaunchAttributeID id,
                                  const CUlaunchAttributeValue *value);
 CUresult hd_action_copy_attributes(hd_action *to, const hd_action *from);
 
+/* If both run one kernel, moves `action`'s arguments into the storage of `old` and takes that over.
+ * Programs pass the array that they once got from a node back to it again and again. */
+void hd_action_adopt_arguments(hd_action *action, hd_action *old);
+
 /* Whether the body of a conditional node may hold it. */
 bool hd_action_suits_body(const hd_action *action);
 

@@ -225,9 +225,9 @@ static CUresult allocate(hd_stream *stream, const CUmemPoolProps *pool, size_t s
     CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters = {.poolProps = *pool, .bytesize = size};
     hd_action action = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC};
     CUresult status = hd_graph_memory_create(&parameters, &action.memory);
-    CUdeviceptr reserved = status ? 0 : action.memory->parameters.dptr;
     HD_TRY(append(stream, &action, status));
-    *address = reserved;
+    const hd_node *added = HD_FIND(stream->capture->frontier.nodes[0], hd_node_type);
+    *address = added->action.memory->parameters.dptr;
     return CUDA_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 #include "core/graph/graph.h"
 
 #include "core/graph/condition.h"
+#include "core/graph/lifetime.h"
 #include "core/graph/user_object.h"
 #include "util/alloc.h"
 
@@ -224,39 +225,13 @@ void hd_graph_remove(hd_node *node)
     discard(&node->object);
 }
 
-static bool is_same_memory_action(const hd_node *node, const void *key)
-{
-    const hd_action *action = key;
-    return node->action.memory == action->memory && node->action.type == action->type;
-}
-
-/* A graph frees an allocation once, and after making it if it does both. */
-static CUresult check_free(const hd_graph *graph, const hd_action *action, const CUgraphNode *after,
-                           size_t count)
-{
-    if (hd_graph_search(graph, is_same_memory_action, action))
-        return CUDA_ERROR_INVALID_VALUE;
-    hd_action wanted = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC, .memory = action->memory};
-    const hd_node *allocating = hd_graph_search(graph, is_same_memory_action, &wanted);
-    if (!allocating || allocating->graph != graph)
-        return CUDA_SUCCESS;
-    bool *reached = hd_calloc(graph->node_count, sizeof *reached);
-    CUresult status =
-        reached ? hd_graph_mark_ancestors(graph, after, count, reached) : CUDA_ERROR_OUT_OF_MEMORY;
-    if (!status && !reached[allocating->index])
-        status = CUDA_ERROR_INVALID_VALUE;
-    free(reached);
-    return status;
-}
-
 static bool is_barred_from_bodies(const hd_node *node, const void *key)
 {
     (void)key;
     return !hd_action_suits_body(&node->action);
 }
 
-/* What a graph may hold depends on what holds the graph. */
-static CUresult check_placement(const hd_graph *graph, const hd_action *action)
+CUresult hd_graph_check_placement(const hd_graph *graph, const hd_action *action)
 {
     if (graph->parent && action->memory)
         return CUDA_ERROR_NOT_SUPPORTED;
@@ -278,9 +253,9 @@ CUresult hd_graph_add(hd_graph *graph, hd_action *action, const CUgraphNode *aft
 {
     if (count && !after)
         return CUDA_ERROR_INVALID_VALUE;
-    HD_TRY(check_placement(graph, action));
-    if (action->type == CU_GRAPH_NODE_TYPE_MEM_FREE)
-        HD_TRY(check_free(graph, action, after, count));
+    HD_TRY(hd_graph_check_placement(graph, action));
+    if (action->memory)
+        HD_TRY(hd_lifetime_plan(graph, action, after, count));
     hd_node *added;
     HD_TRY(new_node(graph, &added));
     for (size_t i = 0; i < count; i++) {
@@ -293,6 +268,8 @@ CUresult hd_graph_add(hd_graph *graph, hd_action *action, const CUgraphNode *aft
     }
     action->borrowed_body = false;
     hd_node_swap_action(added, action);
+    if (added->action.memory)
+        hd_lifetime_note(added);
     *node = added;
     return CUDA_SUCCESS;
 }

@@ -69,6 +69,9 @@ hd_node *hd_graph_search(const hd_graph *graph,
 /* Whether it has memory or conditional nodes, whose state a second copy could not share. */
 bool hd_graph_is_unique(const hd_graph *graph);
 
+/* What a graph may hold depends on what holds the graph. */
+CUresult hd_graph_check_placement(const hd_graph *graph, const hd_action *action);
+
 /* Adds a node after those with the given handles; `edges` may be null. On success the node has
  * taken over what `action` owned, and `action` is empty. On failure nothing has changed. */
 CUresult hd_graph_add(hd_graph *graph, hd_action *action, const CUgraphNode *after,

@@ -11,6 +11,8 @@ heddle_sources += \
 	lib/core/graph/graph.c \
 	lib/core/graph/graph.h \
 	lib/core/graph/launch.c \
+	lib/core/graph/lifetime.c \
+	lib/core/graph/lifetime.h \
 	lib/core/graph/memory.c \
 	lib/core/graph/memory.h \
 	lib/core/graph/user_object.c \

@@ -16,6 +16,12 @@ typedef struct hd_graph_memory {
     bool reserved; /* charged to the device */
     bool live;     /* of the calls made so far, the last one to concern it allocates */
     size_t uses;   /* allocations queued, less frees that have run */
+
+    /* Kept by lifetime.c, as nodes are added. */
+    CUgraph owner;
+    CUgraphNode latest_node; /* of the owner's that allocate or free it */
+    bool freed_by_owner;     /* that node frees it */
+    bool freed_elsewhere;    /* another graph has a node that frees it */
 } hd_graph_memory;
 
 CUresult hd_graph_memory_create(const CUDA_MEM_ALLOC_NODE_PARAMS_v2 *parameters,
