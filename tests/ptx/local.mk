@@ -1,7 +1,7 @@
 ptx_suites = tests/ptx/images tests/ptx/instructions tests/ptx/modules tests/ptx/kernels \
 	tests/ptx/properties
 check_PROGRAMS += $(ptx_suites)
-TESTS += $(ptx_suites)
+TESTS += $(ptx_suites) tests/ptx/calling.cu
 
 ptx_device_sources = tests/ptx/device.c tests/ptx/device.h
 ptx_device_ldadd = stage/lib/heddle/libcuda.so.1 $(suite_ldadd)
@@ -34,6 +34,7 @@ tests_ptx_properties_SOURCES = tests/ptx/properties.c tests/ptx/survive.h $(ptx_
 tests_ptx_properties_LDADD = $(suite_ldadd) $(ZSTD_LIBS) $(LZ4_LIBS)
 
 EXTRA_DIST += \
+	tests/ptx/calling.cu \
 	tests/ptx/fuzz_fatbin.c \
 	tests/ptx/fuzz_ptx.c \
 	tests/ptx/fuzz_ptx.seeds \
