@@ -1,7 +1,6 @@
 #include "core/backend.h"
 
-#include "core/command.h"
-#include "core/extensions.h"
+#include "core/child.h"
 #include "core/texture/texture.h"
 #include "util/alloc.h"
 #include "util/settings.h"

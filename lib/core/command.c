@@ -1,6 +1,7 @@
 #include "core/command.h"
 
 #include "core/backend.h"
+#include "core/child.h"
 #include "core/share.h"
 #include "core/stream.h"
 #include "util/alloc.h"
@@ -222,6 +223,8 @@ static void end(hd_command *command)
 void hd_command_finish(hd_command *command)
 {
     hd_lock();
+    if (command->family && command->unfinished == 1)
+        hd_family_continue(command);
     if (--command->unfinished == 0)
         end(command);
     hd_unlock();

@@ -23,6 +23,7 @@ struct hd_command {
     /* It ends when this reaches 0. It begins at 1, and hd_command_finish takes 1 away: add 1 for
      * anything else that must end first, such as a child grid. */
     uint32_t unfinished;
+    struct hd_family *family; /* what a grid's device code has queued, if anything */
     bool done;
     bool timed; /* set this to have ended_ns filled in */
     uint64_t ended_ns;

@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "util/alloc.h"
+#include "util/poison.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -197,6 +198,7 @@ void hd_heap_trim(hd_heap *heap)
 static bool copy_into_file(const hd_segment *segment, int fd)
 {
     static const uint8_t zeros[HD_PAGE_BYTES];
+    hd_set_poisoned(segment->start, segment->size, false);
     for (size_t offset = 0; offset < segment->size;) {
         size_t run = 0;
         while (offset + run < segment->size && run < HD_HUGE_PAGE_BYTES &&

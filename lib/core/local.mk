@@ -15,7 +15,6 @@ heddle_sources += \
 	lib/core/device_list.c \
 	lib/core/event.c \
 	lib/core/event.h \
-	lib/core/extensions.h \
 	lib/core/function.c \
 	lib/core/heap.c \
 	lib/core/heap.h \

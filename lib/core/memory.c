@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "util/alloc.h"
+#include "util/poison.h"
 #include "util/system.h"
 
 #include <sys/mman.h>
@@ -47,12 +48,23 @@ static void closed(hd_object *object)
         allocation->freed(allocation);
 }
 
+/* What AddressSanitizer is told to watch after an allocation, for the sake of native kernels. */
+static size_t red_zone_of(const hd_allocation *allocation)
+{
+    bool is_plain = allocation->kind == HEDDLE_MEMORY_DEVICE ||
+                    allocation->kind == HEDDLE_MEMORY_MANAGED ||
+                    allocation->kind == HEDDLE_MEMORY_PINNED;
+    return hd_can_poison() && is_plain ? 256 : 0;
+}
+
 static void destroy(hd_object *object)
 {
     hd_allocation *allocation = (hd_allocation *)object;
     refund(allocation);
-    if (allocation->block.segment)
+    if (allocation->block.segment) {
+        hd_set_poisoned(allocation->address + allocation->size, red_zone_of(allocation), false);
         hd_heap_give(allocation->heap, &allocation->block);
+    }
     hd_object_release(allocation->owner);
     free(allocation->advice);
     free(allocation);
@@ -67,9 +79,11 @@ static bool provide(hd_allocation *allocation, bool charged)
     allocation->charged = charged;
     if (!allocation->heap)
         return true;
-    if (!hd_heap_take(allocation->heap, allocation->size, &allocation->block))
+    size_t padded = HD_MAX(allocation->size + red_zone_of(allocation), allocation->size);
+    if (!hd_heap_take(allocation->heap, padded, &allocation->block))
         return false;
     allocation->address = allocation->block.address;
+    hd_set_poisoned(allocation->address + allocation->size, red_zone_of(allocation), true);
     return true;
 }
 

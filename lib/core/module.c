@@ -2,8 +2,8 @@
 #include "core/module.h"
 
 #include "core/backend.h"
-#include "core/extensions.h"
 #include "core/library.h"
+#include "core/native.h"
 #include "core/texture/texture.h"
 #include "util/alloc.h"
 #include "util/log.h"

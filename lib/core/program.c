@@ -1,7 +1,7 @@
 /* Turning an image or a file into a program. */
 #include "core/module.h"
 
-#include "core/extensions.h"
+#include "core/native.h"
 #include "util/alloc.h"
 
 #include <elf.h>
@@ -93,8 +93,6 @@ static bool is_host_library(const hd_text *image)
 
 static CUresult open_native(const char *path, hd_program **loaded, hd_text *log)
 {
-    if (!hd_native_open)
-        return CUDA_ERROR_NOT_SUPPORTED;
     hd_program *program = hd_calloc(1, sizeof *program);
     return program
                ? finish(program, (CUresult)hd_native_open(path, &program->native, log), loaded, log)

@@ -1,4 +1,5 @@
 /* Running a block: starting its warps, the ring, and choosing among them when out of the ring. */
+#include "simt/helper.h"
 #include "simt/worker.h"
 
 #include <cuda.h>
@@ -228,6 +229,11 @@ static bool should_park(hd_slot *slot)
 /* The warp to run after a turn has ended, or null once the block has an outcome. */
 static hd_fiber *end_turn(hd_slot *slot)
 {
+    if (slot->outcome == HD_BLOCK_ON_ERRAND) {
+        slot->errand(slot->errand_argument);
+        slot->outcome = HD_BLOCK_RUNNING;
+        return slot->current;
+    }
     if (slot->outcome != HD_BLOCK_RUNNING)
         return NULL;
     hd_fiber *fiber = slot->current;
@@ -270,6 +276,16 @@ hd_block_outcome hd_block_resume(hd_slot *slot)
     slot->outcome = HD_BLOCK_RUNNING;
     slot->idle_turns = slot->slice = 0;
     return run_from(slot, choose(slot));
+}
+
+HD_BARE_FRAME void hd_warp_call_on_worker(hd_warp *warp, void (*function)(void *), void *argument)
+{
+    hd_slot *slot = hd_slot_of(warp);
+    slot->errand = function;
+    slot->errand_argument = argument;
+    slot->current = hd_fiber_of(warp);
+    slot->outcome = HD_BLOCK_ON_ERRAND;
+    hd_fiber_suspend(slot, slot->current);
 }
 
 HD_BARE_FRAME void hd_warp_fault(hd_warp *warp, heddle_status status, const char *format, ...)

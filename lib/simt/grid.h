@@ -17,6 +17,7 @@ typedef struct hd_grid_request {
     /* May be null. Called on a worker once every block has ended, before the host's `complete`. */
     void (*finished)(void *engine);
     hd_touch_function *touch; /* may be null */
+    uint32_t worker_limit;    /* how many may run it at once; 0 for all */
     /* All serial grids run on one worker, in the order that they came, and start their blocks in
      * rising order; a later block or grid starts early only while those before it poll. */
     bool serial;

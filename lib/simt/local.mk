@@ -1,5 +1,11 @@
 heddle_sources += \
+	lib/core/child.c \
+	lib/core/child.h \
 	lib/core/child_calls.c \
+	lib/core/native.c \
+	lib/core/native.h \
+	lib/ptx/lower/waiting_calls.c \
+	lib/util/poison.h \
 	lib/simt/atomic.c \
 	lib/simt/barrier.c \
 	lib/simt/block.c \
@@ -8,6 +14,9 @@ heddle_sources += \
 	lib/simt/helper.h \
 	lib/simt/helper_table.c \
 	lib/simt/mbarrier.c \
+	lib/simt/native/kernel.h \
+	lib/simt/native/lanes.c \
+	lib/simt/native/signature.c \
 	lib/simt/poll.c \
 	lib/simt/pool.c \
 	lib/simt/pool.h \

@@ -126,6 +126,8 @@ heddle_status hd_grid_submit(const hd_grid_request *request)
     if (!grid)
         return CUDA_ERROR_OUT_OF_MEMORY;
     uint32_t workers = request->serial ? 1 : hd_settings_get()->threads;
+    if (request->worker_limit)
+        workers = HD_MIN(workers, request->worker_limit);
     *grid = (hd_grid){.request = *request,
                       .block_count = blocks,
                       .worker_limit = workers,
@@ -156,7 +158,8 @@ static hd_grid *find_grid(hd_grid_filter *wanted, void *argument, wake_list *sle
         for (hd_grid *grid = *head; grid; grid = grid->next == *head ? NULL : grid->next) {
             bool joined = false;
             uint64_t left = unclaimed(grid);
-            if (!left || !wanted(grid, argument, &joined))
+            if (!left || !wanted(grid, argument, &joined) ||
+                (!joined && grid->workers == grid->worker_limit))
                 continue;
             if (!grid->request.serial)
                 *head = grid->next;

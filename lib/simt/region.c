@@ -8,7 +8,7 @@
 bool hd_region_map(hd_region *region, size_t size, size_t guard)
 {
     hd_region_unmap(region);
-    size = hd_round_up(size, HD_PAGE_BYTES);
+    size = hd_round_up(size, HD_REGION_PAGE);
     /* MAP_STACK keeps out huge pages, which would make sparse use expensive. */
     uint8_t *start = hd_mmap(NULL, size + 2 * guard, PROT_NONE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);

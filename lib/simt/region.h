@@ -4,7 +4,7 @@
 
 #include "util/base.h"
 
-#define HD_PAGE_BYTES ((size_t)4096)
+#define HD_REGION_PAGE ((size_t)4096)
 
 /* Zero-initialise before use. */
 typedef struct hd_region {

@@ -68,6 +68,7 @@ typedef struct hd_fiber {
 /* Why a block gave control back to its worker. */
 typedef enum hd_block_outcome {
     HD_BLOCK_RUNNING,
+    HD_BLOCK_ON_ERRAND, /* only for the length of hd_warp_call_on_worker */
     HD_BLOCK_FINISHED,
     HD_BLOCK_PARKED,
     HD_BLOCK_ABANDONED,
@@ -109,6 +110,9 @@ typedef struct hd_slot {
     hd_part *forked; /* a new part that needs its copy of the stack */
     hd_part *spare_parts;
     hd_barrier barriers[HD_BARRIER_COUNT];
+
+    void (*errand)(void *argument);
+    void *errand_argument;
 
     hd_region shared, local;
     hd_slot_extension *extension;

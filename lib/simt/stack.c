@@ -1,5 +1,7 @@
 #include "simt/stack.h"
 
+#include "util/poison.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -35,7 +37,6 @@ void __sanitizer_start_switch_fiber(void **frames, const void *base, size_t size
     __attribute__((weak));
 void __sanitizer_finish_switch_fiber(void *frames, const void **old_base, size_t *old_size)
     __attribute__((weak));
-void __asan_unpoison_memory_region(const volatile void *address, size_t size) __attribute__((weak));
 
 #define GUARD_BYTES ((size_t)32 << 10)
 #define CACHE_LINE 64
@@ -69,17 +70,17 @@ void hd_stack_adopt(hd_stack *stack)
 bool hd_stack_reserve(hd_stack *stack, size_t size, uint32_t position)
 {
     /* A page goes to the stagger. An odd count spreads neighbouring stacks over the TLB's sets. */
-    size_t pages = (hd_round_up(size, HD_PAGE_BYTES) / HD_PAGE_BYTES + 1) | 1;
-    if (stack->region.size >= pages * HD_PAGE_BYTES)
+    size_t pages = (hd_round_up(size, HD_REGION_PAGE) / HD_REGION_PAGE + 1) | 1;
+    if (stack->region.size >= pages * HD_REGION_PAGE)
         return true;
     hd_stack_release(stack);
     if (atomic_fetch_add(&stack_count, 1) >= MAX_STACKS ||
-        !hd_region_map(&stack->region, pages * HD_PAGE_BYTES, GUARD_BYTES)) {
+        !hd_region_map(&stack->region, pages * HD_REGION_PAGE, GUARD_BYTES)) {
         atomic_fetch_sub(&stack_count, 1);
         return false;
     }
     uint8_t *end = stack->region.base + stack->region.size;
-    stack->top = end - CACHE_LINE - position * STAGGER_LINES * CACHE_LINE % HD_PAGE_BYTES;
+    stack->top = end - CACHE_LINE - position * STAGGER_LINES * CACHE_LINE % HD_REGION_PAGE;
     stack->tsan_fiber = __tsan_create_fiber(0);
     stack->valgrind_id = VALGRIND_STACK_REGISTER(stack->region.base, end);
     return true;
@@ -102,8 +103,7 @@ static void forget_frames(hd_stack *stack)
 {
     if (stack->asan_frames)
         free_asan_frames(stack);
-    if (__asan_unpoison_memory_region)
-        __asan_unpoison_memory_region(stack->region.base, stack->region.size);
+    hd_set_poisoned(stack->region.base, stack->region.size, false);
     __tsan_destroy_fiber(stack->tsan_fiber);
 }
 
@@ -118,6 +118,11 @@ void hd_stack_release(hd_stack *stack)
     *stack = (hd_stack){0};
 }
 
+bool hd_stacks_scarce(void)
+{
+    return atomic_load_explicit(&stack_count, memory_order_relaxed) > MAX_STACKS * 3 / 4;
+}
+
 void hd_stack_abandon(hd_stack *stack)
 {
     if (!stack->top)
@@ -128,15 +133,13 @@ void hd_stack_abandon(hd_stack *stack)
 
 void hd_stack_save(const hd_stack *stack, void *copy, size_t size)
 {
-    if (__asan_unpoison_memory_region)
-        __asan_unpoison_memory_region(stack->top - size, size);
+    hd_set_poisoned(stack->top - size, size, false);
     memcpy(copy, stack->top - size, size);
 }
 
 void hd_stack_restore(hd_stack *stack, const void *copy, size_t size)
 {
-    if (__asan_unpoison_memory_region)
-        __asan_unpoison_memory_region(stack->top - size, size);
+    hd_set_poisoned(stack->top - size, size, false);
     (void)VALGRIND_MAKE_MEM_UNDEFINED(stack->top - size, size);
     memcpy(stack->top - size, copy, size);
 }

@@ -38,6 +38,9 @@ void hd_stack_adopt(hd_stack *stack);
 bool hd_stack_reserve(hd_stack *stack, size_t size, uint32_t position);
 void hd_stack_release(hd_stack *stack);
 
+/* Whether stacks should be given back as soon as they fall idle. */
+bool hd_stacks_scarce(void);
+
 /* Forgets frames that will never be returned from. */
 void hd_stack_abandon(hd_stack *stack);
 

@@ -13,8 +13,9 @@ typedef struct hd_stint {
     uint64_t run_length, claimed_at;
 } hd_stint;
 
-/* How many grids can have blocks parked on one worker; a GPU runs as many kernels at once. */
-#define HD_MAX_STINTS 128
+/* How many grids can have blocks parked on one worker. A GPU runs 128 kernels at once, but
+ * swaps out the parents that wait for their children. */
+#define HD_MAX_STINTS 1024
 
 typedef struct hd_worker {
     uint32_t index;

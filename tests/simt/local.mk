@@ -9,3 +9,11 @@ tests_simt_scheduler_SOURCES = \
 	tests/simt/splits.c
 tests_simt_scheduler_LDADD = $(suite_ldadd)
 TESTS += tests/simt/scheduler
+
+simt_programs = \
+	tests/simt/benchmark.sh \
+	tests/simt/child_grids.cu \
+	tests/simt/named_barriers.cu \
+	tests/simt/progress.cu
+TESTS += $(simt_programs)
+EXTRA_DIST += $(simt_programs)

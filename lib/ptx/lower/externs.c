@@ -17,7 +17,7 @@ static const struct {
 
 /* Both lists end in a null name. */
 static const char *const runtime_calls[] = {
-#define HD_RUNTIME_CALL(name) #name,
+#define HD_RUNTIME_CALL(name, function, arguments) #name,
 #include "ir/helpers/runtime_calls.def"
 #undef HD_RUNTIME_CALL
     NULL};
