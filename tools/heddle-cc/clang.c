@@ -62,8 +62,8 @@ static void add_device_flags(hd_cc_list *command, const hd_cc_options *options)
 {
     /* Kernels commonly pun types, shuffle variables that only some lanes have set, spin, and fall
      * off the end of a function whose result is unused. nvcc's optimiser lets them. */
-    HD_CC_ADD(command, "-O3", "-gline-directives-only", "-fno-strict-aliasing", "-fno-finite-loops",
-              "-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis",
+    HD_CC_ADD(command, "-O3", "-gline-directives-only", "-fno-verbose-asm", "-fno-strict-aliasing",
+              "-fno-finite-loops", "-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis",
               options->no_contraction ? "-ffp-contract=off" : "-ffp-contract=fast");
     if (options->flush_subnormals)
         HD_CC_ADD(command, "-fgpu-flush-denormals-to-zero");
@@ -104,8 +104,10 @@ hd_cc_list hd_cc_clang_command(const hd_cc_job *job, bool for_device)
         if (!for_device)
             HD_CC_ADD(&command, "-gline-tables-only");
         add_host_flags(&command, &options->host_flags, for_device);
-        if (options->separate_compilation)
-            HD_CC_ADD(&command, "-fgpu-rdc", "-Xclang", unit_flag(job));
+        if (options->separate_compilation) {
+            const char *unit = unit_flag(job); /* clang's driver passes it on for the device only */
+            HD_CC_ADD(&command, "-fgpu-rdc", unit, "-Xclang", unit);
+        }
         if (options->per_thread_stream)
             HD_CC_ADD(&command, "-Xclang", "-fgpu-default-stream=per-thread");
     }

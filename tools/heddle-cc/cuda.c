@@ -3,6 +3,7 @@
 #include "config.h"
 #include "tools/heddle-cc/clang.h"
 #include "tools/heddle-cc/image.h"
+#include "tools/heddle-cc/object.h"
 #include "tools/heddle-cc/process.h"
 #include "tools/heddle-cc/repair.h"
 #include "tools/heddle-cc/rewrite.h"
@@ -124,24 +125,32 @@ const char *hd_cc_compile_device(const hd_cc_job *job)
     return ptx;
 }
 
+static void compile_linkable(const hd_cc_job *job, const hd_cc_list *flags, const char *ptx)
+{
+    const char *assembly = intermediate(job, ".s");
+    hd_cc_list command = {0};
+    compile_side(job, false, false, flags, assembly);
+    if (!job->options->dry_run)
+        hd_cc_write_text(assembly, hd_cc_make_linkable(hd_cc_read(assembly), ptx));
+    HD_CC_ADD(&command, HD_CLANG, "-Wa,--no-warn", "-c", assembly, "-o", job->output);
+    hd_cc_run_checked(&command);
+}
+
 void hd_cc_compile_cuda(const hd_cc_job *job)
 {
     const hd_cc_options *options = job->options;
     const char *ptx = hd_cc_compile_device(job), *image = intermediate(job, ".fatbin");
-    hd_cc_list flags = {0}, assemble = {0};
+    hd_cc_list flags = {0};
     if (!options->dry_run)
         hd_cc_write_fatbin(image, ptx);
     HD_CC_ADD(&flags, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image,
               options->separate_compilation ? "-S" : "-c");
-    if (!options->separate_compilation) {
+    if (options->separate_compilation) {
+        compile_linkable(job, &flags, ptx);
+    } else {
         check_resolved(job, ptx);
         compile_side(job, false, false, &flags, job->output);
-        return;
     }
-    const char *assembly = intermediate(job, ".s");
-    compile_side(job, false, false, &flags, assembly);
-    if (!options->dry_run)
-        hd_cc_write_text(assembly, hd_cc_make_linkable(hd_cc_read(assembly), ptx));
-    HD_CC_ADD(&assemble, HD_CLANG, "-Wa,--no-warn", "-c", assembly, "-o", job->output);
-    hd_cc_run_checked(&assemble);
+    if (!options->dry_run && hd_cc_is_file(job->output))
+        hd_cc_register_first(job->output);
 }

@@ -153,6 +153,12 @@ bool hd_cc_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool hd_cc_is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool hd_cc_is_folder(const char *path)
 {
     struct stat status;

@@ -45,6 +45,7 @@ const char *hd_cc_folder_name(const char *path);
 const char *hd_cc_extension(const char *path); /* with its dot, or empty */
 const char *hd_cc_with_extension(const char *path, const char *extension);
 bool hd_cc_exists(const char *path);
+bool hd_cc_is_file(const char *path); /* a regular one */
 bool hd_cc_is_folder(const char *path);
 
 /* A text file's contents, without a byte-order mark. */

@@ -61,7 +61,7 @@ template <class _Type>
 __HEDDLE_INTRINSIC int __append(char *__buffer, size_t &__size, _Type &__value)
 {
     __size = (__size + alignof(_Type) - 1) / alignof(_Type) * alignof(_Type);
-    __builtin_memcpy(__buffer + __size, __builtin_addressof(__value), sizeof(_Type));
+    __builtin_memcpy((_Type *)(__buffer + __size), __builtin_addressof(__value), sizeof(_Type));
     __size += sizeof(_Type);
     return 0;
 }
