@@ -8,7 +8,8 @@ const int width = 64, height = 32, steps = 200;
 __global__ void relax(const float *in, float *out)
 {
     int x = threadIdx.x + 1, i = (blockIdx.x + 1) * width + x;
-    out[i] = (in[i - 1] + in[i + 1] + in[i - width] + in[i + width]) / 4;
+    out[i] =
+        (in[i - 1] + in[i + 1] + in[i - width] + in[i + width]) / 4;
 }
 
 int main(int argc, char **argv)
@@ -41,15 +42,15 @@ int main(int argc, char **argv)
         if (cudaDeviceSynchronize())
             MPI_Abort(MPI_COMM_WORLD, 1);
         MPI_Sendrecv(next + width, width, MPI_FLOAT, above, 0,
-                     next + (rows + 1) * width, width, MPI_FLOAT, below, 0,
-                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+                     next + (rows + 1) * width, width, MPI_FLOAT, below,
+                     0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         MPI_Sendrecv(next + rows * width, width, MPI_FLOAT, below, 1,
-                     next, width, MPI_FLOAT, above, 1,
-                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+                     next, width, MPI_FLOAT, above, 1, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
     }
 
-    MPI_Gather(grids[steps % 2] + width, rows * width, MPI_FLOAT,
-               plate, rows * width, MPI_FLOAT, 0, MPI_COMM_WORLD);
+    MPI_Gather(grids[steps % 2] + width, rows * width, MPI_FLOAT, plate,
+               rows * width, MPI_FLOAT, 0, MPI_COMM_WORLD);
     for (int y = 0; rank == 0 && y < height; y += 8)
         printf("row %2d: %7.4f\n", y, plate[y * width + width / 2]);
     MPI_Finalize();

@@ -6,12 +6,13 @@
 
 #define HD_GEN_MAX_STATEMENTS 1024
 
-/* A kernel is named "generated". It takes three pointers and a seed: */
-#define HD_GEN_INPUT_BYTES 65536             /* the first, to random bytes */
-#define HD_GEN_FAR_BYTES (UINT64_C(1) << 32) /* the second, to what any 32-bit offset can reach, \
-                                              */
-#define HD_GEN_FAR_EDGE_BYTES 32768          /* of which it reads this much at each end */
-#define HD_GEN_MAX_OUTPUT_BYTES (4 << 20)    /* the third, to zeroed output */
+/* A kernel is named "generated", and takes three pointers and a seed. The first points to random
+ * bytes. The second points to all that a 32-bit offset can reach, of which it reads the two edges.
+ * The third points to zeroed output. */
+#define HD_GEN_INPUT_BYTES 65536
+#define HD_GEN_FAR_BYTES (UINT64_C(1) << 32)
+#define HD_GEN_FAR_EDGE_BYTES 32768
+#define HD_GEN_MAX_OUTPUT_BYTES (4 << 20)
 
 typedef struct hd_gen_recipe {
     uint64_t seed;

@@ -30,8 +30,7 @@ void hd_gen_index_arithmetic(hd_gen *g, const hd_gen_scope *scope)
         "mul.wide.<u32|s32> $D, $r, <1|4|-4|$v>;",
         "mad.wide.<u32|s32> $D, $r, <4|$v>, $d;",
         "add.s32 #t0, <#tx|#rank|$r>, <0x7FFFFFF0|-16|-1|$u>; cvt.<u64.u32|s64.s32> $D, #t0;",
-        "add.s32 #t0, <#tx|#rank|$r>, <0x7FF0|0xF8|-9>; cvt.<s32.s16|u32.u16|s32.s8|u32.u8> $R, "
-        "#t0;",
+        "add.s32 #t0, <#tx|$r>, <0x7FF0|0xF8|-9>; cvt.<s32.s16|u32.u16|s32.s8|u32.u8> $R, #t0;",
         "add.s32 #t0, <#tx|#rank>, <0x7FFFFFF0|-16|$u>; setp.<lt|ge>.<u32|s32> $P, #t0, $v;",
         "<add|sub>.s64 $D, $d, <$d|$i>;",
         "<shl.b64|shr.u64|shr.s64> $D, $d, <$s|32>;",
@@ -127,8 +126,7 @@ void hd_gen_uniform_arithmetic(hd_gen *g, const hd_gen_scope *scope)
         "<xor|and>.b32 $U, $u, <$u|$i>;",
         "shr.u32 $U, $u, $s;",
         "mov.u32 $U, <#ctaid.x|#ctaid.y|#ntid.x|#nctaid.x|$i>;",
-        "and.b32 #t0, $u, 252; cvt.u64.u32 #a0, #t0; add.s64 #a0, #a0, #in; ld.global.u32 $U, "
-        "[#a0];",
+        "and.b32 #t0, $u, 63; mad.wide.u32 #a0, #t0, 4, #in; ld.global.u32 $U, [#a0];",
     };
     if (scope->unity == HD_GEN_BLOCK)
         hd_gen_emit(g, "%s", HD_GEN_PICK(g, instructions));
