@@ -1,0 +1,16 @@
+check_PROGRAMS += tests/driver/driver
+TESTS += tests/driver/driver tests/driver/toolkit.sh
+tests_driver_driver_SOURCES = \
+	tests/driver/context.c \
+	tests/driver/device.c \
+	tests/driver/launch.c \
+	tests/driver/memory.c \
+	tests/driver/module.c \
+	tests/driver/pool.c \
+	tests/driver/safety.c \
+	tests/driver/sharing.c \
+	tests/driver/stream.c \
+	tests/driver/support.c \
+	tests/driver/support.h
+tests_driver_driver_LDADD = $(libcuda) $(suite_ldadd) -ldl
+EXTRA_DIST += tests/driver/kernels.ptx tests/driver/occupancy.cc tests/driver/toolkit.sh
