@@ -47,7 +47,9 @@ static CUresult check_side(const hd_copy *copy, hd_copy_side *side, CUmemorytype
     hd_allocation *found;
     if (hd_memory_find_range(side->address, span, &found) == CUDA_SUCCESS) {
         side->allocation = found;
-        return side == &copy->to && found->read_only ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+        return side == &copy->to && !hd_memory_is_writable(found, side->address, span)
+                   ? CUDA_ERROR_INVALID_VALUE
+                   : CUDA_SUCCESS;
     }
     /* The program's own memory may well go on past the part that it registered. */
     bool pageable = type != CU_MEMORYTYPE_DEVICE &&
@@ -153,7 +155,8 @@ CUresult hd_fill_check(hd_fill *fill)
         !span_of(row_bytes, fill->rows, 1, &side, &span))
         return CUDA_ERROR_INVALID_VALUE;
     HD_TRY(hd_memory_find_range(fill->address, span, &fill->allocation));
-    return fill->allocation->read_only ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+    return hd_memory_is_writable(fill->allocation, fill->address, span) ? CUDA_SUCCESS
+                                                                        : CUDA_ERROR_INVALID_VALUE;
 }
 
 static bool starts_at_once(const hd_command *command)

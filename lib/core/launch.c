@@ -2,6 +2,7 @@
 #include "core/command.h"
 
 #include "core/backend.h"
+#include "core/occupancy.h"
 #include "core/stream.h"
 #include "util/settings.h"
 #include "util/system.h"
@@ -69,8 +70,9 @@ static CUresult check_residency(hd_launch *launch)
     bool cooperative = launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
     HD_TRY(hd_function_prepare(function));
     /* Estimating registers lowers the kernel again, so it is left until it could matter. */
-    if (cooperative || (threads * model->max_registers > model->registers_per_sm &&
-                        !function->kernel->max_threads[0]))
+    hd_block_needs greediest = {threads, model->max_registers, 0, -1};
+    if (cooperative ||
+        (!function->kernel->max_threads[0] && !hd_occupancy_of(model, &greediest).blocks))
         HD_TRY(hd_function_count_registers(function));
     uint32_t per_sm = hd_function_occupancy(function, threads, launch->dynamic_shared_bytes);
     if (!per_sm) {

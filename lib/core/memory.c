@@ -213,6 +213,14 @@ CUresult hd_memory_find_range(const void *address, size_t size, hd_allocation **
     return CUDA_ERROR_INVALID_VALUE;
 }
 
+bool hd_memory_is_writable(const hd_allocation *first, const void *address, size_t size)
+{
+    const uint8_t *end = (const uint8_t *)address + size;
+    while (!first->read_only && first->address + first->size < end)
+        first = hd_memory_find(first->address + first->size);
+    return !first->read_only;
+}
+
 bool hd_memory_is_host(const hd_allocation *allocation)
 {
     return allocation->kind == HEDDLE_MEMORY_PINNED || allocation->kind == HEDDLE_MEMORY_REGISTERED;

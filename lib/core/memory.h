@@ -65,6 +65,9 @@ hd_allocation *hd_memory_find_overlap(const void *address, size_t size);
 /* The allocation at `address`, provided that the whole range is device-visible memory. */
 CUresult hd_memory_find_range(const void *address, size_t size, hd_allocation **allocation);
 
+/* For a range that hd_memory_find_range has accepted. */
+bool hd_memory_is_writable(const hd_allocation *first, const void *address, size_t size);
+
 /* For managed memory that belongs to no context. */
 hd_heap *hd_memory_shared_heap(void);
 

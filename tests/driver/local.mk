@@ -1,5 +1,5 @@
 check_PROGRAMS += tests/driver/driver
-TESTS += tests/driver/driver tests/driver/toolkit.sh
+TESTS += tests/driver/driver tests/driver/occupancy.sh
 tests_driver_driver_SOURCES = \
 	tests/driver/context.c \
 	tests/driver/device.c \
@@ -13,4 +13,4 @@ tests_driver_driver_SOURCES = \
 	tests/driver/support.c \
 	tests/driver/support.h
 tests_driver_driver_LDADD = $(libcuda) $(suite_ldadd) -ldl
-EXTRA_DIST += tests/driver/kernels.ptx tests/driver/occupancy.cc tests/driver/toolkit.sh
+EXTRA_DIST += tests/driver/kernels.ptx tests/driver/toolkit_occupancy.c tests/driver/occupancy.sh
