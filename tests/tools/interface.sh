@@ -51,7 +51,7 @@ for library in libcuda.so.1 libcudart.so.13 libnvrtc.so.13 libnvidia-ml.so.1 hed
     pin "${library%%.*}" exports "$library"
 done
 check_equal "both runtimes' symbols carry their library's name as a version" \
-    "$(for name in libcudart.so.{12,13}; do nm -D "$stage/lib/heddle/$name" | grep -o ' cudaMalloc@.*'; done)" \
+    "$(for name in libcudart.so.{12,13}; do nm -D --defined-only "$stage/lib/heddle/$name" | grep -o ' cudaMalloc@.*'; done)" \
     $' cudaMalloc@@libcudart.so.12\n cudaMalloc@@libcudart.so.13'
 
 pin driver-layout layout driver.h
