@@ -68,6 +68,9 @@ static hd_cc_list compile_side(const hd_cc_job *job, bool for_device, bool wide_
     /* No macro may be expanded a second time, and debuggers should see the source's own name. */
     HD_CC_ADD(&command, "-undef", "-Xclang", "-main-file-name", "-Xclang",
               hd_cc_base_name(job->source));
+    if (!job->options->keep)
+        HD_CC_ADD(&command, HD_CC_FORMAT("-fdebug-prefix-map=%s=%s", hd_cc_folder_name(path),
+                                         hd_cc_folder_name(job->source)));
     if (!reports_warnings(job, for_device))
         HD_CC_ADD(&command, "-w");
     HD_CC_ADD(&command, path);
