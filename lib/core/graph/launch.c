@@ -1,4 +1,5 @@
 /* Launching a graph: each node becomes a command, between two that stand for it in the stream. */
+#include "core/backend.h"
 #include "core/graph/condition.h"
 #include "core/graph/exec.h"
 #include "core/graph/memory.h"
@@ -264,6 +265,11 @@ CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
         closing = (hd_work){.kind = HD_WORK_CUSTOM,
                             .custom = {.start = hd_command_finish, .object = &plan->object}};
     }
+    /* An observer learns of the order between launches as it would of an event. */
+    hd_context *context = stream->object.context;
+    if (exec->last)
+        HD_REPORT(context, .kind = HEDDLE_EVENT_WAIT, .stream = stream->id,
+                  .other = exec->last->id);
     hd_command *begin, *end;
     HD_TRY(hd_stream_append(stream, &opening, &begin));
     CUresult status = hd_command_after(begin, exec->last);
@@ -275,7 +281,7 @@ CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
     }
 
     expansion launch = {
-        .context = stream->object.context,
+        .context = context,
         .parent = end,
         .node_priorities = exec->flags & CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY,
     };
@@ -283,6 +289,8 @@ CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
     if (!status)
         status = claim_all_memory(&launch,
                                   exec->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
+    end->is_mark = true;
+    HD_REPORT(context, .kind = HEDDLE_EVENT_RECORD, .stream = stream->id, .other = end->id);
     hd_command_retain(end);
     hd_command_release(exec->last);
     exec->last = end;
