@@ -25,8 +25,7 @@ typedef struct fatbin_header {
 typedef enum symbol_kind {
     SYMBOL_KERNEL,
     SYMBOL_VARIABLE,
-    SYMBOL_MANAGED_SLOT, /* nvcc reaches a managed variable through a pointer that we fill in */
-    SYMBOL_HOST_VARIABLE
+    SYMBOL_MANAGED_SLOT /* nvcc reaches a managed variable through a pointer that we fill in */
 } symbol_kind;
 
 typedef struct symbol {
@@ -108,18 +107,17 @@ static size_t count_symbols(const image *owner, symbol_kind kind)
 }
 
 /* Offers the driver each variable's place on the host. It takes those of managed variables, which
- * is how heddle-cc's come to be shared, and of host variables that device code names. */
+ * is how heddle-cc's come to be shared. */
 static CUresult load_library(image *owner)
 {
-    size_t count =
-        count_symbols(owner, SYMBOL_VARIABLE) + count_symbols(owner, SYMBOL_HOST_VARIABLE);
+    size_t count = count_symbols(owner, SYMBOL_VARIABLE);
     const void **names = hd_calloc(2 * count + 1, sizeof *names);
     if (!names)
         return CUDA_ERROR_OUT_OF_MEMORY;
     const void **addresses = names + count;
     size_t filled = 0;
     for (const symbol *entry = owner->symbols; entry; entry = entry->next) {
-        if (entry->kind == SYMBOL_VARIABLE || entry->kind == SYMBOL_HOST_VARIABLE) {
+        if (entry->kind == SYMBOL_VARIABLE) {
             names[filled] = entry->name;
             addresses[filled++] = entry->host;
         }
@@ -254,12 +252,6 @@ void __cudaRegisterManagedVar(void **handle, void **slot, char *device_address, 
 {
     (void)device_address, (void)external, (void)size, (void)constant, (void)global;
     add_symbol(handle, (symbol){.kind = SYMBOL_MANAGED_SLOT, .slot = slot, .name = name});
-}
-
-void __cudaRegisterHostVar(void **handle, const char *name, char *variable, size_t size)
-{
-    (void)size;
-    add_symbol(handle, (symbol){.kind = SYMBOL_HOST_VARIABLE, .host = variable, .name = name});
 }
 
 static CUresult resolve_kernel(symbol *entry)

@@ -33,7 +33,6 @@ void __cudaRegisterVar(void **handle, char *shadow, char *device_address, const 
                        int external, size_t size, int constant, int global);
 void __cudaRegisterManagedVar(void **handle, void **slot, char *device_address, const char *name,
                               int external, size_t size, int constant, int global);
-void __cudaRegisterHostVar(void **handle, const char *name, char *variable, size_t size);
 char __cudaInitModule(void **handle);
 unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream);
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared,

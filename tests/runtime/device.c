@@ -1,6 +1,9 @@
 /* Devices, errors, versions, and the runtime beside the driver. */
 #include "tests/runtime/support.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 START_TEST(properties_follow_the_model)
 {
     hd_use_devices("sm_75:memory=2G:sms=7,sm_89");
@@ -216,11 +219,19 @@ START_TEST(driver_entry_points)
 }
 END_TEST
 
-START_TEST(unsupported_calls_fail)
+START_TEST(unsupported_calls_fail_and_log_once)
 {
-    OK(setenv("HEDDLE_LOG", "off", 1));
-    FAILS(cudaGraphicsUnregisterResource(NULL), cudaErrorNotSupported);
-    FAILS(cudaGetLastError(), cudaErrorNotSupported);
+    FILE *log = tmpfile();
+    ck_assert_ptr_nonnull(log);
+    ck_assert_int_eq(dup2(fileno(log), STDERR_FILENO), STDERR_FILENO);
+    OK(setenv("HEDDLE_LOG", "warning", 1));
+    for (int i = 0; i < 2; i++) {
+        FAILS(cudaGraphicsUnregisterResource(NULL), cudaErrorNotSupported);
+        FAILS(cudaGetLastError(), cudaErrorNotSupported);
+    }
+    char text[256] = "";
+    ck_assert_int_gt(pread(fileno(log), text, sizeof text - 1, 0), 0);
+    ck_assert_str_eq(text, "heddle: warning: cudaGraphicsUnregisterResource is not supported\n");
 }
 END_TEST
 
@@ -238,6 +249,6 @@ Suite *hd_test_suite(void)
     tcase_add_test(cases, peers);
     tcase_add_test(cases, every_error_has_words);
     tcase_add_test(cases, driver_entry_points);
-    tcase_add_test(cases, unsupported_calls_fail);
+    tcase_add_test(cases, unsupported_calls_fail_and_log_once);
     return suite;
 }
