@@ -12,6 +12,9 @@
 #define CUDA_VERSION 13000
 #endif
 
+// With FP8, libcu++ expects the 4-bit, 6-bit and exponent-only types of later architectures too.
+#define CCCL_DISABLE_NVFP8_SUPPORT
+
 // Headers taken from an installed toolkit expect these.
 #define __NV_SILENCE_DEPRECATION_BEGIN
 #define __NV_SILENCE_DEPRECATION_END

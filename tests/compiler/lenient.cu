@@ -3,6 +3,10 @@
 // What some release of nvcc accepts, and clang alone does not.
 #include "tests/harness/check.cuh"
 
+#ifndef __NVCC__
+#define __device__
+#endif
+
 struct Point {
     int x;
     __host__ __device__ Point();

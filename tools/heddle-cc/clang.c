@@ -131,11 +131,12 @@ void hd_cc_add_cuda_environment(hd_cc_list *command, const hd_cc_job *job)
         HD_CC_ADD(command, "-nostdlibinc", "-isystem",
                   HD_CC_FORMAT("%s/heddle/c", hd_cc_include_folder()));
     HD_CC_ADD(command, HD_CC_FORMAT("-D__CUDA_ARCH_LIST__=%u0", job->target.capability));
-    /* Libraries that see __NVCC__ use nvcc's extensions, but CMake knows the compiler by it. */
-    if (strcmp(hd_cc_base_name(job->source), "CMakeCUDACompilerId.cu") == 0)
+    if (job->poses_as_nvcc || strcmp(hd_cc_base_name(job->source), "CMakeCUDACompilerId.cu") == 0)
         HD_CC_ADD(command, "-D__NVCC__");
     if (job->target.ascend)
-        HD_CC_ADD(command, "-D__HEDDLE_ASCEND__", "-D__HEDDLE_WIDE_BLOCKS__");
+        HD_CC_ADD(command, "-D__HEDDLE_ASCEND__");
+    if (job->target.ascend || job->wide_blocks)
+        HD_CC_ADD(command, "-D__HEDDLE_WIDE_BLOCKS__");
     if (options->separate_compilation)
         HD_CC_ADD(command, "-D__CUDACC_RDC__");
     if (options->fast_math)

@@ -2,6 +2,7 @@
  * Each time clang preprocesses it, the token pass edits it, and clang compiles the result. */
 #include "config.h"
 #include "tools/heddle-cc/clang.h"
+#include "tools/heddle-cc/identity.h"
 #include "tools/heddle-cc/image.h"
 #include "tools/heddle-cc/object.h"
 #include "tools/heddle-cc/process.h"
@@ -32,34 +33,49 @@ static bool reports_warnings(const hd_cc_job *job, bool for_device)
     return !for_device || job->options->goal > HD_CC_GOAL_DEVICE_LINK;
 }
 
-static void preprocess(const hd_cc_job *job, bool for_device, bool wide_blocks, const char *output)
+static int run_preprocessor(const hd_cc_job *job, bool for_device, const char *output,
+                            const char **messages)
 {
-    const char *messages;
     hd_cc_list command = hd_cc_clang_command(job, for_device);
     hd_cc_add_cuda_environment(&command, job);
-    if (wide_blocks)
-        HD_CC_ADD(&command, "-D__HEDDLE_WIDE_BLOCKS__");
     if (reports_warnings(job, for_device))
         hd_cc_extend(&command, &job->rule_flags);
     else
         HD_CC_ADD(&command, "-w");
     HD_CC_ADD(&command, "-E", job->source, "-o", output);
-    int status = hd_cc_run_clang(&command, &messages);
-    hd_cc_check(status, messages);
+    return hd_cc_run_clang(&command, messages);
 }
 
-void hd_cc_preprocess_cuda(const hd_cc_job *job)
+/* The first pass over a source also finds out whether it needs __NVCC__. */
+static const char *preprocess(hd_cc_job *job, bool for_device, const char *output)
 {
-    preprocess(job, true, false, job->output);
+    const char *messages;
+    int status = run_preprocessor(job, for_device, output, &messages);
+    /* A failure, such as an #error for want of that macro, leaves only the source to go by. */
+    const char *text =
+        status == 0 ? read_product(job, output) : HD_CC_FORMAT("# 1 \"%s\"", job->source);
+    if (for_device && job->language == HD_CC_CUDA && !job->poses_as_nvcc &&
+        hd_cc_expects_nvcc(text)) {
+        job->poses_as_nvcc = true;
+        return preprocess(job, for_device, output);
+    }
+    hd_cc_check(status, messages);
+    return text;
+}
+
+void hd_cc_preprocess_cuda(hd_cc_job *job)
+{
+    const char *text = preprocess(job, true, intermediate(job, ".device.ii"));
+    if (!job->options->dry_run)
+        hd_cc_write_text(job->output, text);
 }
 
 /* Compiles one side with `flags`, and returns the names of its managed variables. */
-static hd_cc_list compile_side(const hd_cc_job *job, bool for_device, bool wide_blocks,
-                               const hd_cc_list *flags, const char *output)
+static hd_cc_list compile_side(hd_cc_job *job, bool for_device, const hd_cc_list *flags,
+                               const char *output)
 {
     const char *path = intermediate(job, for_device ? ".device.ii" : ".host.ii"), *messages;
-    preprocess(job, for_device, wide_blocks, path);
-    hd_cc_rewrite rewrite = {.source = hd_cc_tokenize(read_product(job, path)),
+    hd_cc_rewrite rewrite = {.source = hd_cc_tokenize(preprocess(job, for_device, path)),
                              .for_device = for_device,
                              .separate_compilation = job->options->separate_compilation};
     hd_cc_rewrite_source(&rewrite);
@@ -108,18 +124,20 @@ static void check_resolved(const hd_cc_job *job, const char *ptx)
     }
 }
 
-const char *hd_cc_compile_device(const hd_cc_job *job)
+const char *hd_cc_compile_device(hd_cc_job *job)
 {
     const hd_cc_options *options = job->options;
     const char *path = intermediate(job, ".ptx");
     hd_cc_list flags = {0};
     HD_CC_ADD(&flags, "-S");
-    hd_cc_list managed = compile_side(job, true, false, &flags, path);
+    hd_cc_list managed = compile_side(job, true, &flags, path);
     if (options->dry_run)
         return "";
     /* See heddle/device/builtin_variables.h. */
-    if (!job->target.ascend && hd_cc_has_wide_blocks(hd_cc_read(path)))
-        compile_side(job, true, true, &flags, path);
+    if (!job->target.ascend && hd_cc_has_wide_blocks(hd_cc_read(path))) {
+        job->wide_blocks = true;
+        compile_side(job, true, &flags, path);
+    }
     const char *ptx = hd_cc_finish_ptx(hd_cc_read(path), &managed, options->max_registers);
     if (options->keep)
         hd_cc_write_text(path, ptx);
@@ -128,18 +146,18 @@ const char *hd_cc_compile_device(const hd_cc_job *job)
     return ptx;
 }
 
-static void compile_linkable(const hd_cc_job *job, const hd_cc_list *flags, const char *ptx)
+static void compile_linkable(hd_cc_job *job, const hd_cc_list *flags, const char *ptx)
 {
     const char *assembly = intermediate(job, ".s");
     hd_cc_list command = {0};
-    compile_side(job, false, false, flags, assembly);
+    compile_side(job, false, flags, assembly);
     if (!job->options->dry_run)
         hd_cc_write_text(assembly, hd_cc_make_linkable(hd_cc_read(assembly), ptx));
     HD_CC_ADD(&command, HD_CLANG, "-Wa,--no-warn", "-c", assembly, "-o", job->output);
     hd_cc_run_checked(&command);
 }
 
-void hd_cc_compile_cuda(const hd_cc_job *job)
+void hd_cc_compile_cuda(hd_cc_job *job)
 {
     const hd_cc_options *options = job->options;
     const char *ptx = hd_cc_compile_device(job), *image = intermediate(job, ".fatbin");
@@ -152,7 +170,7 @@ void hd_cc_compile_cuda(const hd_cc_job *job)
         compile_linkable(job, &flags, ptx);
     } else {
         check_resolved(job, ptx);
-        compile_side(job, false, false, &flags, job->output);
+        compile_side(job, false, &flags, job->output);
     }
     if (!options->dry_run && hd_cc_is_file(job->output))
         hd_cc_register_first(job->output);

@@ -55,6 +55,7 @@ void hd_cc_run_host_compiler(const hd_cc_job *job, const char *stage_flag)
         HD_CC_ADD(&command, "-x", cxx ? "c++" : "c");
     if (options->standard && cxx == (strstr(options->standard, "++") != NULL))
         HD_CC_ADD(&command, HD_CC_FORMAT("-std=%s", options->standard));
+    HD_CC_ADD(&command, "-D__NVCC__");
     HD_CC_ADD(&command, "-g1"); /* source lines, for heddle check; a later -g overrides it */
     if (options->quiet)
         HD_CC_ADD(&command, "-w");

@@ -3,6 +3,7 @@ stage_bin_heddle_cc_SOURCES = \
 	tools/heddle-cc/clang.c tools/heddle-cc/clang.h \
 	tools/heddle-cc/cuda.c \
 	tools/heddle-cc/host.c \
+	tools/heddle-cc/identity.c tools/heddle-cc/identity.h \
 	tools/heddle-cc/image.c tools/heddle-cc/image.h \
 	tools/heddle-cc/launch.c \
 	tools/heddle-cc/main.c \

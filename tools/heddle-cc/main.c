@@ -97,7 +97,7 @@ static void request_rule(hd_cc_job *job, const char *product, const char *file)
         HD_CC_ADD(&job->rule_flags, "-MP");
 }
 
-static void make_object(const hd_cc_job *job)
+static void make_object(hd_cc_job *job)
 {
     if (job->language == HD_CC_PTX)
         hd_cc_fail("'%s' is PTX, which only -fatbin and -cubin take", job->source);
@@ -107,7 +107,7 @@ static void make_object(const hd_cc_job *job)
         hd_cc_run_host_compiler(job, "-c");
 }
 
-static void make_module(const hd_cc_job *job)
+static void make_module(hd_cc_job *job)
 {
     if (job->language == HD_CC_CXX || job->language == HD_CC_ASSEMBLY)
         hd_cc_fail("'%s' has no device code; to compile it as CUDA, add -x cu", job->source);
@@ -121,7 +121,7 @@ static void make_module(const hd_cc_job *job)
         hd_cc_write_fatbin(job->output, ptx);
 }
 
-static void preprocess(const hd_cc_job *job)
+static void preprocess(hd_cc_job *job)
 {
     if (job->language == HD_CC_CUDA)
         hd_cc_preprocess_cuda(job);
@@ -197,7 +197,10 @@ static int build(const hd_cc_options *options, hd_cc_target target)
     hd_cc_list words = {0};
     for (uint32_t i = 0; i < options->inputs.count; i++) {
         const hd_cc_input *input = &options->inputs.items[i];
-        hd_cc_job job = {options, target, input->text, input->language, NULL, {0}};
+        hd_cc_job job = {.options = options,
+                         .target = target,
+                         .source = input->text,
+                         .language = input->language};
         if (input->is_file && *job.source == '-')
             job.source = HD_CC_FORMAT("./%s", job.source);
         if (input->language == HD_CC_LINKER_INPUT) {

@@ -13,12 +13,14 @@ typedef struct hd_cc_job {
     hd_cc_language language;
     const char *output;
     hd_cc_list rule_flags; /* the preprocessor's flags for writing a make rule, if one is wanted */
+                           /* Learnt from a CUDA source as it is compiled. */
+    bool poses_as_nvcc, wide_blocks;
 } hd_cc_job;
 
 /* cuda.c: sources with device code, through clang. */
-void hd_cc_preprocess_cuda(const hd_cc_job *job);
-const char *hd_cc_compile_device(const hd_cc_job *job); /* returns the PTX; CUDA or C */
-void hd_cc_compile_cuda(const hd_cc_job *job);
+void hd_cc_preprocess_cuda(hd_cc_job *job);
+const char *hd_cc_compile_device(hd_cc_job *job); /* returns the PTX; CUDA or C */
+void hd_cc_compile_cuda(hd_cc_job *job);
 
 /* host.c: the host's compiler, linker and archiver. `words` are objects and linker flags. */
 void hd_cc_run_host_compiler(const hd_cc_job *job, const char *stage_flag);
