@@ -2,9 +2,11 @@
 #ifndef HEDDLE_KERNEL_NATIVE_H
 #define HEDDLE_KERNEL_NATIVE_H
 
-/* Weak, so that all the files of a module share one. */
-extern _Thread_local heddle_thread *heddle_self_;
-__attribute__((weak, visibility("hidden"))) _Thread_local heddle_thread *heddle_self_;
+/* Weak, so that all the files of a module share one. It is in the threads' static storage, which is
+ * faster, and because LeakSanitizer can crash on storage that is allocated on first use. */
+#define HEDDLE_SELF_ __attribute__((weak, visibility("hidden"), tls_model("initial-exec")))
+extern HEDDLE_SELF_ _Thread_local heddle_thread *heddle_self_;
+HEDDLE_SELF_ _Thread_local heddle_thread *heddle_self_;
 
 HEDDLE_INLINE_ heddle_thread **heddle_locate_self_(void)
 {
