@@ -8,6 +8,7 @@
 
 #include <cuda.h>
 #include <linux/futex.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ static struct {
     hd_grid *queues[PRIORITY_COUNT]; /* the most urgent first */
     hd_bed *idle;                    /* the warmest first */
     uint32_t started;
+    atomic_int host_core; /* where the latest launch from outside the pool was made */
     _Alignas(64) atomic_uint open_grids; /* written under the lock */
 } pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
@@ -134,9 +136,12 @@ heddle_status hd_grid_submit(const hd_grid_request *request)
                       .share = (HD_MAX(launch->resident_blocks, 1U) - 1) / workers + 1,
                       .workspace.size = sizeof grid->workspace};
     hd_signals_claim();
+    int core = hd_this_worker ? -1 : sched_getcpu();
 
     wake_list sleepers = {0};
     pthread_mutex_lock(&pool.lock);
+    if (core >= 0)
+        atomic_store_explicit(&pool.host_core, core, memory_order_relaxed);
     if (request->serial)
         recruit_first_worker(&sleepers);
     else
@@ -194,8 +199,13 @@ hd_grid *hd_pool_pick(hd_grid_filter *wanted, void *argument, hd_bed *bed)
 bool hd_pool_wait(hd_bed *bed, uint32_t seconds)
 {
     uint64_t deadline = hd_now_ns() + SPIN_NS;
+    /* Spinning on the host thread's core would hold up the very launch that it waits for. */
+    bool shares_core = sched_getcpu() == atomic_load_explicit(&pool.host_core, memory_order_relaxed);
     while (atomic_load(&bed->state) == BED_SPINNING) {
-        __builtin_ia32_pause();
+        if (shares_core)
+            sched_yield();
+        else
+            __builtin_ia32_pause();
         unsigned expected = BED_SPINNING;
         if (hd_now_ns() > deadline)
             atomic_compare_exchange_strong(&bed->state, &expected, BED_ASLEEP);
