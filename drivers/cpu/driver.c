@@ -159,12 +159,9 @@ static heddle_status get_kernel(void *argument, const char *name, void **result,
 
 static hd_variant *find_variant(const cpu_kernel *kernel, const hd_jit_shape *shape)
 {
-    for (hd_variant *variant = kernel->variants; variant; variant = variant->next_of_kernel) {
-        const hd_jit_shape *has = &variant->job.shape;
-        if (has->block[0] == shape->block[0] && has->block[1] == shape->block[1] &&
-            has->block[2] == shape->block[2] && has->local_bytes == shape->local_bytes)
+    for (hd_variant *variant = kernel->variants; variant; variant = variant->next_of_kernel)
+        if (!memcmp(&variant->job.shape, shape, sizeof *shape))
             return variant;
-    }
     return NULL;
 }
 
@@ -253,7 +250,8 @@ static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
     cpu_kernel *kernel = argument;
     uint32_t stack_bytes = kernel->open_stack ? launch->stack_bytes : 0;
     hd_jit_shape shape = {{launch->block[0], launch->block[1], launch->block[2]},
-                          (uint32_t)hd_round_up(kernel->local_bytes + stack_bytes, 16)};
+                          (uint32_t)hd_round_up(kernel->local_bytes + stack_bytes, 16),
+                          (uint64_t)launch->grid[0] * launch->block[0] > HD_JIT_WIDE_GRID};
     heddle_status status = CUDA_SUCCESS;
     hd_variant *variant = find_variant(kernel, &shape);
     if (!variant) {

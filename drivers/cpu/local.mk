@@ -34,6 +34,7 @@ stage_lib_heddle_heddle_jit_SOURCES = drivers/cpu/protocol.c \
 	drivers/cpu/compiler/emit_debug.c \
 	drivers/cpu/compiler/emit_memory.c \
 	drivers/cpu/compiler/emit_module.c \
+	drivers/cpu/compiler/emit_predicate.c \
 	drivers/cpu/compiler/emit_spans.c \
 	drivers/cpu/compiler/emit_value.c \
 	drivers/cpu/compiler/emit_warp.c \
@@ -51,6 +52,7 @@ stage_lib_heddle_heddle_jit_SOURCES = drivers/cpu/protocol.c \
 	drivers/cpu/compiler/serve.c \
 	drivers/cpu/compiler/shape.c \
 	drivers/cpu/compiler/shape.h \
+	drivers/cpu/compiler/signs.c \
 	drivers/cpu/compiler/simplify.c \
 	drivers/cpu/compiler/specialize.c \
 	drivers/cpu/compiler/tidy_graph.c

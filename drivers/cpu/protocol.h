@@ -5,16 +5,20 @@
 
 #include "simt/helper.h"
 
+/* In all but a wide grid, blockIdx.x * blockDim.x is at most this. */
+#define HD_JIT_WIDE_GRID (UINT32_C(1) << 30)
+
 /* What a kernel is compiled for. */
 typedef struct hd_jit_shape {
     uint32_t block[3];
     uint32_t local_bytes; /* for each thread */
+    uint32_t wide_grid;
 } hd_jit_shape;
 
 /* Followed on the socket by `length` bytes of IR text, in variable form. */
 typedef struct hd_jit_request {
     hd_jit_shape shape;
-    char target[32]; /* an LLVM processor name, or empty for the host's */
+    char target[28]; /* an LLVM processor name, or empty for the host's */
     uint64_t length;
 } hd_jit_request;
 

@@ -18,6 +18,12 @@ extern "C" __global__ void per_warp(int *out, const int *in)
         out[threadIdx.x % 32] = in[threadIdx.x / 32];
 }
 
+extern "C" __global__ void signed_warp(int *out, const int *in)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i % 32] = in[i / 32];
+}
+
 extern "C" __global__ void search(int *out, const int *in)
 {
     int steps = 0;

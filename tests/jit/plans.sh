@@ -23,6 +23,8 @@ check_match "a 16 by 16 block has a base for each row" "$(accesses rows 16,16)" 
 check_match "a row's own value is loaded once" "$(accesses rows 16,16)" '^load (uniform|linear 0 \+0 \+0)'
 check_equal "the warp's number is uniform and the lane's linear" "$(accesses per_warp 256)" \
     $'load uniform\nstore linear 0 +4 +8 ...'
+check_equal "so they are from a signed index" "$(accesses signed_warp 256)" \
+    $'load uniform\nstore linear 0 +4 +8 ...'
 check_no_match "a bound at a warp's edge does not diverge" "$("$jit" --kernel per_warp "$ptx")" diverges
 check_equal "a counter is uniform in its loop and varying after it" "$(accesses search 256)" \
     $'load uniform\nstore varying'

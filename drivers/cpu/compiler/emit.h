@@ -40,7 +40,9 @@ typedef struct hd_emitter {
     /* The function being emitted. */
     const hd_function_plan *current;
     hd_ref function, warp, block_state, warp_index, lane_index;
-    hd_ref io; /* a called function's arguments and results */
+    hd_ref
+        ring_warp; /* a slot with `warp` as the last switch gave it, which saves a chain of loads */
+    hd_ref io;     /* a called function's arguments and results */
     hd_ref scratch;
     size_t scratch_bytes;
     hd_value *values, *slots; /* by instruction id */
@@ -163,6 +165,9 @@ hd_ref hd_load_lanes(hd_emitter *e, hd_ir_type type, hd_ref pointer);
 /* A pure operation on scalars or on vectors. */
 hd_ref hd_operation(hd_emitter *e, hd_ir_op op, hd_ir_type type, uint64_t imm, hd_ref *in);
 void hd_emit_pure(hd_emitter *e, const hd_ir_inst *inst);
+
+/* emit_predicate.c: a varying predicate's true lanes, or null if it takes vector code. */
+hd_ref hd_predicate_as_mask(hd_emitter *e, const hd_ir_inst *inst);
 
 /* emit_address.c */
 /* Each lane's address is base + scale * its signed index. */

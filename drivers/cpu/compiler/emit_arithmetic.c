@@ -305,7 +305,7 @@ void hd_emit_pure(hd_emitter *e, const hd_ir_inst *inst)
 {
     const hd_shape *shape = hd_shape_of(e, inst);
     hd_value value = {{0}};
-    hd_ref in[3] = {0};
+    hd_ref in[3] = {0}, mask;
     if (hd_shape_is_constant(shape))
         return;
     if (!inst->operand_count) {
@@ -319,6 +319,8 @@ void hd_emit_pure(hd_emitter *e, const hd_ir_inst *inst)
         }
         if (shape->wraps)
             value.parts[HD_WRAPPED] = wrapped_lanes_of_result(e, inst);
+    } else if (inst->type == HD_IR_I1 && (mask = hd_predicate_as_mask(e, inst))) {
+        value.parts[0] = hd_mask_to_lanes(e, mask);
     } else {
         for (uint32_t i = 0; i < inst->operand_count; i++)
             in[i] = hd_vector_of(e, inst->operands[i]);

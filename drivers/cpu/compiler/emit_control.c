@@ -102,10 +102,24 @@ static void branch_divergently(hd_emitter *e, hd_ref true_lanes)
     LLVMBuildBr(e->b, check_of(e, next));
 }
 
+/* A call loses every vector register. Where one may be skipped, LLVM should save them beside it. */
+static bool seems_rare(const hd_ir_block *block)
+{
+    HD_IR_FOR_INSTS (inst, block)
+        if (inst->op == HD_IR_HELPER || inst->op == HD_IR_TRAP)
+            return !block->loop || block->loop->header != block;
+    return false;
+}
+
 static void branch_uniformly(hd_emitter *e, hd_ref condition)
 {
     LLVMBasicBlockRef edges[] = {hd_new_block(e, "true"), hd_new_block(e, "false")};
-    hd_branch(e, condition, HD_EVEN, edges[0], edges[1]);
+    bool rare[] = {seems_rare(e->block->successors[0]), seems_rare(e->block->successors[1])};
+    hd_branch(e, condition,
+              rare[0] == rare[1] ? HD_EVEN
+              : rare[0]          ? HD_RARELY
+                                 : HD_USUALLY,
+              edges[0], edges[1]);
     for (int side = 0; side < 2; side++) {
         LLVMPositionBuilderAtEnd(e->b, edges[side]);
         send_all_active(e, e->block->successors[side]);
@@ -192,7 +206,9 @@ static void emit_block(hd_emitter *e, const hd_ir_block *block)
     hd_debug_locate(e, block->first->location);
     hd_ref lanes = hd_mask_is_full(e) ? hd_word(HD_ALL_LANES) : hd_read_slot(e, code->waiting);
     LLVMBasicBlockRef skip = hd_new_block(e, "skip");
-    hd_branch(e, hd_compare_const(e, LLVMIntNE, lanes, 0), HD_EVEN, code->run, skip);
+    hd_branch(e, hd_compare_const(e, LLVMIntNE, lanes, 0),
+              seems_rare(block) && plan_of(e, block)->frontier.count ? HD_RARELY : HD_EVEN,
+              code->run, skip);
     LLVMPositionBuilderAtEnd(e->b, skip);
     hd_write_slot(e, code->waiting, hd_word(0));
     LLVMBuildBr(e->b, check_of(e, first_waiting(e, block)));

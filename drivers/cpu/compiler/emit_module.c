@@ -118,6 +118,8 @@ static void emit_function(hd_emitter *e, const hd_function_plan *plan, hd_ref fu
     e->warp = LLVMGetParam(e->function, 0);
     e->block_state = hd_load_invariant(e, e->pointer, HD_WARP_FIELD(e, block));
     e->warp_index = hd_load(e, e->i32, HD_WARP_FIELD(e, index));
+    e->ring_warp = hd_new_slot(e, e->pointer);
+    hd_write_slot(e, e->ring_warp, e->warp);
     e->io = index ? LLVMGetParam(e->function, 2) : NULL;
     if (index)
         hd_emit_body(e, LLVMGetParam(e->function, 1));

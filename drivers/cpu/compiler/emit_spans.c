@@ -154,6 +154,21 @@ static hd_ref load_span(hd_emitter *e, const hd_access *access, const span *s, h
                            (hd_ref[]){pointer, hd_word(1), in_use, LLVMConstNull(type)}, 4);
 }
 
+/* The next warps and blocks nearly always want the memory just beyond. A processor follows only a
+ * few streams by itself, fewer than a tile's rows or a grid-stride loop make. Inner loops reuse
+ * data. */
+static void prefetch_beyond(hd_emitter *e, const hd_access *access, const span *s, hd_ref pointer)
+{
+    enum { LINE = 64, DISTANCE = 256 };
+    if (access->inst->space != HD_IR_GLOBAL || (e->block->loop && e->block->loop->depth > 1))
+        return;
+    for (uint32_t at = 0; at < s->length * access->size; at += LINE)
+        hd_intrinsic(
+            e, "llvm.prefetch",
+            (hd_ref[]){hd_offset(e, pointer, DISTANCE + at), hd_word(0), hd_word(3), hd_word(1)},
+            4);
+}
+
 void hd_emit_spans(hd_emitter *e, const hd_access *access, const hd_spans *spans, bool full)
 {
     hd_ref pieces[HD_WIDEST_ACCESS][HD_COUNT(spans->pointers)];
@@ -161,6 +176,8 @@ void hd_emit_spans(hd_emitter *e, const hd_access *access, const hd_spans *spans
         span s;
         measure(e, access, spans, first, &s);
         hd_ref pointer = hd_offset(e, spans->pointers[first / spans->group], s.start);
+        if (!spans->readable)
+            prefetch_beyond(e, access, &s, pointer);
         hd_ref in_use = elements_in_use(e, spans, &s, first, full);
         if (access->stores) {
             store_span(e, access, spans, &s, first, pointer, in_use);

@@ -156,7 +156,7 @@ static void switch_to_next_warp(hd_emitter *e)
         lost = hd_arena_printf(e->arena, "%s,~{xmm%d}", lost, i);
     for (int i = 0; i < 8; i++)
         lost = hd_arena_printf(e->arena, "%s,~{k%d}", lost, i);
-    hd_assembly(e, code, lost, e->warp);
+    hd_write_slot(e, e->ring_warp, hd_assembly(e, code, lost, hd_read_slot(e, e->ring_warp)));
 }
 
 static hd_ref call_barrier(hd_emitter *e, const hd_ir_inst *inst)
@@ -179,12 +179,14 @@ void hd_emit_barrier(hd_emitter *e, const hd_ir_inst *inst)
     hd_ref count = hd_word(0);
     if (inst->imm == HD_IR_BARRIER_SYNC && hd_jit_is_const(inst->operands[0], 0) &&
         hd_jit_is_const(inst->operands[1], 0)) {
-        hd_ref ring_lanes = hd_load(e, e->i32, HD_WARP_FIELD(e, ring_lanes));
+        hd_ref ring_lanes = hd_load(
+            e, e->i32, hd_offset(e, hd_read_slot(e, e->ring_warp), offsetof(hd_warp, ring_lanes)));
         hd_conditional in_ring =
             hd_if(e, hd_compare(e, LLVMIntEQ, ring_lanes, e->mask), HD_USUALLY);
         switch_to_next_warp(e);
         hd_else(e, &in_ring);
         call_barrier(e, inst);
+        hd_write_slot(e, e->ring_warp, e->warp);
         hd_end_if(e, &in_ring);
     } else if (inst->imm == HD_IR_BARRIER_COUNT) {
         count = call_barrier(e, inst);

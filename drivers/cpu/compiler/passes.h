@@ -16,12 +16,14 @@ void hd_jit_inline(hd_ir_program *program);
 /* Puts the block's size into the code, and derives thread indices from the warp and the lane. */
 void hd_jit_specialize(hd_ir_function *function, const hd_jit_shape *shape);
 
-/* In SSA form. These return whether they changed anything, and leave the blocks ordered. */
+/* In SSA form. These leave the blocks ordered; a result says whether anything changed. */
 
 /* Folds constants, applies identities, and merges equal computations. */
 bool hd_jit_simplify(hd_ir_function *function);
 /* Folds constant branches, joins chains of blocks, and turns small pure branches into selects. */
 bool hd_jit_tidy_graph(hd_ir_function *function);
+/* Makes signed divisions and shifts unsigned where their operands cannot be negative. */
+void hd_jit_drop_signs(hd_ir_function *function, const hd_jit_shape *shape);
 /* Turns local accesses into global ones. Afterwards LOCAL_BASE is the warp's local memory. */
 void hd_jit_place_local_memory(hd_ir_program *program, const hd_jit_shape *shape);
 /* Gives each loop an entry block and a latch of its own, and a HOLD to each value used after it. */

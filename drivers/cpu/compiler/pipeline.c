@@ -7,6 +7,7 @@ enum { MOST_ROUNDS = 8 };
 typedef struct pass {
     const char *name;
     void (*on_function)(hd_ir_function *function);
+    void (*on_function_for_shape)(hd_ir_function *function, const hd_jit_shape *shape);
     void (*on_program)(hd_ir_program *program, const hd_jit_shape *shape);
 } pass;
 
@@ -14,12 +15,6 @@ static void inline_calls(hd_ir_program *program, const hd_jit_shape *shape)
 {
     (void)shape;
     hd_jit_inline(program);
-}
-
-static void specialize(hd_ir_program *program, const hd_jit_shape *shape)
-{
-    for (uint32_t i = 0; i < program->functions.count; i++)
-        hd_jit_specialize(program->functions.items[i], shape);
 }
 
 static void optimize(hd_ir_function *function)
@@ -34,14 +29,15 @@ static void optimize(hd_ir_function *function)
 }
 
 static const pass pipeline[] = {
-    {"reducible", hd_jit_make_reducible, NULL},
-    {"inline", NULL, inline_calls},
-    {"specialize", NULL, specialize},
-    {"ssa", hd_ir_to_ssa, NULL},
-    {"optimize", optimize, NULL},
-    {"local-memory", NULL, hd_jit_place_local_memory},
-    {"optimize", optimize, NULL},
-    {"loops", hd_jit_canonicalize_loops, NULL},
+    {"reducible", .on_function = hd_jit_make_reducible},
+    {"inline", .on_program = inline_calls},
+    {"specialize", .on_function_for_shape = hd_jit_specialize},
+    {"ssa", .on_function = hd_ir_to_ssa},
+    {"optimize", .on_function = optimize},
+    {"signs", .on_function_for_shape = hd_jit_drop_signs},
+    {"local-memory", .on_program = hd_jit_place_local_memory},
+    {"optimize", .on_function = optimize},
+    {"loops", .on_function = hd_jit_canonicalize_loops},
 };
 
 /* Validating is cheap beside LLVM, and turns a fault in a pass into an interpreted kernel. */
@@ -51,6 +47,8 @@ static bool run(const pass *p, hd_ir_program *program, const hd_jit_shape *shape
         p->on_program(program, shape);
     for (uint32_t i = 0; p->on_function && i < program->functions.count; i++)
         p->on_function(program->functions.items[i]);
+    for (uint32_t i = 0; p->on_function_for_shape && i < program->functions.count; i++)
+        p->on_function_for_shape(program->functions.items[i], shape);
     if (hd_ir_validate(program, log))
         return true;
     hd_text_printf(log, "the IR is not valid after the pass '%s'\n", p->name);
