@@ -83,6 +83,12 @@ int main() { int *out; cudaMalloc(&out, 256); fill<64><<<1, 64>>>(out, 1); retur
 SOURCE
 check "heddle-cc builds a program" heddle-cc tiny.cu -o tiny
 check "run runs it" heddle run ./tiny
+mkdir toolkit
+echo 'int cuInit(unsigned flags) { return 35; }' | cc -shared -x c - -Wl,-soname,libcuda.so.1 -o toolkit/libcuda.so.1
+echo 'int cuInit(unsigned); int main(void) { return cuInit(0); }' >pinned.c
+cc pinned.c toolkit/libcuda.so.1 "-Wl,--disable-new-dtags,-rpath,$PWD/toolkit" -o pinned
+check_status "a program's RPATH names another driver" 35 ./pinned
+check "and run outranks it" heddle run ./pinned
 refuses 126 "compile it first" run ./tiny.cu
 run heddle inspect tiny
 check_match "inspect names the kernel" "$out" '^  kernel void fill<64>\(int\*, char\)$'

@@ -85,12 +85,12 @@ bool hd_elf_imports(hd_bytes file, const char *symbol)
     return false;
 }
 
-const char *hd_elf_needed(hd_bytes file, size_t index)
+const char *hd_elf_dynamic_string(hd_bytes file, int64_t tag, size_t index)
 {
     hd_bytes table = hd_elf_section(file, ".dynamic"), names = hd_elf_section(file, ".dynstr");
     Elf64_Dyn entry;
     for (size_t i = 0; read_item(table, i, &entry, sizeof entry); i++)
-        if (entry.d_tag == DT_NEEDED && index-- == 0)
+        if (entry.d_tag == tag && index-- == 0)
             return string_at(names, entry.d_un.d_val);
     return NULL;
 }

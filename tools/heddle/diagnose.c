@@ -4,6 +4,7 @@
 #include "tools/heddle/binary.h"
 #include "tools/heddle/command.h"
 
+#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,7 +78,7 @@ static bool check_libraries(const char *path, hd_bytes file)
                                          "libcusolver", "libcurand", "libcudnn",
                                          "libnccl",     "libnpp",    "libnvjpeg"};
     const char *library;
-    for (size_t index = 0; (library = hd_elf_needed(file, index)); index++) {
+    for (size_t index = 0; (library = hd_elf_dynamic_string(file, DT_NEEDED, index)); index++) {
         if (starts_with(library, "libcudart.so.") && strcmp(library, "libcudart.so.12") != 0 &&
             strcmp(library, "libcudart.so.13") != 0) {
             hd_complain("%s needs %s, and Heddle's runtime is that of CUDA 12 and 13.", path,
