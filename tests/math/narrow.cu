@@ -92,10 +92,7 @@ __host__ __device__ int single_cases(float one)
     int n = int(one);
     EXPECT(__half_as_ushort(__float2half_rz(1e9f * one)) == 0x7BFF &&
            __hisinf(__int2half_rn(65520 * n)));
-    EXPECT(__half2int_rn(half(2.5f * one)) == 2 && __half2int_rd(half(-2.5f * one)) == -3);
-    EXPECT(__half2short_ru(half(60000.0f * one)) == 32767 && __half2int_rz(half(NAN * one)) == 0);
     EXPECT(__bfloat162float(__ll2bfloat16_rn((0x101LL << 54) + n)) == 0x1.02p62f);
-    EXPECT(__bfloat162float(__int2bfloat16_rd(-0x1000001 * n)) == -0x1.02p24f);
     EXPECT(__half22float2(__floats2half2_rn(one, 2)).y == 2 &&
            float(__nv_bfloat16(half(3 * one))) == 3);
     EXPECT(__nv_cvt_float_to_fp8(1000 * one, __NV_NOSAT, __NV_E4M3) == 0x7F);
@@ -115,6 +112,15 @@ __host__ __device__ int single_cases(float one)
            CUDART_PIO2_LO == 6.123233995736766e-17);
     int line = arithmetic<half, half2>(one);
     return line ? line : arithmetic<__nv_bfloat16, __nv_bfloat162>(one);
+}
+
+__device__ int directed_integers(float one)
+{
+    int n = int(one);
+    EXPECT(__half2int_rn(half(2.5f * one)) == 2 && __half2int_rd(half(-2.5f * one)) == -3);
+    EXPECT(__half2short_ru(half(60000.0f * one)) == 32767 && __half2int_rz(half(NAN * one)) == 0);
+    EXPECT(__bfloat162float(__int2bfloat16_rd(-0x1000001 * n)) == -0x1.02p24f);
+    return 0;
 }
 
 template <class T, class Pair> __device__ int device_only(T *sum, Pair *sums, float epsilon)
@@ -141,6 +147,7 @@ __global__ void on_device(float one, unsigned *scratch, int *line)
     int failed = conversions(blockIdx.x * 32 + threadIdx.x);
     if (blockIdx.x == 0) {
         failed = max(failed, single_cases(one));
+        failed = max(failed, directed_integers(one));
         failed = max(failed, device_only((half *)scratch, (half2 *)scratch + 1, 0x1p-10f));
         failed = max(failed, device_only((__nv_bfloat16 *)(scratch + 2),
                                          (__nv_bfloat162 *)scratch + 3, 0x1p-7f));

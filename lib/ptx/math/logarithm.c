@@ -94,7 +94,7 @@ static hd_pair precise_log(hd_ir_builder *b, hd_value x)
     hd_split two_thirds = {hd_split_constant(x, 2.0L / 3).head, 0};
     two_thirds.tail = fma(two_thirds.head, -3, 2) / 3;
     hd_value rest = MUL(cube, FMA(z, POLYNOMIAL(log_ratio_tail, z), two_thirds.tail));
-    rest = FMA(cube_tail, two_thirds.head, FMA(s_tail, FMA(z, 2, 2), rest));
+    rest = FMA(cube_tail, two_thirds.head, FMA(s_tail, FMA(z, FMA(z, 2, 2), 2), rest));
 
     hd_pair first = ordered_sum(b, MUL(d.e, short_ln2(x).head), twice);
     hd_value head = FMA(cube, two_thirds.head, first.head);
