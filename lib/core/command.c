@@ -204,7 +204,7 @@ static void end(hd_command *command)
                   .stream = hd_command_stream_id(command), .command = command->id);
     if (!hd_list_empty(&command->stream_link)) {
         hd_list_remove(&command->stream_link);
-        stream->queued_bytes -= command->bytes + command->staged_bytes;
+        hd_stream_account(stream, -(ptrdiff_t)(command->bytes + command->staged_bytes));
     }
     hd_list_remove(&command->context_link);
     if (command->ended)

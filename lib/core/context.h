@@ -35,6 +35,7 @@ struct heddle_context {
     hd_list
         unjoined_streams; /* blocking streams with work that the legacy stream does not follow */
     hd_list streams;      /* with those that are closed but still have work */
+    size_t queued_bytes;  /* in all of them */
     hd_stream *legacy_stream;
     struct hd_command *gate;    /* from cuCtxWaitEvent: all later work follows it */
     uint32_t blocking_captures; /* its blocking streams that are capturing */

@@ -177,7 +177,7 @@ static bool stage_source(hd_command *command)
                    copy->row_bytes);
     copy->from = (hd_copy_side){command->staging, copy->row_bytes, slice_bytes, NULL};
     command->staged_bytes = size;
-    command->stream->queued_bytes += size;
+    hd_stream_account(command->stream, (ptrdiff_t)size);
     return true;
 }
 

@@ -6,7 +6,8 @@
 #include "util/settings.h"
 
 /* About 25,000 ordinary launches. */
-#define QUEUE_LIMIT_BYTES ((size_t)16 << 20)
+#define STREAM_LIMIT_BYTES ((size_t)16 << 20)
+#define CONTEXT_LIMIT_BYTES (4 * STREAM_LIMIT_BYTES)
 
 const hd_capture_hooks *hd_capturing;
 
@@ -148,7 +149,7 @@ CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **a
     hd_object_retain(&stream->object);
     CUresult status = order(stream, command);
     hd_list_append(&stream->commands, &command->stream_link);
-    stream->queued_bytes += command->bytes;
+    hd_stream_account(stream, (ptrdiff_t)command->bytes);
     stream->last_id = command->id;
     HD_REPORT(command->context, .kind = HEDDLE_EVENT_SUBMIT, .stream = stream->id,
               .command = command->id);
@@ -159,19 +160,27 @@ CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **a
     return status;
 }
 
+void hd_stream_account(hd_stream *stream, ptrdiff_t size)
+{
+    stream->queued_bytes += (size_t)size;
+    stream->object.context->queued_bytes += (size_t)size;
+}
+
+/* A thread only ever waits for its own stream, since the others may be waiting for it. */
 void hd_stream_throttle(hd_stream *stream)
 {
-    if (HD_LIKELY(stream->queued_bytes <= QUEUE_LIMIT_BYTES))
+    if (HD_LIKELY(stream->queued_bytes <= STREAM_LIMIT_BYTES &&
+                  stream->object.context->queued_bytes <= CONTEXT_LIMIT_BYTES))
         return;
     /* Waiting for a quarter of the queue leaves it busy while this thread wakes and refills it. */
-    hd_command *command = NULL;
     size_t passed = 0;
     HD_FOR_LIST (link, &stream->commands) {
-        command = HD_CONTAINER(link, hd_command, stream_link);
-        if ((passed += command->bytes + command->staged_bytes) >= QUEUE_LIMIT_BYTES / 4)
-            break;
+        hd_command *command = HD_CONTAINER(link, hd_command, stream_link);
+        if ((passed += command->bytes + command->staged_bytes) >= stream->queued_bytes / 4) {
+            hd_command_wait(command);
+            return;
+        }
     }
-    hd_command_wait(command);
 }
 
 CUresult hd_stream_submit(hd_stream *stream, const hd_work *work)

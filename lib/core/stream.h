@@ -57,6 +57,9 @@ CUresult hd_stream_submit(hd_stream *stream, const hd_work *work);
 /* Queues a command that waits for hd_command_go, and ignores capture. Never unlocks. */
 CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **command);
 
+/* Accounts for memory that one of its commands takes, or with a negative size gives back. */
+void hd_stream_account(hd_stream *stream, ptrdiff_t size);
+
 /* Holds back a thread that queues faster than the stream runs. May unlock. */
 void hd_stream_throttle(hd_stream *stream);
 

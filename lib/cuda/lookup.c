@@ -53,12 +53,13 @@ static CUdriverProcAddressQueryResult find(const char *name, int version, entry_
     return *function ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
 }
 
-/* Bindings built for later releases ask for all their names up front, with versions above ours,
- * and stop at any error. So such a version is answered like any other. */
+/* Bindings built for later minor releases ask for all their names up front, with versions above
+ * ours. So only a later major version is refused. */
 HD_OLDER(cuGetProcAddress_v2, const char *symbol, void **address, int version, cuuint64_t flags,
          CUdriverProcAddressQueryResult *status)
 {
     HD_REQUIRE(symbol && address && flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
+    HD_REQUIRE(version / 1000 <= CUDA_VERSION / 1000);
     entry_function function = NULL;
     CUdriverProcAddressQueryResult result = find(symbol, version, &function);
     if (flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)

@@ -187,11 +187,15 @@ START_TEST(ten_thousand_streams_run_at_once)
 }
 END_TEST
 
-enum { MANY_LAUNCHES = 1000000, MOST_QUEUED = 40000 };
+static const struct {
+    uint32_t streams, launches, most_queued;
+} floods[] = {{1, 1000000, 40000}, {100, 200000, 160000}};
 
 static struct {
     CUcontext context;
     CUfunction count;
+    CUstream streams[100];
+    size_t kind;
     _Atomic uint32_t *done, *gate, queued;
 } flood;
 
@@ -205,9 +209,10 @@ static void flood_or_watch(size_t index)
         *flood.gate = 1;
         return;
     }
-    while (flood.queued < MANY_LAUNCHES) {
-        QUIETLY(run(flood.count, NULL, ADDRESS(flood.done), 0));
-        if (++flood.queued - *flood.done > MOST_QUEUED)
+    while (flood.queued < floods[flood.kind].launches) {
+        CUstream stream = flood.streams[flood.queued % floods[flood.kind].streams];
+        QUIETLY(run(flood.count, stream, ADDRESS(flood.done), 0));
+        if (++flood.queued - *flood.done > floods[flood.kind].most_queued)
             ck_abort_msg("the queue grew without bound");
     }
 }
@@ -218,9 +223,14 @@ START_TEST(a_million_launches_meet_back_pressure)
     flood.context = where.context;
     flood.count = kernel_of(where, "count_threads");
     flood.done = new_words(1);
-    flood.gate = hold(NULL);
-    run_threads(2, flood_or_watch);
-    ck_assert_uint_eq(read_word(ADDRESS(flood.done)), MANY_LAUNCHES);
+    for (size_t i = 0; i < HD_COUNT(flood.streams); i++)
+        flood.streams[i] = new_stream(0);
+    for (; flood.kind < HD_COUNT(floods); flood.kind++) {
+        flood.queued = *flood.done = 0;
+        flood.gate = hold(NULL);
+        run_threads(2, flood_or_watch);
+        ck_assert_uint_eq(read_word(ADDRESS(flood.done)), floods[flood.kind].launches);
+    }
 }
 END_TEST
 

@@ -187,6 +187,8 @@ Suite *hd_test_suite(void)
 {
     const char *source = getenv("HEDDLE_TEST_SOURCE");
     snprintf(path, sizeof path, "%s/tests/driver/kernels.ptx", source ? source : ".");
+    /* A compiler at work in the background would blur the counts of threads and memory. */
+    setenv("HEDDLE_JIT", "never", 0);
     Suite *suite = suite_create("driver");
     add_device_tests(suite);
     add_context_tests(suite);
