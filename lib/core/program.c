@@ -2,12 +2,14 @@
 #include "core/module.h"
 
 #include "core/native.h"
+#include "ptx/limits.h"
 #include "util/alloc.h"
 
 #include <elf.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Zeros after a file, so that a reader of a truncated header stays inside the buffer. */
 enum { FILE_PADDING = 64 };
@@ -68,6 +70,12 @@ CUresult hd_program_from_image(const void *image, size_t size, uint32_t architec
 CUresult hd_image_read_file(const char *path, hd_text *image, hd_text *log)
 {
     static const char zeros[FILE_PADDING];
+    struct stat file;
+    if (stat(path, &file) == 0 && (file.st_size > HD_PTX_MAX_TEXT_BYTES || S_ISCHR(file.st_mode))) {
+        hd_text_printf(log, "%s is not a file of at most %d MiB\n", path,
+                       HD_PTX_MAX_TEXT_BYTES >> 20);
+        return CUDA_ERROR_INVALID_IMAGE;
+    }
     bool read = hd_text_read_file(image, path);
     int error = errno;
     hd_text_append(image, zeros, sizeof zeros);

@@ -152,6 +152,7 @@ START_TEST(entry_points_are_found_by_version)
     CUdriverProcAddressQueryResult result;
     OK(cuGetProcAddress("cuMemAllocAsync", &found, 11010, 0, &result));
     ck_assert(!found && result == CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT);
+    FAILS(cuGetProcAddress("cuInit", &found, 14000, 0, &result), INVALID_VALUE);
     OK(cuGetProcAddress("cuNothing", &found, 13000, 0, &result));
     ck_assert(!found && result == CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
 }

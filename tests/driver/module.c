@@ -60,6 +60,7 @@ START_TEST(bad_images_are_explained)
     ck_assert_uint_eq((uintptr_t)values[1], strlen(log));
     ck_assert_str_eq(diverted_text(errors), "");
     FAILS(cuModuleLoad(&module, "/nonexistent.ptx"), FILE_NOT_FOUND);
+    FAILS(cuModuleLoad(&module, "/dev/zero"), INVALID_IMAGE);
     FAILS(cuModuleLoadData(&module, NULL), INVALID_VALUE);
     OK(cuModuleLoadData(&module, PTX_HEADER ".const .b8 all[65536];"));
     FAILS(cuModuleLoadData(&module, PTX_HEADER ".const .b8 all[65537];"), INVALID_PTX);
