@@ -54,7 +54,7 @@ struct hd_command {
 /* A command that is in no stream's order and waits for hd_command_go. `parent` is the command that
  * it is part of, such as a graph's launch, or null. Nothing but `unfinished` ties their lives. */
 CUresult hd_command_create(hd_context *context, hd_command *parent, const hd_work *work,
-                           hd_command **command);
+                           hd_command **created);
 
 /* Makes a command that has not been let go follow `before`, which may be null or have ended. A
  * command's first dependency cannot fail. */

@@ -47,7 +47,7 @@ struct heddle_context {
 
 extern const hd_object_type hd_context_type;
 
-CUresult hd_context_create(hd_device *device, uint32_t flags, hd_context **context);
+CUresult hd_context_create(hd_device *device, uint32_t flags, hd_context **created);
 
 /* Lets its work end, then closes everything that it owns. May unlock. */
 CUresult hd_context_destroy(hd_context *context);

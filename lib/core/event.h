@@ -14,7 +14,7 @@ typedef struct hd_event {
 
 extern const hd_object_type hd_event_type;
 
-CUresult hd_event_create(hd_context *context, uint32_t flags, hd_event **event);
+CUresult hd_event_create(hd_context *context, uint32_t flags, hd_event **created);
 
 /* These two go through capture where it applies. They may unlock. */
 CUresult hd_event_record(hd_event *event, hd_stream *stream, uint32_t flags);

@@ -36,13 +36,13 @@ extern const hd_object_type hd_library_type, hd_kernel_type;
 /* These two may unlock. */
 CUresult hd_program_load(const hd_load_request *request, uint32_t architecture,
                          hd_program **program, hd_text *log);
-CUresult hd_library_load(const hd_load_request *request, hd_library **library, hd_text *log);
+CUresult hd_library_load(const hd_load_request *request, hd_library **loaded, hd_text *log);
 
 /* These two may unlock, the first time in a context. A null context is the current one. */
 CUresult hd_library_module(hd_library *library, hd_context *context, hd_module **module);
 CUresult hd_kernel_function(hd_kernel *kernel, hd_context *context, hd_function **function);
 
-CUresult hd_library_kernel(hd_library *library, const char *name, hd_kernel **kernel);
+CUresult hd_library_kernel(hd_library *library, const char *name, hd_kernel **found);
 
 /* Null unless it has a managed variable of that name. */
 hd_allocation *hd_library_managed(const hd_library *library, const char *name);

@@ -46,8 +46,7 @@ CUresult hd_memory_allocate(hd_context *context, heddle_memory_kind kind, size_t
 
 /* The same in steps. `shape` gives size, kind and device, and either a heap or an address; it may
  * give flags, name, charged, freed and owner. `context` may be null. It is not listed yet. */
-CUresult hd_memory_create(hd_context *context, const hd_allocation *shape,
-                          hd_allocation **allocation);
+CUresult hd_memory_create(hd_context *context, const hd_allocation *shape, hd_allocation **created);
 
 /* Whether the program can see it. Graphs hide an allocation between its free and its next run. */
 void hd_memory_list(hd_allocation *allocation);

@@ -68,18 +68,18 @@ extern const hd_object_type hd_module_type, hd_function_type;
 /* These three need no lock. `size` is SIZE_MAX where it is not known. */
 CUresult hd_image_read_file(const char *path, hd_text *image, hd_text *log);
 CUresult hd_program_from_image(const void *image, size_t size, uint32_t architecture,
-                               hd_program **program, hd_text *log);
+                               hd_program **loaded, hd_text *log);
 CUresult hd_program_from_file(const char *path, uint32_t architecture, hd_program **program,
                               hd_text *log);
 
 /* Gives the program's variables storage in `context`. `library` may be null. May unlock. */
-CUresult hd_module_load(hd_context *context, hd_program *program, struct hd_library *library,
-                        hd_module **module);
+CUresult hd_module_load(hd_context *context, hd_program *program, hd_library *library,
+                        hd_module **loaded);
 
 /* Listed storage, with the variable's initial bytes and a reference for the caller. It is at
  * `address` if that is not null. `context` is null for what all contexts share. */
 CUresult hd_variable_place(hd_context *context, const hd_ptx_variable *variable, void *address,
-                           hd_allocation **storage);
+                           hd_allocation **placed);
 
 /* heddle_host.symbol_address. Takes the lock if it needs it. */
 heddle_status hd_module_symbol_address(hd_module *module, const char *name, uint64_t *address);
@@ -87,7 +87,7 @@ heddle_status hd_module_symbol_address(hd_module *module, const char *name, uint
 /* Null if the module does not define it. Needs no lock. */
 hd_symbol *hd_module_symbol(const hd_module *module, const char *name);
 
-CUresult hd_module_function(hd_module *module, const char *name, hd_function **function);
+CUresult hd_module_function(hd_module *module, const char *name, hd_function **found);
 
 /* Accepts a CUfunction of `context`, or a CUkernel, whose library it loads there. A null context
  * means any for the first, and the current one for the second. May unlock. */

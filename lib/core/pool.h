@@ -21,7 +21,7 @@ typedef struct hd_pool {
 
 extern const hd_object_type hd_pool_type;
 
-CUresult hd_pool_create(const CUmemPoolProps *properties, hd_pool **pool);
+CUresult hd_pool_create(const CUmemPoolProps *properties, hd_pool **created);
 
 /* The pool that a location starts with, and the one that is now chosen for it. */
 CUresult hd_pool_default(const CUmemLocation *location, CUmemAllocationType type, hd_pool **pool);

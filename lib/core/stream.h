@@ -36,7 +36,7 @@ static inline int32_t hd_clamp_priority(int32_t priority)
 }
 
 CUresult hd_stream_create(hd_context *context, uint32_t flags, int32_t priority,
-                          hd_stream **stream);
+                          hd_stream **created);
 
 /* Understands null, CU_STREAM_LEGACY and CU_STREAM_PER_THREAD, which need a current context. */
 CUresult hd_stream_find(CUstream handle, hd_stream **stream);
@@ -55,7 +55,7 @@ CUresult hd_stream_check(hd_stream *stream);
 CUresult hd_stream_submit(hd_stream *stream, const hd_work *work);
 
 /* Queues a command that waits for hd_command_go, and ignores capture. Never unlocks. */
-CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **command);
+CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **appended);
 
 /* Accounts for memory that one of its commands takes, or with a negative size gives back. */
 void hd_stream_account(hd_stream *stream, ptrdiff_t size);

@@ -28,7 +28,7 @@ static void fill_words(uint8_t *to, uint32_t pattern, size_t size)
     /* Only 16-bit elements can begin or end between words, and their pattern repeats. */
     size_t head = (uintptr_t)to % sizeof pattern, tail = (size - head) % sizeof pattern;
     memcpy(to, &pattern, head);
-    wmemset((wchar_t *)(void *)(to + head), (wchar_t)pattern, (size - head) / sizeof pattern);
+    wmemset((wchar_t *)(to + head), (wchar_t)pattern, (size - head) / sizeof pattern);
     memcpy(to + size - tail, &pattern, tail);
 }
 

@@ -36,9 +36,9 @@ CUresult hd_virtual_unreserve(uint8_t *address, size_t size);
 bool hd_is_reserved(const void *address);
 
 CUresult hd_physical_create(size_t size, const CUmemAllocationProp *properties,
-                            hd_physical **physical);
+                            hd_physical **created);
 CUresult hd_physical_export(const hd_physical *physical, int *fd);
-CUresult hd_physical_import(int fd, hd_physical **physical);
+CUresult hd_physical_import(int fd, hd_physical **imported);
 
 /* Null unless the program still holds that handle. */
 hd_physical *hd_physical_find(CUmemGenericAllocationHandle handle);

@@ -177,7 +177,8 @@ START_TEST(fills_keep_to_their_elements)
     OK(cuMemsetD2D8(ADDRESS(&words[5]), 8, 0x77, 3, 2));
     const uint32_t expected[] = {0x12340000, 0x12341234, 0x1234,     0,
                                  0xA1B2C3D4, 0x777777,   0xA1B2C3D4, 0x777777};
-    ck_assert_mem_eq((void *)words, expected, sizeof expected);
+    for (size_t i = 0; i < HD_COUNT(expected); i++)
+        ck_assert_uint_eq(words[i], expected[i]);
 }
 END_TEST
 

@@ -356,6 +356,35 @@ START_TEST(every_allocation_may_fail)
 }
 END_TEST
 
+static int64_t doomed_request;
+
+/* Starting the workers happens once in a process, so each failure there needs a new one. */
+static void start_with_a_failure(int socket)
+{
+    OK(cuInit(0));
+    hd_inject_failure(doomed_request, false);
+    CUresult status = tour_and_clean_up();
+    bool failed = hd_injected_failure_happened();
+    hd_inject_failure(-1, false);
+    ck_assert_msg(!status || (failed && status == CUDA_ERROR_OUT_OF_MEMORY),
+                  "failure %ld gave error %d", (long)doomed_request, status);
+    OK(tour_and_clean_up());
+    send_message(socket, &failed, sizeof failed, -1);
+}
+
+START_TEST(a_failure_at_first_use_is_not_final)
+{
+    setenv("HEDDLE_LOG", "off", 1);
+    setenv("HEDDLE_THREADS", "2", 1);
+    for (bool failed = true; failed; doomed_request++) {
+        partner other = start_partner(start_with_a_failure);
+        receive_message(other.socket, &failed, sizeof failed);
+        finish_partner(other);
+    }
+    ck_assert_int_gt(doomed_request, 40);
+}
+END_TEST
+
 static void use_the_driver(int socket)
 {
     (void)socket;
@@ -443,7 +472,7 @@ void add_safety_tests(Suite *suite)
     ADD_TESTS(suite, "safety", sixty_four_threads_keep_their_order,
               a_context_may_be_destroyed_under_other_threads, ten_thousand_streams_run_at_once,
               a_million_launches_meet_back_pressure, a_thousand_contexts_leave_nothing_behind,
-              every_allocation_may_fail, a_child_works_only_if_forked_before_first_use,
-              a_process_may_exit_while_kernels_run, a_timeout_ends_a_runaway_kernel,
-              destroying_a_context_ends_work_that_is_stuck);
+              every_allocation_may_fail, a_failure_at_first_use_is_not_final,
+              a_child_works_only_if_forked_before_first_use, a_process_may_exit_while_kernels_run,
+              a_timeout_ends_a_runaway_kernel, destroying_a_context_ends_work_that_is_stuck);
 }

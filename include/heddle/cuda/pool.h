@@ -128,7 +128,7 @@ CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool, void *handle,
                                             CUmemAllocationHandleType handle_type,
                                             unsigned long long flags);
 CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *share_data, CUdeviceptr address);
-CUresult cuMemPoolImportPointer(CUdeviceptr *ptr, CUmemoryPool pool,
+CUresult cuMemPoolImportPointer(CUdeviceptr *address, CUmemoryPool pool,
                                 CUmemPoolPtrExportData *share_data);
 
 #endif
