@@ -73,7 +73,7 @@ CUresult hd_program_from_file(const char *path, uint32_t architecture, hd_progra
                               hd_text *log);
 
 /* Gives the program's variables storage in `context`. `library` may be null. May unlock. */
-CUresult hd_module_load(hd_context *context, hd_program *program, hd_library *library,
+CUresult hd_module_load(hd_context *context, hd_program *program, struct hd_library *library,
                         hd_module **loaded);
 
 /* Listed storage, with the variable's initial bytes and a reference for the caller. It is at
