@@ -1,11 +1,16 @@
 /* libcudart.so.12, loaded beside libcudart.so.13. */
 #include "tests/runtime/support.h"
+#include "util/system.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
 
 static void *find_12(const char *name)
 {
-    void *library = dlopen("libcudart.so.12", RTLD_NOW);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/lib/heddle/libcudart.so.12", hd_install_prefix());
+    void *library = dlopen(path, RTLD_NOW);
     ck_assert_msg(library, "%s", dlerror());
     void *symbol = dlvsym(library, name, "libcudart.so.12");
     ck_assert_msg(symbol, "%s is missing", name);
