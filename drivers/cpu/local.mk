@@ -43,6 +43,7 @@ stage_lib_heddle_heddle_jit_SOURCES = drivers/cpu/protocol.c \
 	drivers/cpu/compiler/local_memory.c \
 	drivers/cpu/compiler/loops.c \
 	drivers/cpu/compiler/main.c \
+	drivers/cpu/compiler/pack_accesses.c \
 	drivers/cpu/compiler/passes.h \
 	drivers/cpu/compiler/pipeline.c \
 	drivers/cpu/compiler/plan.c \

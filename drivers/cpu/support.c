@@ -2,76 +2,91 @@
 #include "drivers/cpu/protocol.h"
 
 #include <cuda.h>
-#include <string.h>
+#include <float.h>
+#include <math.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 void hd_cpu_trap(hd_warp *warp, heddle_status status)
 {
     hd_warp_fault(warp, status, status == CUDA_ERROR_LAUNCH_FAILED ? "trap" : "the kernel faulted");
 }
 
-static uint64_t add_floats(hd_ir_combine kind, hd_ir_type type, uint64_t old, uint64_t value)
+typedef union word {
+    uint64_t bits;
+    uint32_t low;
+    float single;
+    double real;
+} word;
+
+ALWAYS_INLINE float flushed(float value)
 {
-    if (type == HD_IR_F64) {
-        double x, y;
-        memcpy(&x, &old, sizeof x);
-        memcpy(&y, &value, sizeof y);
-        x += y;
-        memcpy(&old, &x, sizeof x);
-        return old;
+    /* The empty statement keeps this a branch, which a chain of sums need not wait for. */
+    if (HD_UNLIKELY(fabsf(value) < FLT_MIN && value != 0)) {
+        __asm__("");
+        return copysignf(0, value);
     }
-    uint32_t words[2] = {(uint32_t)old, (uint32_t)value};
-    const uint32_t exponent = 0x7F800000, sign = 0x80000000;
-    bool flushes = kind == HD_IR_COMBINE_FADD_FLUSH;
-    float terms[2];
-    for (int i = 0; i < 2; i++)
-        if (HD_UNLIKELY(flushes && !(words[i] & exponent)))
-            words[i] &= sign;
-    memcpy(terms, words, sizeof terms);
-    terms[0] += terms[1];
-    memcpy(words, terms, sizeof words[0]);
-    return flushes && !(words[0] & exponent) ? words[0] & sign : words[0];
+    return value;
 }
 
-/* Applies the lanes in order to a copy, and publishes the outcome with one locked instruction. */
-static void apply_together(hd_jit_atomic *atomic, uint32_t lanes, hd_ir_combine kind,
-                           hd_ir_type type)
+/* What the lanes make of `start`, one after another. */
+ALWAYS_INLINE uint64_t combine_lanes(hd_jit_atomic *atomic, uint32_t lanes, hd_ir_combine kind,
+                                     hd_ir_type type, uint64_t start)
 {
-    void *address = (void *)(uintptr_t)atomic->addresses[__builtin_ctz(lanes)];
-    bool wide = hd_ir_bits(type) == 64;
-    uint64_t seen = wide ? __atomic_load_n((uint64_t *)address, __ATOMIC_RELAXED)
-                         : __atomic_load_n((uint32_t *)address, __ATOMIC_RELAXED);
-    for (;;) {
-        uint64_t before = seen, value = seen;
+    if (kind == HD_IR_COMBINE_FADD_FLUSH && type == HD_IR_F32) {
+        float sum = (word){start}.single;
         HD_FOR_LANES (lane, lanes) {
-            atomic->old[lane] = value;
-            if (kind == HD_IR_COMBINE_CAS)
-                value = value == atomic->expected[lane] ? atomic->values[lane] : value;
-            else if (hd_ir_is_float(type) && kind != HD_IR_COMBINE_EXCHANGE)
-                value = add_floats(kind, type, value, atomic->values[lane]);
-            else
-                value = hd_ir_evaluate_combine(kind, type, value, atomic->values[lane]);
+            atomic->old[lane] = (word){.single = sum}.low;
+            sum = flushed(flushed(sum) + flushed((word){atomic->values[lane]}.single));
         }
-        seen = wide ? __sync_val_compare_and_swap((uint64_t *)address, before, value)
-                    : __sync_val_compare_and_swap((uint32_t *)address, (uint32_t)before,
-                                                  (uint32_t)value);
-        if (seen == before)
-            return;
+        return (word){.single = sum}.low;
+    }
+    word value = {start};
+    HD_FOR_LANES (lane, lanes) {
+        atomic->old[lane] = value.bits;
+        if (kind == HD_IR_COMBINE_CAS)
+            value.bits = value.bits == atomic->expected[lane] ? atomic->values[lane] : value.bits;
+        else if (kind == HD_IR_COMBINE_ADD && type == HD_IR_F64)
+            value.real += (word){atomic->values[lane]}.real;
+        else
+            value.bits = hd_ir_evaluate_combine(kind, type, value.bits, atomic->values[lane]);
+    }
+    return value.bits;
+}
+
+/* Neighbours with one address work on a copy, and publish the outcome with one locked instruction.
+ */
+ALWAYS_INLINE void apply_in_runs(hd_jit_atomic *atomic, uint32_t mask, hd_ir_combine kind,
+                                 hd_ir_type type)
+{
+    bool wide = hd_ir_bits(type) == 64;
+    while (mask) {
+        uint64_t address = atomic->addresses[__builtin_ctz(mask)], before;
+        uint32_t run = 0;
+        for (; mask && atomic->addresses[__builtin_ctz(mask)] == address; mask &= mask - 1)
+            run |= mask & -mask;
+        void *place = (void *)(uintptr_t)address;
+        uint64_t seen = wide ? __atomic_load_n((uint64_t *)place, __ATOMIC_RELAXED)
+                             : __atomic_load_n((uint32_t *)place, __ATOMIC_RELAXED);
+        do {
+            before = seen;
+            uint64_t after = combine_lanes(atomic, run, kind, type, before);
+            seen = wide ? __sync_val_compare_and_swap((uint64_t *)place, before, after)
+                        : __sync_val_compare_and_swap((uint32_t *)place, (uint32_t)before,
+                                                      (uint32_t)after);
+        } while (seen != before);
     }
 }
 
 void hd_cpu_atomic(hd_jit_atomic *atomic, uint32_t mask, hd_ir_combine kind, hd_ir_type type)
 {
-    while (mask) {
-        uint32_t first = (uint32_t)__builtin_ctz(mask), run = 0;
-        uint64_t address = atomic->addresses[first];
-        if (hd_ir_bits(type) < 32) {
-            atomic->old[first] = hd_atomic_apply((void *)(uintptr_t)address, kind, type,
-                                                 atomic->values[first], atomic->expected[first]);
-            mask &= mask - 1;
-            continue;
-        }
-        for (; mask && atomic->addresses[__builtin_ctz(mask)] == address; mask &= mask - 1)
-            run |= mask & -mask;
-        apply_together(atomic, run, kind, type);
-    }
+    if (kind == HD_IR_COMBINE_FADD_FLUSH && type == HD_IR_F32)
+        apply_in_runs(atomic, mask, HD_IR_COMBINE_FADD_FLUSH,
+                      HD_IR_F32); /* the usual one, specialized */
+    else if (hd_ir_bits(type) >= 32)
+        apply_in_runs(atomic, mask, kind, type);
+    else
+        HD_FOR_LANES (lane, mask)
+            atomic->old[lane] = hd_atomic_apply((void *)(uintptr_t)atomic->addresses[lane], kind,
+                                                type, atomic->values[lane], atomic->expected[lane]);
 }

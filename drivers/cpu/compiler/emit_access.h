@@ -33,6 +33,7 @@ bool hd_is_all_readable(const hd_emitter *e, const hd_access *access, const hd_s
  * apart. Leaves the pointers to the caller. */
 bool hd_plan_spans(const hd_emitter *e, const hd_access *access, const hd_shape *address,
                    hd_spans *spans);
+bool hd_spans_are_possible(const hd_emitter *e, const hd_access *access, const hd_spans *spans);
 /* Whether the processor can move the spans under the current mask. */
 bool hd_spans_take_mask(const hd_emitter *e, const hd_access *access, const hd_spans *spans);
 /* With `full`, all lanes are known to be active. */

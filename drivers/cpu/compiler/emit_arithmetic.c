@@ -34,13 +34,25 @@ static hd_ref high_product(hd_emitter *e, bool is_signed, unsigned bits, hd_ref 
     return LLVMBuildTrunc(e->b, hd_binary_const(e, LLVMLShr, product, bits), LLVMTypeOf(x), "");
 }
 
-/* x86 has no vector division of integers. Doubles give the exact quotient of 32-bit numbers. */
+/* x86 has no vector division of integers. Doubles give the exact quotient of 32-bit numbers. For
+ * one divisor, its reciprocal does too, once the dividend is moved half a step off the multiples.
+ */
 static hd_ref vector_quotient(hd_emitter *e, bool is_signed, hd_ref x, hd_ref y)
 {
-    LLVMTypeRef doubles = hd_vector_type(HD_IR_F64);
     LLVMOpcode to_double = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    hd_ref quotient = hd_binary(e, LLVMFDiv, LLVMBuildCast(e->b, to_double, x, doubles, ""),
-                                LLVMBuildCast(e->b, to_double, y, doubles, ""));
+    hd_ref dividend = LLVMBuildCast(e->b, to_double, x, hd_vector_type(HD_IR_F64), "");
+    hd_ref divisor = LLVMBuildCast(e->b, to_double, y, hd_type_like(y, LLVMDoubleType()), ""),
+           quotient;
+    if (hd_is_vector(y)) {
+        quotient = hd_binary(e, LLVMFDiv, dividend, divisor);
+    } else {
+        hd_ref half = float_constant(dividend, 0.5);
+        if (is_signed)
+            half = hd_intrinsic(e, "llvm.copysign", (hd_ref[]){half, dividend}, 2);
+        hd_ref reciprocal = hd_binary(e, LLVMFDiv, float_constant(divisor, 1), divisor);
+        quotient = hd_binary(e, LLVMFMul, hd_binary(e, LLVMFAdd, dividend, half),
+                             hd_splat(e, reciprocal, HD_WARP_SIZE));
+    }
     return LLVMBuildCast(e->b, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, LLVMTypeOf(x), "");
 }
 
@@ -58,24 +70,28 @@ static hd_ref quotient_by_lane(hd_emitter *e, LLVMOpcode op, hd_ref x, hd_ref y)
     return hd_load(e, LLVMTypeOf(x), dividends);
 }
 
+/* A vector may be divided by a scalar. */
 static hd_ref divide(hd_emitter *e, hd_ir_op op, unsigned bits, hd_ref x, hd_ref y)
 {
-    bool is_signed = op == HD_IR_SDIV || op == HD_IR_SREM;
-    LLVMTypeRef type = LLVMTypeOf(x);
-    if (!LLVMIsConstant(y))
+    bool is_signed = op == HD_IR_SDIV || op == HD_IR_SREM, constant = LLVMIsConstant(y);
+    if (!constant)
         y = LLVMBuildFreeze(e->b, y, "");
     hd_ref by_zero = hd_compare_const(e, LLVMIntEQ, y, 0);
     hd_ref negates = is_signed ? hd_compare_const(e, LLVMIntEQ, y, UINT64_MAX)
                                : LLVMConstNull(LLVMTypeOf(by_zero));
-    hd_ref safe = hd_select(e, hd_binary(e, LLVMOr, by_zero, negates), hd_constant(type, 1), y);
+    hd_ref safe =
+        hd_select(e, hd_binary(e, LLVMOr, by_zero, negates), hd_constant(LLVMTypeOf(y), 1), y);
     LLVMOpcode division = is_signed ? LLVMSDiv : LLVMUDiv;
-    hd_ref quotient = !hd_is_vector(x) || LLVMIsConstant(y) ? hd_binary(e, division, x, safe)
-                      : bits == 64                          ? quotient_by_lane(e, division, x, safe)
+    hd_ref quotient = !hd_is_vector(x) || (constant && hd_is_vector(y))
+                          ? hd_binary(e, division, x, safe)
+                      : bits == 64 ? quotient_by_lane(e, division, x, safe)
                                    : vector_quotient(e, is_signed, x, safe);
     quotient = hd_select(e, negates, LLVMBuildNeg(e->b, x, ""), quotient);
-    if (op == HD_IR_UREM || op == HD_IR_SREM)
-        return hd_binary(e, LLVMSub, x, hd_binary(e, LLVMMul, quotient, y));
-    return hd_select(e, by_zero, hd_constant(type, UINT64_MAX), quotient);
+    if (op == HD_IR_UDIV || op == HD_IR_SDIV)
+        return hd_select(e, by_zero, hd_constant(LLVMTypeOf(x), UINT64_MAX), quotient);
+    if (hd_is_vector(x) != hd_is_vector(y))
+        y = hd_splat(e, y, HD_WARP_SIZE);
+    return hd_binary(e, LLVMSub, x, hd_binary(e, LLVMMul, quotient, y));
 }
 
 static hd_ref shift(hd_emitter *e, hd_ir_op op, unsigned bits, hd_ref x, hd_ref count)
@@ -301,6 +317,14 @@ static hd_ref wrapped_lanes_of_result(hd_emitter *e, const hd_ir_inst *inst)
     return hd_wrapped_lanes(e, hd_shape_of(e, in[0])->wraps ? in[0] : in[1]);
 }
 
+static bool divides_by_one_number(const hd_emitter *e, const hd_ir_inst *inst)
+{
+    if (inst->op < HD_IR_UDIV || inst->op > HD_IR_SREM || inst->type == HD_IR_I64)
+        return false;
+    const hd_shape *divisor = hd_shape_of(e, inst->operands[1]);
+    return hd_shape_is_uniform(divisor) && !hd_shape_is_constant(divisor);
+}
+
 void hd_emit_pure(hd_emitter *e, const hd_ir_inst *inst)
 {
     const hd_shape *shape = hd_shape_of(e, inst);
@@ -324,6 +348,8 @@ void hd_emit_pure(hd_emitter *e, const hd_ir_inst *inst)
     } else {
         for (uint32_t i = 0; i < inst->operand_count; i++)
             in[i] = hd_vector_of(e, inst->operands[i]);
+        if (divides_by_one_number(e, inst))
+            in[1] = hd_base_at(e, inst->operands[1], 0);
         value.parts[0] = hd_operation(e, inst->op, inst->type, inst->imm, in);
     }
     hd_define(e, inst, value);

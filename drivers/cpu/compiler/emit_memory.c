@@ -74,11 +74,11 @@ static void store_uniform(hd_emitter *e, const hd_access *access)
     in_one_piece(access, hd_store(e, data, hd_pointer_at(e, access->inst, 0)));
 }
 
-static hd_spans consecutive_spans(const hd_access *access, uint32_t group)
+static hd_spans evenly_spaced(uint32_t stride, uint32_t group)
 {
     hd_spans spans = {.group = group};
     for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
-        spans.offsets[lane] = lane % group * access->size * access->count;
+        spans.offsets[lane] = lane % group * stride;
     return spans;
 }
 
@@ -87,7 +87,7 @@ static void move_by_lane(hd_emitter *e, const hd_access *access, const hd_addres
     uint32_t lane_bytes = access->size * access->count;
     LLVMTypeRef index_type = LLVMGetElementType(LLVMTypeOf(addresses->indices));
     hd_ref indices = hd_scratch(e, 0, sizeof(hd_lanes));
-    hd_spans buffer = consecutive_spans(access, HD_WARP_SIZE);
+    hd_spans buffer = evenly_spaced(lane_bytes, HD_WARP_SIZE);
     buffer.pointers[0] = hd_scratch(e, sizeof(hd_lanes), HD_WARP_SIZE * lane_bytes + 64);
     buffer.readable = true;
     hd_store(e, addresses->indices, indices);
@@ -106,20 +106,23 @@ static void move_by_lane(hd_emitter *e, const hd_access *access, const hd_addres
         hd_emit_spans(e, access, &buffer, true);
 }
 
+static hd_ref gather(hd_emitter *e, LLVMTypeRef type, hd_ref pointers)
+{
+    hd_ref arguments[] = {pointers, hd_word(1), hd_mask_to_lanes(e, e->mask), LLVMConstNull(type)};
+    return hd_intrinsic_of(e, "llvm.masked.gather", (LLVMTypeRef[]){type, LLVMTypeOf(pointers)}, 2,
+                           arguments, 4);
+}
+
 static void gather_or_scatter(hd_emitter *e, const hd_access *access, const hd_addresses *addresses)
 {
     LLVMTypeRef type = hd_vector_type(access->type);
-    hd_ref pointers = hd_address_at_index(e, addresses, addresses->indices),
-           lanes = hd_mask_to_lanes(e, e->mask);
-    LLVMTypeRef overloads[] = {type, LLVMTypeOf(pointers)};
+    hd_ref pointers = hd_address_at_index(e, addresses, addresses->indices);
     if (access->stores)
-        hd_intrinsic_of(e, "llvm.masked.scatter", overloads, 2,
-                        (hd_ref[]){access->values[0], pointers, hd_word(1), lanes}, 4);
+        hd_intrinsic_of(
+            e, "llvm.masked.scatter", (LLVMTypeRef[]){type, LLVMTypeOf(pointers)}, 2,
+            (hd_ref[]){access->values[0], pointers, hd_word(1), hd_mask_to_lanes(e, e->mask)}, 4);
     else
-        hd_write_slot(e, access->values[0],
-                      hd_intrinsic_of(e, "llvm.masked.gather", overloads, 2,
-                                      (hd_ref[]){pointers, hd_word(1), lanes, LLVMConstNull(type)},
-                                      4));
+        hd_write_slot(e, access->values[0], gather(e, type, pointers));
 }
 
 static void move_scattered(hd_emitter *e, const hd_access *access, const hd_addresses *addresses)
@@ -291,19 +294,21 @@ static void move_varying(hd_emitter *e, const hd_access *access)
     hd_addresses addresses = hd_addresses_of(e, access->inst);
     uint32_t row = e->plan->shape.block[0], lane_bytes = access->size * access->count;
     hd_conditional otherwise;
-    bool tested = lane_bytes % addresses.scale == 0;
+    /* Consecutive indices may pick a field from each of a row of structures. */
+    uint64_t stride = HD_MAX(lane_bytes, addresses.scale);
+    hd_spans spans = evenly_spaced((uint32_t)stride, row == 8 || row == 16 ? row : HD_WARP_SIZE);
+    bool tested = stride % addresses.scale == 0 && hd_spans_are_possible(e, access, &spans);
     if (tested) {
-        hd_spans spans = consecutive_spans(access, row == 8 || row == 16 ? row : HD_WARP_SIZE);
         hd_ref fit =
-            indices_rise(e, &addresses, spans.group, lane_bytes / addresses.scale, spans.pointers);
+            indices_rise(e, &addresses, spans.group, stride / addresses.scale, spans.pointers);
         for (uint32_t i = 0; i < HD_WARP_SIZE / spans.group; i++)
             spans.pointers[i] = hd_address_at_index(e, &addresses, spans.pointers[i]);
         try_spans(e, access, &spans, fit, HD_EVEN, &otherwise);
     }
     if (access->stores)
         move_scattered(e, access, &addresses);
-    else if (e->target->avx512 && lane_bytes == 4 && access->count == 1 && tested &&
-             LLVMTypeOf(addresses.indices) == hd_vector_type(HD_IR_I32))
+    else if (e->target->avx512 && lane_bytes == 4 && access->count == 1 &&
+             4 % addresses.scale == 0 && LLVMTypeOf(addresses.indices) == hd_vector_type(HD_IR_I32))
         load_nearby_or_scattered(e, access, &addresses);
     else
         load_same_or_scattered(e, access, &addresses);

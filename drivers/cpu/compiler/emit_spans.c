@@ -77,6 +77,11 @@ static uint32_t cost_of(const hd_emitter *e, const hd_access *access, const hd_s
     return cost;
 }
 
+bool hd_spans_are_possible(const hd_emitter *e, const hd_access *access, const hd_spans *spans)
+{
+    return cost_of(e, access, spans) != 0;
+}
+
 /* Shared memory has margins, which cover any lane that is near an active one. */
 bool hd_is_all_readable(const hd_emitter *e, const hd_access *access, const hd_shape *address)
 {

@@ -24,6 +24,8 @@ bool hd_jit_simplify(hd_ir_function *function);
 bool hd_jit_tidy_graph(hd_ir_function *function);
 /* Makes signed divisions and shifts unsigned where their operands cannot be negative. */
 void hd_jit_drop_signs(hd_ir_function *function, const hd_jit_shape *shape);
+/* Turns accesses to several small values into accesses to one word. */
+void hd_jit_pack_accesses(hd_ir_function *function);
 /* Turns local accesses into global ones. Afterwards LOCAL_BASE is the warp's local memory. */
 void hd_jit_place_local_memory(hd_ir_program *program, const hd_jit_shape *shape);
 /* Gives each loop an entry block and a latch of its own, and a HOLD to each value used after it. */

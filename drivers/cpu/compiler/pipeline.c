@@ -35,6 +35,7 @@ static const pass pipeline[] = {
     {"ssa", .on_function = hd_ir_to_ssa},
     {"optimize", .on_function = optimize},
     {"signs", .on_function_for_shape = hd_jit_drop_signs},
+    {"pack", .on_function = hd_jit_pack_accesses},
     {"local-memory", .on_program = hd_jit_place_local_memory},
     {"optimize", .on_function = optimize},
     {"loops", .on_function = hd_jit_canonicalize_loops},
