@@ -161,6 +161,23 @@ CASE(exited_threads)
     REQUIRE(out.at(0) == 110 && out.at(63) == -1);
 }
 
+__global__ void uneven_strides(int *out, unsigned count)
+{
+    for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
+        __syncthreads();
+        int first = __shfl_sync(FULL, i, 0);
+        if (i % 2)
+            out[i] = first;
+    }
+}
+
+CASE(threads_that_run_out_of_work)
+{
+    Device<int> out(100);
+    uneven_strides<<<1, 64>>>(out, 100);
+    REQUIRE(out.at(99) == 96);
+}
+
 __global__ void halves_exchange(int *out)
 {
     __shared__ int tile[32];

@@ -48,7 +48,7 @@ expect "--kernel profiles only what matches" '[.launches[].kernel]' '["void tile
 
 # Instructions issued in a hundred cycles, for 1, 2, 4, 8, 16 and 32 warps.
 throughput='[.launches[] | .stalls.issuing / .cycles * 100 | round]'
-profile latency --alu-latency 16 --memory-latency 400
+profile latency --alu-latency 16 --memory-latency 400 --sector-cycles 1
 expect "throughput rises with warps until 16 hide a latency of 16" \
     "${throughput}[:6] | [.[0] == 6, .[1] == 13, .[2] == 25, .[3] == 50, .[4] > 98, .[5] > 98] | all" true
 expect "32 warps cannot hide memory's" "${throughput}[6:] | . == sort and .[5] > 15 and .[5] < 25" true

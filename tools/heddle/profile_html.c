@@ -10,48 +10,54 @@
 enum { LINES_SHOWN = 5, KERNELS_OPEN = 5, CONTEXT_LINES = 2 };
 
 static const char *const style[] = {
-    ":root{color-scheme:light "
-    "dark;--page:#f6f7f9;--card:#fff;--text:#1c2330;--soft:#5b6575;--rule:#dfe3ea;",
-    "--hot:232,89,42;--blue:#2f66c8;--green:#1d7a5c}",
-    "@media(prefers-color-scheme:dark){:root{--page:#14171c;--card:#1d222a;--text:#e4e8ee;--soft:#"
-    "9aa5b4;",
-    "--rule:#333b47;--hot:200,72,30;--blue:#4678d2}}",
-    "*{box-sizing:border-box}",
-    "body{margin:0 "
-    "auto;max-width:1200px;padding:20px;background:var(--page);color:var(--text);font:14px/1.45 "
-    "system-ui,sans-serif}",
-    "h1{font-size:21px;margin:0;overflow-wrap:anywhere}h2{font-size:15px;margin:0 0 8px}",
-    "h3{font-size:12px;margin:12px 0 4px;color:var(--soft);font-weight:600;overflow-wrap:anywhere}",
-    "code,.source{font:12.5px/1.5 ui-monospace,monospace}h1 "
-    "code{font-size:17px;font-weight:400}a{color:var(--blue)}",
-    "section,details{background:var(--card);border:1px solid "
-    "var(--rule);border-radius:8px;padding:14px 16px;margin:12px 0}",
-    "summary{cursor:pointer;font-size:15px;font-weight:600;overflow-wrap:anywhere}",
-    ".note,summary span{color:var(--soft);font-weight:400;font-size:13px;margin:4px 0}",
-    ".scroll{overflow-x:auto}table{border-collapse:collapse;width:100%}td,th{padding:0 "
-    "8px;text-align:left;vertical-align:top}",
-    "th{font:600 11px/2 system-ui,sans-serif;color:var(--soft);border-bottom:1px solid "
-    "var(--rule);white-space:nowrap}",
-    ".number{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}",
-    ".list td{padding:5px 8px;border-top:1px solid var(--rule)}.list code{overflow-wrap:anywhere}",
-    ".share{width:110px;background:linear-gradient(to left,rgba(var(--hot),.45) "
-    "var(--part),transparent 0) content-box}",
-    ".source tr{background:rgba(var(--hot),var(--heat,0))}.source tr:target{outline:2px solid "
-    "var(--blue)}",
-    ".source "
-    ".text{white-space:pre-wrap;overflow-wrap:anywhere;tab-size:4;width:100%;min-width:320px}.gap,."
-    "line{color:var(--soft)}",
-    ".advice{font:13px/1.4 system-ui,sans-serif;margin:2px 0}.advice b{font-weight:600}",
-    ".panels{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(280px,100%),1fr));gap:0 "
-    "28px}",
-    ".panels td{padding:1px 0}.panels .share{width:84px}",
-    "svg{font:11px system-ui,sans-serif}svg "
-    "text{fill:var(--soft)}.middle{text-anchor:middle}.end{text-anchor:end}",
-    ".timeline{min-width:760px;display:block}.curve{max-width:420px}.grid{stroke:var(--rule)}",
-    "polyline{fill:none;stroke:var(--blue);stroke-width:2}circle{fill:rgb(var(--hot));stroke:var(--"
-    "card);stroke-width:2}",
-    ".slice text{fill:#fff}.slice rect{fill:#6b7585;stroke:var(--card)}.kernel "
-    "rect{fill:var(--blue)}.transfer rect{fill:var(--green)}"};
+    ":root { color-scheme: light dark; --page: #f6f7f9; --card: #fff; --text: #1c2330;",
+    "  --soft: #5b6575; --rule: #dfe3ea; --hot: 232, 89, 42; --blue: #2f66c8; --green: #1d7a5c }",
+    "@media (prefers-color-scheme: dark) { :root { --page: #14171c; --card: #1d222a;",
+    "  --text: #e4e8ee; --soft: #9aa5b4; --rule: #333b47; --hot: 200, 72, 30; --blue: #5585dc } }",
+    "* { box-sizing: border-box }",
+    "body { margin: 0 auto; max-width: 1200px; padding: 20px; background: var(--page);",
+    "  color: var(--text); font: 14px/1.45 system-ui, sans-serif }",
+    "h1, h3, summary, .list code, .note, .text { overflow-wrap: anywhere }",
+    "h1 { font-size: 21px; margin: 0 }",
+    "h1 code { font-size: 17px; font-weight: 400 }",
+    "h2 { font-size: 15px; margin: 0 0 8px }",
+    "h3 { font-size: 12px; margin: 12px 0 4px; color: var(--soft); font-weight: 600 }",
+    "a { color: var(--blue) }",
+    "code, .source { font: 12.5px/1.5 ui-monospace, monospace }",
+    "section, details { background: var(--card); border: 1px solid var(--rule);",
+    "  border-radius: 8px; padding: 14px 16px; margin: 12px 0 }",
+    "summary { cursor: pointer; font-size: 15px; font-weight: 600 }",
+    ".note, summary span { color: var(--soft); font-weight: 400; font-size: 13px; margin: 4px 0 }",
+    ".advice { font: 13px/1.4 system-ui, sans-serif; margin: 2px 0 }",
+    ".scroll { overflow-x: auto }",
+    "table { border-collapse: collapse; width: 100% }",
+    "td, th { padding: 0 8px; text-align: left; vertical-align: top }",
+    "th { font: 600 11px/2 system-ui, sans-serif; color: var(--soft); white-space: nowrap;",
+    "  border-bottom: 1px solid var(--rule) }",
+    ".number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }",
+    ".list td { padding: 5px 8px; border-top: 1px solid var(--rule) }",
+    ".share { width: 84px; background: no-repeat content-box 100% 18px / var(--part) 3px",
+    "  linear-gradient(rgb(var(--hot)), rgb(var(--hot))); line-height: 21px }",
+    ".source tr { background: rgba(var(--hot), var(--heat, 0)) }",
+    ".source tr:target { outline: 2px solid var(--blue) }",
+    ".text { white-space: pre-wrap; tab-size: 4; width: 100%; min-width: 320px }",
+    ".gap, .line { color: var(--soft) }",
+    ".panels { display: grid; gap: 0 28px; font-size: 13px;",
+    "  grid-template-columns: repeat(auto-fit, minmax(min(280px, 100%), 1fr)) }",
+    ".panels td { padding: 0; line-height: 21px }",
+    "svg { font: 11px system-ui, sans-serif }",
+    "svg text { fill: var(--soft) }",
+    ".middle { text-anchor: middle }",
+    ".end { text-anchor: end }",
+    ".grid { stroke: var(--rule) }",
+    ".curve { max-width: 420px }",
+    ".curve polyline { fill: none; stroke: var(--blue); stroke-width: 2 }",
+    ".curve circle { fill: rgb(var(--hot)); stroke: var(--card); stroke-width: 2 }",
+    ".timeline { min-width: 760px; display: block }",
+    ".slice text { fill: #fff }",
+    ".slice rect { fill: #6b7585; stroke: var(--card) }",
+    ".kernel rect { fill: var(--blue) }",
+    ".transfer rect { fill: var(--green) }"};
 
 typedef struct column {
     const char *key, *title;
@@ -132,6 +138,7 @@ static void write_costliest(FILE *out, const json_t *report)
         fputs("<td>", out);
         write_link(out, json_object_get(report, "kernels"), line);
         write_element(out, "</td><td><code>", hd_line_text(line), "</code>");
+        write_element(out, " <span class=\"note\">in ", hd_text_of(line, "kernel"), "</span>");
         write_advice(out, json_object_get(line, "advice"));
         fputs("</td></tr>\n", out);
     }

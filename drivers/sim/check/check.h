@@ -21,6 +21,7 @@ typedef struct hd_check_site {
     /* Of an access, which moves `count` values of `type`. */
     uint8_t space, order, scope, combine, type, count, strength;
     bool is_flag;         /* a volatile or atomic read that a branch depends on */
+    bool is_merged;       /* the compiler has made one store of those in several branches */
     bool aligned_barrier; /* PTX requires every thread to be at this very instruction */
     const char *use;      /* what a value is needed for, as in "reaches a branch" */
     /* The last answer of whether a store comes after this barrier or meeting. */

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* What is known of a read from the way that its value is used. */
-enum { FEEDS_BRANCH = 1, FEEDS_ATOMIC = 2 };
+/* What is known of an access from the code around it. */
+enum { FEEDS_BRANCH = 1, FEEDS_ATOMIC = 2, MERGED = 4 };
 
 typedef struct instrumenter {
     hd_sim_kernel *kernel;
@@ -61,16 +61,43 @@ static void find_seeds(instrumenter *t, const hd_ir_inst *atomic)
             t->roles[inst->id] |= FEEDS_ATOMIC;
 }
 
+/* clang gives a merged store no line. nvcc gives it one of its lines, which then also shows in a
+ * branch that has ended. With no lines to go by, a store of a phi passes for merged unless one of
+ * its values was computed before the branches parted. */
+static bool is_merged(const instrumenter *t, const hd_ir_inst *store)
+{
+    const hd_sim_place place = hd_sim_place_of(t->kernel, store->location);
+    const hd_ir_block *fork = store->block->dominator;
+    const hd_ir_inst *value = store->operands[1];
+    while (value->op == HD_IR_BITCAST)
+        value = value->operands[0];
+    if (place.is_guess || value->op != HD_IR_PHI || value->block != store->block)
+        return place.is_guess;
+    bool shares_line = false, predates_fork = false;
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        const hd_ir_inst *source = value->operands[i];
+        shares_line |= hd_sim_place_of(t->kernel, source->location).line == place.line;
+        predates_fork |= source->op != HD_IR_CONST && source->block->index <= fork->index;
+    }
+    if (!place.file)
+        return !predates_fork;
+    return shares_line && hd_sim_place_of(t->kernel, fork->last->location).line != place.line;
+}
+
 static void find_roles(instrumenter *t, const hd_ir_function *function)
 {
     t->roles = HD_NEW_ARRAY(t->arena, uint8_t, function->inst_count);
     HD_IR_FOR_BLOCKS (block, function)
         for (uint32_t i = 0; i < block->last->operand_count; i++) /* a result may reach one too */
             trace_back(t, block->last->operands[i], FEEDS_BRANCH);
-    HD_IR_FOR_BLOCKS (block, function)
-        HD_IR_FOR_INSTS (inst, block)
+    HD_IR_FOR_BLOCKS (block, function) {
+        HD_IR_FOR_INSTS (inst, block) {
             if (inst->op == HD_IR_ATOMIC)
                 find_seeds(t, inst);
+            if ((inst->op == HD_IR_ATOMIC || inst->op == HD_IR_STORE) && is_merged(t, inst))
+                t->roles[inst->id] |= MERGED;
+        }
+    }
 }
 
 /* Probes. */
@@ -126,6 +153,7 @@ static hd_check_site *access_site(instrumenter *t, const hd_ir_inst *inst)
     site->order = inst->op == HD_IR_ATOMIC ? HD_MAX(inst->order, HD_IR_RELAXED) : inst->order;
     site->scope = (uint8_t)inst->modifier;
     site->strength = strength_of(t, inst);
+    site->is_merged = t->roles[inst->id] & MERGED;
     site->type = inst->op == HD_IR_LOAD ? inst->next->type : inst->operands[1]->type;
     site->count =
         (uint8_t)(inst->op == HD_IR_ATOMIC ? 1 : inst->result_count + inst->operand_count - 1);
@@ -198,7 +226,11 @@ static void watch_meeting(instrumenter *t, const hd_ir_inst *inst)
         known = hd_ir_emit(b, HD_IR_SHUFFLE, HD_IR_I32, 0, 3,
                            (hd_ir_inst *[]){members, known, inst->operands[2]});
         outcome[0] = inst->operands[2];
-        outcome[1] = t->shadows[inst->id] = hd_ir_not(b, known);
+        /* Partial warps often read beyond their mask on purpose, so only a named lane is missed. */
+        hd_ir_inst *named = hd_ir_binary(
+            b, HD_IR_LSHR, members, hd_ir_binary_const(b, HD_IR_AND, outcome[0], HD_WARP_SIZE - 1));
+        named = hd_whole_shadow(b, HD_IR_I32, hd_ir_convert(b, HD_IR_TRUNC, HD_IR_I1, named));
+        outcome[1] = t->shadows[inst->id] = hd_ir_binary(b, HD_IR_AND, hd_ir_not(b, known), named);
     } else if (inst->op != HD_IR_WARP_SYNC) {
         hd_ir_inst *unknown = hd_any_shadow(b, &t->shadows[inst->operands[1]->id], 1);
         unknown = hd_ir_emit(b, HD_IR_BALLOT, HD_IR_I32, 0, 2,

@@ -44,20 +44,32 @@ static bool is_written_after(const hd_sim_kernel *kernel, const hd_check_site *w
            fork.file == second->file && fork.line <= first->line && first->line < second->line;
 }
 
+/* Whether a thread that does the store has always done the wait in the same round of its loop. */
+static bool is_in_same_round(const hd_check_site *wait, const hd_check_site *store)
+{
+    const hd_ir_block *block = store->block;
+    if (!wait->block->loop || !hd_ir_loop_contains(wait->block->loop, block))
+        return false;
+    while (block->index > wait->block->index)
+        block = block->dominator;
+    return block == wait->block;
+}
+
 /* Threads that exit count as having arrived, and returning early is a common way to write a kernel.
  * So a thread is at fault only if it went past the wait and did more. */
 static bool went_past(const hd_sim_warp *warp, uint32_t lane, const hd_check_site *wait)
 {
     const hd_check_site *store = hd_check_warp_of(warp)->last_store[lane];
     /* A store that the compiler has merged may be the early return's own. */
-    if (!store || store->site.place.is_guess || store->block->function != wait->block->function ||
+    if (!store || store->is_merged || store->block->function != wait->block->function ||
         store->block == wait->block)
         return false;
     hd_check_site *memo = (hd_check_site *)wait;
     if (memo->compared != store) {
         memo->compared = store;
-        memo->comes_after = reaches(wait->block, store->block) ||
-                            is_written_after(warp->block->grid->kernel, wait, store);
+        memo->comes_after = !is_in_same_round(wait, store) &&
+                            (reaches(wait->block, store->block) ||
+                             is_written_after(warp->block->grid->kernel, wait, store));
     }
     return memo->comes_after;
 }
@@ -80,6 +92,9 @@ static void set_waiting(hd_sim_warp *warp, const hd_check_site *site, uint32_t m
     state->waiting |= mask;
     HD_FOR_LANES (lane, mask)
         state->waits_at[lane] = site;
+    /* Only what it does from here on can show that it went past a later wait. */
+    HD_FOR_LANES (lane, site->op == HD_IR_BARRIER ? mask : 0)
+        state->last_store[lane] = NULL;
 }
 
 static bool same_line(const hd_sim_place *a, const hd_sim_place *b)
@@ -247,7 +262,7 @@ void hd_check_after_meeting(hd_sim_warp *warp, const hd_sim_site *site, const hd
         if (!call->operands[1][lane])
             continue;
         /* The uninitialized value is the source's, unless that lane took no part. */
-        const bool came = (state->members[lane] & warp->warp->live) >> source & 1;
+        const bool came = warp->warp->live >> source & 1;
         state->origins[lane] =
             came ? state->origins[source]
                  : (hd_origin){.site = (const hd_check_site *)site, .address = source};

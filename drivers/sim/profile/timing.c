@@ -167,8 +167,9 @@ static void issue(hd_timing *timing, timed_sm *sm, uint32_t index)
 
     uint64_t done = sm->now;
     if (warp->unit == HD_UNIT_SHARED || warp->unit == HD_UNIT_MEMORY) {
-        done += (uint64_t)warp->cost *
-                (warp->unit == HD_UNIT_MEMORY ? hd_timing_parameters.sector_cycles : 1);
+        done += (uint64_t)warp->cost * (warp->unit == HD_UNIT_MEMORY
+                                            ? hd_timing_parameters.sector_cycles
+                                            : hd_timing_parameters.bank_cycles);
         sm->unit_free_at[warp->unit] = done;
         sm->unit_user[warp->unit] = warp->instruction;
     }
