@@ -7,8 +7,13 @@
 #include <sched.h>
 
 /* Sleeping and waking cost more than a small kernel, so a thread first watches for a while. It
- * keeps offering its core, and gives up sooner if the workers want every core. */
-enum { WATCH_FREE_CORE_NS = 200000, WATCH_BUSY_CORE_NS = 15000, PAUSES_PER_YIELD = 32 };
+ * spins only briefly and only on a core that no worker wants; after that it keeps offering its
+ * core. */
+enum { SPIN_NS = 4000, WATCH_NS = 150000 };
+
+/* On a crowded machine each offer is taken for a whole time slice, and a sleeper would be woken
+ * sooner. So a thread that has been kept off its core for long stops offering it for a while. */
+enum { SLOW_YIELD_NS = 500000, ABSTINENCE_NS = 50000000 };
 
 enum { WATCHING, SLEEPING, RELEASED };
 
@@ -31,17 +36,21 @@ static bool watch(hd_waiter *waiter)
 {
     if (waiter->state == RELEASED)
         return true;
-    bool core_is_free = hd_launches_leave_a_core();
-    uint64_t end = hd_now_ns() + (core_is_free ? WATCH_FREE_CORE_NS : WATCH_BUSY_CORE_NS);
-    do {
-        for (int i = 0; i < (core_is_free ? PAUSES_PER_YIELD : 1); i++) {
-            if (waiter->state == RELEASED)
-                return true;
-            relax();
-        }
+    static _Thread_local uint64_t no_yield_before;
+    uint64_t start = hd_now_ns(), now = start;
+    for (uint64_t end = hd_launches_leave_a_core() ? start + SPIN_NS : 0; now < end;
+         now = hd_now_ns()) {
+        if (waiter->state == RELEASED)
+            return true;
+        relax();
+    }
+    while (waiter->state != RELEASED && now >= no_yield_before && now < start + WATCH_NS) {
+        uint64_t before = now;
         sched_yield();
-    } while (hd_now_ns() < end);
-    return false;
+        if ((now = hd_now_ns()) - before > SLOW_YIELD_NS)
+            no_yield_before = now + ABSTINENCE_NS;
+    }
+    return waiter->state == RELEASED;
 }
 
 static bool sleep_until(hd_waiter *waiter, uint64_t deadline_ns)

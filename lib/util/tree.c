@@ -1,6 +1,8 @@
 /* An AVL tree. Nodes with equal keys are ordered by address, so each has exactly one place. */
 #include "util/tree.h"
 
+enum { MAX_HEIGHT = 96 }; /* more than any tree that fits in memory */
+
 static int height(const hd_tree_node *node)
 {
     return node ? node->height : 0;
@@ -38,42 +40,58 @@ static hd_tree_node *balanced(hd_tree_node *node)
     return rotate(node, side);
 }
 
-static hd_tree_node *with(hd_tree_node *root, hd_tree_node *node)
+/* The links from the root down to some place. */
+typedef struct path {
+    hd_tree_node **links[MAX_HEIGHT];
+    int length;
+} path;
+
+/* Returns the link that holds `node`, or would. */
+static hd_tree_node **descend(path *above, hd_tree_node **link, const hd_tree_node *node)
 {
-    if (!root)
-        return node;
-    int side = side_of(node, root);
-    root->child[side] = with(root->child[side], node);
-    return balanced(root);
+    for (above->length = 0; *link && *link != node; link = &(*link)->child[side_of(node, *link)])
+        above->links[above->length++] = link;
+    return link;
 }
 
-static hd_tree_node *without(hd_tree_node *root, hd_tree_node *node)
+/* Stops at the first subtree whose height is as before, which on average is after a few steps. */
+static void rebalance(path *above)
 {
-    if (root != node) {
-        int side = side_of(node, root);
-        root->child[side] = without(root->child[side], node);
-        return balanced(root);
+    while (above->length) {
+        hd_tree_node **link = above->links[--above->length];
+        int before = (*link)->height;
+        if ((*link = balanced(*link))->height == before)
+            return;
     }
-    hd_tree_node *heir = node->child[1];
-    if (!heir)
-        return node->child[0];
-    while (heir->child[0])
-        heir = heir->child[0];
-    hd_tree_node *rest = without(node->child[1], heir);
-    heir->child[0] = node->child[0];
-    heir->child[1] = rest;
-    return balanced(heir);
 }
 
 void hd_tree_insert(hd_tree *tree, hd_tree_node *node)
 {
+    path above;
     *node = (hd_tree_node){.key = node->key, .height = 1};
-    tree->root = with(tree->root, node);
+    *descend(&above, &tree->root, node) = node;
+    rebalance(&above);
 }
 
 void hd_tree_remove(hd_tree *tree, hd_tree_node *node)
 {
-    tree->root = without(tree->root, node);
+    path above;
+    hd_tree_node **place = descend(&above, &tree->root, node), **link = &node->child[1];
+    if (!*link) {
+        *place = node->child[0];
+        rebalance(&above);
+        return;
+    }
+    /* The next node in order leaves its own place and takes this one's. */
+    above.links[above.length++] = place;
+    int below = above.length;
+    for (; (*link)->child[0]; link = &(*link)->child[0])
+        above.links[above.length++] = link;
+    hd_tree_node *heir = *place = *link;
+    *link = heir->child[1];
+    *heir = (hd_tree_node){heir->key, {node->child[0], node->child[1]}, node->height};
+    above.links[below] = &heir->child[1];
+    rebalance(&above);
 }
 
 hd_tree_node *hd_tree_at_or_below(const hd_tree *tree, uint64_t key)

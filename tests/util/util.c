@@ -28,6 +28,15 @@ static uint32_t random_below(uint32_t limit)
     return (uint32_t)(state >> 33) % limit;
 }
 
+static int checked_height(const hd_tree_node *node)
+{
+    if (!node)
+        return 0;
+    int left = checked_height(node->child[0]), right = checked_height(node->child[1]);
+    EXPECT(abs(left - right) <= 1 && node->height == 1 + HD_MAX(left, right));
+    return node->height;
+}
+
 START_TEST(a_tree_finds_its_nearest_keys)
 {
     static hd_tree_node nodes[ITEMS];
@@ -41,6 +50,7 @@ START_TEST(a_tree_finds_its_nearest_keys)
         } else {
             hd_tree_remove(&tree, &nodes[chosen]);
         }
+        checked_height(tree.root);
         uint64_t below = 0, above = UINT64_MAX;
         for (int i = 0; i < ITEMS; i++) {
             if (present[i] && nodes[i].key <= key)
