@@ -53,6 +53,24 @@ check 'PTX goes into a fatbin' heddle-cc -fatbin wide.ptx
 run heddle inspect wide.fatbin
 check_match 'the fatbin holds the kernels' "$out" 'limited'
 
+cat >threads.cu <<'END'
+#include <omp.h>
+int main()
+{
+    int sum = 0;
+#pragma omp parallel num_threads(3) reduction(+ : sum)
+    sum += omp_get_thread_num();
+    return sum;
+}
+END
+run heddle-cc -c threads.cu -Xcompiler -fopenmp
+if [[ $err == *"'omp.h' file not found"* ]]; then
+    skip 'OpenMP works in an object that g++ links' "LLVM's OpenMP library is not installed"
+else
+    g++ -fopenmp threads.o -o threads -L"$stage/lib/heddle" -lcudart -Wl,-rpath,"$stage/lib/heddle"
+    check_status 'OpenMP works in an object that g++ links' 3 ./threads
+fi
+
 echo 'int cublasCreate_v2(void *); int main(void) { return cublasCreate_v2(0); }' >blas.c
 run heddle-cc blas.c -lcublas
 check_match 'a closed library is named' "$err" 'uses cuBLAS'

@@ -5,6 +5,7 @@
 #include "tools/heddle-cc/identity.h"
 #include "tools/heddle-cc/image.h"
 #include "tools/heddle-cc/object.h"
+#include "tools/heddle-cc/openmp.h"
 #include "tools/heddle-cc/process.h"
 #include "tools/heddle-cc/repair.h"
 #include "tools/heddle-cc/rewrite.h"
@@ -146,14 +147,19 @@ const char *hd_cc_compile_device(hd_cc_job *job)
     return ptx;
 }
 
-static void compile_linkable(hd_cc_job *job, const hd_cc_list *flags, const char *ptx)
+/* Makes the host object by way of assembly, for the edits that need it. */
+static void compile_and_assemble(hd_cc_job *job, const hd_cc_list *flags, const char *ptx)
 {
-    const char *assembly = intermediate(job, ".s");
+    const char *path = intermediate(job, ".s");
     hd_cc_list command = {0};
-    compile_side(job, false, flags, assembly);
-    if (!job->options->dry_run)
-        hd_cc_write_text(assembly, hd_cc_make_linkable(hd_cc_read(assembly), ptx));
-    HD_CC_ADD(&command, HD_CLANG, "-Wa,--no-warn", "-c", assembly, "-o", job->output);
+    compile_side(job, false, flags, path);
+    if (!job->options->dry_run) {
+        const char *assembly = hd_cc_bind_openmp(hd_cc_read(path));
+        if (job->options->separate_compilation)
+            assembly = hd_cc_make_linkable(assembly, ptx);
+        hd_cc_write_text(path, assembly);
+    }
+    HD_CC_ADD(&command, HD_CLANG, "-Wa,--no-warn", "-c", path, "-o", job->output);
     hd_cc_run_checked(&command);
 }
 
@@ -161,17 +167,19 @@ void hd_cc_compile_cuda(hd_cc_job *job)
 {
     const hd_cc_options *options = job->options;
     const char *ptx = hd_cc_compile_device(job), *image = intermediate(job, ".fatbin");
+    bool via_assembly =
+        options->separate_compilation || hd_cc_contains(&options->host_flags, "-fopenmp");
     hd_cc_list flags = {0};
+    if (!options->separate_compilation)
+        check_resolved(job, ptx);
     if (!options->dry_run)
         hd_cc_write_fatbin(image, ptx);
     HD_CC_ADD(&flags, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image,
-              options->separate_compilation ? "-S" : "-c");
-    if (options->separate_compilation) {
-        compile_linkable(job, &flags, ptx);
-    } else {
-        check_resolved(job, ptx);
+              via_assembly ? "-S" : "-c");
+    if (via_assembly)
+        compile_and_assemble(job, &flags, ptx);
+    else
         compile_side(job, false, &flags, job->output);
-    }
     if (!options->dry_run && hd_cc_is_file(job->output))
         hd_cc_register_first(job->output);
 }

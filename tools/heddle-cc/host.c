@@ -1,5 +1,6 @@
 /* The host's tools. As with nvcc, they compile C and C++ sources, and link. */
 #include "config.h"
+#include "tools/heddle-cc/openmp.h"
 #include "tools/heddle-cc/process.h"
 #include "tools/heddle-cc/steps.h"
 #include "tools/heddle-cc/toolkit.h"
@@ -94,14 +95,15 @@ static const char *substitute(const char *word)
     return hd_cc_closed_library(word) ? "" : NULL;
 }
 
-/* clang's OpenMP code needs LLVM's library, which serves gcc's too if it comes first. */
+/* LLVM's OpenMP library serves gcc's code too if it comes first, so a program has one thread pool.
+ */
 static void add_openmp(hd_cc_list *command, const hd_cc_options *options, const hd_cc_list *words)
 {
-    const char *folder = HD_CC_FORMAT("%s/../lib", hd_cc_folder_name(HD_CLANG));
-    const char *library = HD_CC_FORMAT("%s/libomp.so", folder);
-    if ((hd_cc_contains(&options->host_flags, "-fopenmp") || hd_cc_contains(words, "-lgomp")) &&
-        hd_cc_exists(library))
-        HD_CC_ADD(command, library, "-Xlinker", HD_CC_FORMAT("-rpath=%s", folder));
+    const char *library = hd_cc_openmp_library();
+    if (library && !options->relocatable_link &&
+        (hd_cc_contains(&options->host_flags, "-fopenmp") || hd_cc_contains(words, "-lgomp")))
+        HD_CC_ADD(command, "-Wl,--push-state,--no-as-needed", library, "-Wl,--pop-state",
+                  HD_CC_FORMAT("-Wl,-rpath=%s", hd_cc_folder_name(library)));
 }
 
 void hd_cc_link(const hd_cc_options *options, const hd_cc_list *words, const char *output)

@@ -129,7 +129,7 @@ void hd_cc_explain_failure(const char *messages)
         hd_cc_note("Thrust and CUB are in Debian's libthrust-dev and libcub-dev, and in "
                    "conda-forge's cccl");
     if (strstr(messages, "'omp.h' file not found") || strstr(messages, "`__kmpc_"))
-        hd_cc_note("OpenMP in a CUDA source needs -Xcompiler -fopenmp and LLVM's OpenMP library "
+        hd_cc_note("OpenMP in a CUDA source needs LLVM's OpenMP library "
                    "(Debian package libomp-%d-dev)",
                    HD_LLVM_MAJOR);
     if (strstr(messages, "[clone .device]"))

@@ -1,0 +1,57 @@
+#include "tools/heddle-cc/openmp.h"
+
+#include "config.h"
+#include "tools/heddle-cc/support.h"
+
+#include <string.h>
+
+const char *hd_cc_openmp_library(void)
+{
+    const char *path = HD_CC_FORMAT("%s/../lib/libomp.so.5", hd_cc_folder_name(HD_CLANG));
+    return hd_cc_exists(path) ? path : NULL;
+}
+
+static hd_cc_list called_functions(const char *assembly)
+{
+    hd_cc_list names = {0};
+    for (const char *end = assembly; (end = strstr(end, "@PLT")); end++) {
+        const char *start = end;
+        while (start > assembly && !strchr(" \t\n*", start[-1]))
+            start--;
+        const char *name = hd_cc_slice(start, end);
+        if (HD_CC_STARTS_ANY(name, "__kmpc_", "omp_") && !hd_cc_contains(&names, name) &&
+            !strstr(assembly, HD_CC_FORMAT("\n%s:", name)))
+            HD_CC_ADD(&names, name);
+    }
+    return names;
+}
+
+const char *hd_cc_bind_openmp(const char *assembly)
+{
+    /* With no constructs of its own, a file's omp_ calls belong to whichever library is linked. */
+    const char *library = hd_cc_openmp_library();
+    if (!library || !strstr(assembly, "\t__kmpc_"))
+        return assembly;
+    hd_cc_list names = called_functions(assembly);
+    hd_text text = {0};
+    hd_text_printf(&text,
+                   "%s\t.section .rodata\n.Lopenmp_path:\t.asciz \"%s\"\n"
+                   "\t.section .init_array.00100,\"aw\",@init_array\n\t.p2align 3\n"
+                   "\t.quad .Lopenmp_bind\n"
+                   "\t.text\n.Lopenmp_bind:\tpushq %%rbx\n\tleaq .Lopenmp_path(%%rip), %%rdi\n"
+                   "\tmovl $1, %%esi\n\tcallq dlopen@PLT\n\tmovq %%rax, %%rbx\n",
+                   assembly, library);
+    for (uint32_t i = 0; i < names.count; i++)
+        hd_text_printf(&text,
+                       "\tmovq %%rbx, %%rdi\n\tleaq .Lopenmp_name%u(%%rip), %%rsi\n"
+                       "\tcallq dlsym@PLT\n\tmovq %%rax, .Lopenmp_slot%u(%%rip)\n",
+                       i, i);
+    hd_text_puts(&text, "\tpopq %rbx\n\tretq\n");
+    for (uint32_t i = 0; i < names.count; i++)
+        hd_text_printf(&text,
+                       "\t.text\n%s:\tjmpq *.Lopenmp_slot%u(%%rip)\n"
+                       "\t.section .rodata\n.Lopenmp_name%u:\t.asciz \"%s\"\n"
+                       "\t.bss\n\t.p2align 3\n.Lopenmp_slot%u:\t.zero 8\n",
+                       names.items[i], i, i, names.items[i], i);
+    return hd_cc_finish(&text);
+}
