@@ -16,6 +16,7 @@
 #define PRIORITY_COUNT 8
 /* About what a sleep and a wake-up cost together. */
 #define SPIN_NS 40000
+#define WAITS_PER_MOVE 32
 /* Each worker that joins a grid wakes as many again, so no thread wakes a whole large machine. */
 #define WAKE_FAN_OUT 4
 
@@ -196,20 +197,25 @@ hd_grid *hd_pool_pick(hd_grid_filter *wanted, void *argument, hd_bed *bed)
     return grid;
 }
 
-bool hd_pool_wait(hd_bed *bed, uint32_t seconds)
+static void spin(hd_bed *bed)
 {
-    uint64_t deadline = hd_now_ns() + SPIN_NS;
-    /* Spinning on the host thread's core would hold up the very launch that it waits for. */
+    /* Spinning on the host thread's core would hold up the very launch that it waits for. There the
+     * worker yields, and now and then sleeps, since the system wakes it on a free core if it can. */
     bool shares_core = sched_getcpu() == atomic_load_explicit(&pool.host_core, memory_order_relaxed);
-    while (atomic_load(&bed->state) == BED_SPINNING) {
+    bool moves = shares_core && ++bed->shared_waits % WAITS_PER_MOVE == 0;
+    uint64_t deadline = moves ? 0 : hd_now_ns() + SPIN_NS;
+    while (atomic_load(&bed->state) == BED_SPINNING && hd_now_ns() < deadline) {
         if (shares_core)
             sched_yield();
         else
             __builtin_ia32_pause();
-        unsigned expected = BED_SPINNING;
-        if (hd_now_ns() > deadline)
-            atomic_compare_exchange_strong(&bed->state, &expected, BED_ASLEEP);
     }
+}
+
+bool hd_pool_wait(hd_bed *bed, uint32_t seconds)
+{
+    spin(bed);
+    atomic_compare_exchange_strong(&bed->state, &(unsigned){BED_SPINNING}, BED_ASLEEP);
     struct timespec limit = {.tv_sec = seconds};
     if (atomic_load(&bed->state) == BED_ASLEEP)
         syscall(SYS_futex, &bed->state, FUTEX_WAIT_PRIVATE, BED_ASLEEP, seconds ? &limit : NULL,

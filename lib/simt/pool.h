@@ -30,6 +30,7 @@ typedef struct hd_bed {
     struct hd_bed *next; /* under the pool's lock */
     atomic_uint state;
     uint32_t worker;
+    uint32_t shared_waits; /* how often it has waited on the host thread's core */
 } hd_bed;
 
 static inline bool hd_grid_stopped(const hd_grid *grid)
