@@ -200,8 +200,10 @@ hd_grid *hd_pool_pick(hd_grid_filter *wanted, void *argument, hd_bed *bed)
 static void spin(hd_bed *bed)
 {
     /* Spinning on the host thread's core would hold up the very launch that it waits for. There the
-     * worker yields, and now and then sleeps, since the system wakes it on a free core if it can. */
-    bool shares_core = sched_getcpu() == atomic_load_explicit(&pool.host_core, memory_order_relaxed);
+     * worker yields, and now and then sleeps, since the system wakes it on a free core if it can.
+     */
+    bool shares_core =
+        sched_getcpu() == atomic_load_explicit(&pool.host_core, memory_order_relaxed);
     bool moves = shares_core && ++bed->shared_waits % WAITS_PER_MOVE == 0;
     uint64_t deadline = moves ? 0 : hd_now_ns() + SPIN_NS;
     while (atomic_load(&bed->state) == BED_SPINNING && hd_now_ns() < deadline) {

@@ -22,6 +22,7 @@ typedef struct hd_grid {
     uint32_t workers;
 
     _Alignas(64) _Atomic uint64_t next_block;
+    _Atomic uint64_t run_length; /* what the last worker to leave had learnt, or 0 */
     _Alignas(64) hd_grid_workspace workspace;
 } hd_grid;
 

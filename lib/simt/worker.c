@@ -35,7 +35,10 @@ static hd_stint *add_stint(hd_worker *worker, hd_grid *grid)
     hd_stint *stint = find_stint(worker, NULL);
     if (!stint)
         stint = &worker->stints[worker->stint_count++];
-    *stint = (hd_stint){.grid = grid, .resident_limit = grid->share};
+    *stint =
+        (hd_stint){.grid = grid,
+                   .resident_limit = grid->share,
+                   .run_length = atomic_load_explicit(&grid->run_length, memory_order_relaxed)};
     return stint;
 }
 
@@ -44,7 +47,18 @@ static bool has_unclaimed_blocks(const hd_grid *grid)
     return atomic_load_explicit(&grid->next_block, memory_order_relaxed) < grid->block_count;
 }
 
-/* Leaves the grid, unless the worker owes it something or would come straight back. */
+static void end_stint(hd_worker *worker, hd_stint *stint)
+{
+    hd_grid *grid = stint->grid;
+    atomic_store_explicit(&grid->run_length, stint->run_length, memory_order_relaxed);
+    stint->grid = NULL;
+    while (worker->stint_count && !worker->stints[worker->stint_count - 1].grid)
+        worker->stint_count--;
+    hd_grid_leave(grid, !worker->stint_count);
+}
+
+/* A grid cannot complete while a worker serves it. So one that has none of its blocks stays only to
+ * claim the next run at once. */
 static void review_stint(hd_worker *worker, hd_stint *stint)
 {
     hd_grid *grid = stint->grid;
@@ -53,12 +67,14 @@ static void review_stint(hd_worker *worker, hd_stint *stint)
         stint->left = 0;
         hd_grid_claim(grid, UINT64_MAX, &first);
     }
-    if (stint->left || stint->resident || has_unclaimed_blocks(grid))
+    if (stint->left || stint->resident)
         return;
-    stint->grid = NULL;
-    while (worker->stint_count && !worker->stints[worker->stint_count - 1].grid)
-        worker->stint_count--;
-    hd_grid_leave(grid, !worker->stint_count);
+    bool has_more = has_unclaimed_blocks(grid);
+    if (has_more && stint->claimed)
+        stint->run_length =
+            stint->claimed * RUN_NS / HD_MAX(hd_now_ns() - stint->claimed_at, RUN_NS / 8);
+    if (!has_more || worker->stint_count > 1)
+        end_stint(worker, stint);
 }
 
 static void fail_grid(hd_grid *grid, heddle_status status, const char *message)
@@ -68,19 +84,15 @@ static void fail_grid(hd_grid *grid, heddle_status status, const char *message)
         launch->host->fault(launch, status, message);
 }
 
-static uint64_t choose_run_length(hd_stint *stint, uint64_t now)
+static uint64_t choose_run_length(const hd_stint *stint)
 {
     const hd_grid *grid = stint->grid;
     uint64_t next = atomic_load_explicit(&grid->next_block, memory_order_relaxed);
     if (grid->request.serial || atomic_load_explicit(&grid->polls, memory_order_relaxed))
         return 1;
-    uint64_t length = grid->block_count / (64 * (uint64_t)grid->worker_limit);
-    if (!stint->run_length) {
-        length = HD_MIN(length, 16);
-    } else {
-        uint64_t took = HD_MAX(now - stint->claimed_at, RUN_NS / 8);
-        length = stint->run_length * RUN_NS / took;
-    }
+    uint64_t length = stint->run_length;
+    if (!stint->claimed && !length)
+        length = HD_MIN(grid->block_count / (64 * (uint64_t)grid->worker_limit), 16);
     /* The first blocks may wait for each other, so each must go to a worker with room for it. */
     if (next < grid->request.launch->resident_blocks)
         length = HD_MIN(length, stint->resident_limit - stint->resident);
@@ -94,9 +106,9 @@ static void claim_run(hd_stint *stint)
     hd_grid *grid = stint->grid;
     const uint32_t *size = grid->request.launch->grid;
     uint64_t first;
-    uint64_t now = grid->block_count > 1 ? hd_now_ns() : 0;
-    stint->left = stint->run_length = hd_grid_claim(grid, choose_run_length(stint, now), &first);
-    stint->claimed_at = now;
+    stint->left = stint->claimed = hd_grid_claim(grid, choose_run_length(stint), &first);
+    if (first + stint->left < grid->block_count)
+        stint->claimed_at = hd_now_ns();
     stint->index[0] = (uint32_t)(first % size[0]);
     stint->index[1] = (uint32_t)(first / size[0] % size[1]);
     stint->index[2] = (uint32_t)(first / size[0] / size[1]);
@@ -130,25 +142,27 @@ static void free_spares(hd_worker *worker)
     hd_text_free(&worker->scratch);
 }
 
-/* Leaves the grids that the worker could come back to, but has no blocks of. */
-static void drop_idle_stints(hd_worker *worker, const hd_stint *keep)
+/* The stint whose grid's turn it is. A worker with nothing at all to do waits, and gets null. */
+static hd_stint *pick_stint(hd_worker *worker)
 {
-    for (uint32_t i = worker->stint_count; i--;) {
-        hd_stint *stint = &worker->stints[i];
-        hd_grid *grid = stint->grid;
-        if (!grid || stint == keep || stint->left || stint->resident)
-            continue;
-        /* A few are kept, so that grids that take turns remember their run lengths. */
-        if (i < 4 && has_unclaimed_blocks(grid))
-            continue;
-        stint->grid = NULL;
-        hd_grid_leave(grid, false);
-    }
-    while (worker->stint_count && !worker->stints[worker->stint_count - 1].grid)
-        worker->stint_count--;
+    hd_stint *only = worker->stint_count == 1 ? &worker->stints[0] : NULL;
+    if (only && hd_pool_open_grids() == 1 && has_unclaimed_blocks(only->grid))
+        return only->left || only->resident >= only->resident_limit ? NULL : only;
+    if (worker->parked && !hd_pool_open_grids())
+        return NULL;
+    hd_bed *bed = worker->stint_count ? NULL : &worker->bed;
+    hd_grid *grid = hd_pool_pick(has_room_for, worker, bed);
+    hd_stint *stint = grid ? find_stint(worker, grid) : NULL;
+    if (grid && !stint)
+        stint = add_stint(worker, grid);
+    if (only && only != stint && !only->left && !only->resident)
+        end_stint(worker, only);
+    while (bed && !grid && !hd_pool_wait(bed, worker->spare ? KEEP_SECONDS : 0))
+        free_spares(worker);
+    return stint;
 }
 
-/* A stint with a block to start, or null. A worker with nothing at all to do waits here. */
+/* A stint with a block to start, or null. */
 static hd_stint *find_work(hd_worker *worker)
 {
     for (uint32_t i = 0; i < worker->stint_count; i++) {
@@ -156,29 +170,9 @@ static hd_stint *find_work(hd_worker *worker)
         if (stint->grid && stint->left && stint->resident < stint->resident_limit)
             return stint;
     }
-    hd_stint *stint = &worker->stints[0];
-    bool no_rival =
-        worker->stint_count == 1 && hd_pool_open_grids() == 1 && has_unclaimed_blocks(stint->grid);
-    if (no_rival) {
-        if (stint->left || stint->resident >= stint->resident_limit)
-            return NULL;
-    } else {
-        if (worker->parked && !hd_pool_open_grids()) {
-            drop_idle_stints(worker, NULL);
-            return NULL;
-        }
-        hd_bed *bed = worker->stint_count ? NULL : &worker->bed;
-        hd_grid *grid = hd_pool_pick(has_room_for, worker, bed);
-        stint = grid ? find_stint(worker, grid) : NULL;
-        if (grid && !stint)
-            stint = add_stint(worker, grid);
-        drop_idle_stints(worker, stint);
-        if (!grid) {
-            while (bed && !hd_pool_wait(bed, worker->spare ? KEEP_SECONDS : 0))
-                free_spares(worker);
-            return NULL;
-        }
-    }
+    hd_stint *stint = pick_stint(worker);
+    if (!stint)
+        return NULL;
     claim_run(stint);
     if (stint->left)
         return stint;

@@ -10,7 +10,8 @@ typedef struct hd_stint {
     uint64_t left;     /* blocks that it has claimed and not started */
     uint32_t index[3]; /* of the first of those */
     uint32_t resident, resident_limit;
-    uint64_t run_length, claimed_at;
+    uint64_t run_length;          /* for its next run; 0 before the first */
+    uint64_t claimed, claimed_at; /* its latest run's length, and when it began */
 } hd_stint;
 
 /* How many grids can have blocks parked on one worker. A GPU runs 128 kernels at once, but

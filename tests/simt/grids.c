@@ -267,6 +267,28 @@ START_TEST(a_busy_worker_holds_up_no_other)
     ck_assert_int_eq(grid_wait(&hog), CUDA_SUCCESS);
 }
 
+/* The worker that the hog gets has run some of this grid. */
+static void wait_for_hog(hd_warp *warp)
+{
+    static atomic_uint arrivals;
+    static test_grid hog;
+    unsigned turn = arrivals++;
+    if (turn == 1) {
+        grid_init(&hog, hog_worker, 1, 1);
+        hog.launch.priority = -1;
+        EXPECT(warp, hd_grid_submit(&hog.request) == CUDA_SUCCESS);
+    }
+    while (turn == 0 && !counter)
+        sched_yield();
+}
+
+START_TEST(a_grid_completes_though_one_of_its_workers_has_moved_on)
+{
+    use_workers(2);
+    run_blocks(wait_for_hog, 100, 1);
+    ck_assert_uint_eq(counter, 1);
+}
+
 static void count_warp(hd_warp *warp)
 {
     (void)warp;
@@ -326,6 +348,7 @@ void add_grid_tests(Suite *suite)
     tcase_add_test(tests, cancelling_ends_parked_blocks);
     tcase_add_loop_test(tests, urgent_grids_go_first_and_serial_ones_in_order, 0, 2);
     tcase_add_test(tests, a_busy_worker_holds_up_no_other);
+    tcase_add_test(tests, a_grid_completes_though_one_of_its_workers_has_moved_on);
     tcase_add_loop_test(tests, many_grids_at_once, 0, 3);
     tcase_add_loop_test(tests, running_out_of_anything_is_an_error, 0, 18);
 }

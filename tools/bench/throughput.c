@@ -13,6 +13,11 @@
 
 typedef double time_table[BENCH_WORKLOAD_COUNT][BENCH_MAX_RUNTIMES];
 
+static void print_cell(double value, const char *unit)
+{
+    printf(" %10s", isnan(value) ? "failed" : bench_format("%.2f%s", value, unit));
+}
+
 static double best_peer(const double *seconds)
 {
     double best = NAN;
@@ -42,7 +47,7 @@ static void judge(time_table seconds, double speedups[][2], size_t heddle)
     printf("%-*s", 18 + 11 * (int)bench.heddle_count, bench_format("%s against each", name));
     for (size_t i = bench.heddle_count; i < bench.runtime_count; i++) {
         double mean = mean_speedup(seconds, heddle, &i);
-        printf(" %9.2fx", mean);
+        print_cell(mean, "x");
         if (bench.runtimes[i].family == BENCH_POCL && !(mean >= pocl)) {
             pocl = mean;
             pocl_name = bench.runtimes[i].name;
@@ -62,11 +67,6 @@ static void judge(time_table seconds, double speedups[][2], size_t heddle)
                  BENCH_AT_LEAST, 3, pocl_name);
     bench_target(bench_format("worst kernel against its best peer, %s", name), worst, "x",
                  BENCH_AT_LEAST, 0.5, worst_name);
-}
-
-static void print_cell(double value, const char *unit)
-{
-    printf(" %10s", isnan(value) ? "failed" : bench_format("%.2f%s", value, unit));
 }
 
 void bench_kernels(void)
