@@ -74,6 +74,13 @@ static bool reserve_memory(hd_region *region, size_t size)
     return size <= region->size || hd_region_map(region, size, hd_region_wide_guard());
 }
 
+/* A masked vector access that overlaps an absent page never brings it in, and is slow each time. */
+static void touch_margins(const hd_region *region, size_t used)
+{
+    volatile uint8_t *base = region->base;
+    base[0] = base[HD_SHARED_MARGIN + used] = base[2 * HD_SHARED_MARGIN + used - 1] = 0;
+}
+
 bool hd_slot_prepare(hd_slot *slot, const hd_grid *grid, const hd_warp_code *code)
 {
     if (slot->disturbed)
@@ -91,6 +98,10 @@ bool hd_slot_prepare(hd_slot *slot, const hd_grid *grid, const hd_warp_code *cod
         (local_bytes &&
          !reserve_memory(&slot->local, fibers * warp_local_bytes + 2 * HD_SHARED_MARGIN)))
         return false;
+    if (request->shared_bytes)
+        touch_margins(&slot->shared, request->shared_bytes);
+    if (local_bytes)
+        touch_margins(&slot->local, fibers * warp_local_bytes);
     for (uint32_t i = 0; i < fibers; i++) {
         hd_fiber *fiber = &slot->fibers[i];
         if (!hd_stack_reserve(&fiber->stack, code->stack_bytes + HELPER_STACK_BYTES, i))
