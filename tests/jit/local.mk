@@ -1,2 +1,3 @@
-TESTS += tests/jit/plans.sh tests/jit/cache.sh
-EXTRA_DIST += tests/jit/plans.sh tests/jit/cache.sh tests/jit/kernels.cu tests/jit/host.cu
+jit_scripts = tests/jit/cache.sh tests/jit/plans.sh tests/jit/targets.sh
+TESTS += $(jit_scripts)
+EXTRA_DIST += $(jit_scripts) tests/jit/host.cu tests/jit/kernels.cu

@@ -27,6 +27,9 @@ typedef struct compilation {
 
 void hd_jit_initialize(void)
 {
+    /* Sinking moves arithmetic past a barrier, where all its operands must then be saved. */
+    static const char *const options[] = {"heddle-jit", "-disable-machine-sink"};
+    LLVMParseCommandLineOptions(HD_COUNT(options), options, NULL);
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();

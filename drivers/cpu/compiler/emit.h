@@ -4,6 +4,7 @@
 #define HD_JIT_EMIT_H
 
 #include "drivers/cpu/compiler/plan.h"
+#include "util/map.h"
 
 #include <llvm-c/Core.h>
 
@@ -34,6 +35,7 @@ typedef struct hd_emitter {
     LLVMBuilderRef b, entry_builder;
     struct hd_debug_info *debug;
     hd_ref table, *functions;
+    hd_map masks; /* by a vector of i1: the mask that it was made from */
     LLVMTypeRef i1, i8, i32, i64, pointer;
     bool tracks_lanes; /* the warp's masks must be kept up to date */
 

@@ -132,18 +132,26 @@ hd_ref hd_concatenate(hd_emitter *e, const hd_ref *vectors, uint32_t count)
 
 hd_ref hd_mask_to_lanes(hd_emitter *e, hd_ref mask)
 {
-    if (LLVMIsAConstantInt(mask)) {
+    hd_ref lanes;
+    if (e->target->avx512 && !LLVMIsConstant(mask)) {
+        lanes = LLVMBuildBitCast(e->b, mask, hd_vector_type(HD_IR_I1), "");
+    } else {
+        /* Without mask registers, LLVM would take a bit cast apart one bit at a time. */
         int64_t bits[HD_WARP_SIZE];
         for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
-            bits[lane] = (int64_t)(LLVMConstIntGetZExtValue(mask) >> lane);
-        return hd_constant_vector(e->i1, bits, HD_WARP_SIZE);
+            bits[lane] = (int64_t)1 << lane;
+        hd_ref own = hd_constant_vector(e->i32, bits, HD_WARP_SIZE);
+        lanes = hd_compare(e, LLVMIntEQ,
+                           hd_binary(e, LLVMAnd, hd_splat(e, mask, HD_WARP_SIZE), own), own);
     }
-    return LLVMBuildBitCast(e->b, mask, hd_vector_type(HD_IR_I1), "");
+    hd_map_put(&e->masks, (uintptr_t)lanes, mask);
+    return lanes;
 }
 
 hd_ref hd_lanes_to_mask(hd_emitter *e, hd_ref lanes)
 {
-    return LLVMBuildBitCast(e->b, lanes, e->i32, "");
+    hd_ref mask = hd_map_get(&e->masks, (uintptr_t)lanes);
+    return mask ? mask : LLVMBuildBitCast(e->b, lanes, e->i32, "");
 }
 
 hd_ref hd_lowest_lane(hd_emitter *e, hd_ref mask)

@@ -1,7 +1,6 @@
 /* Line tables, so that debuggers and profilers show a kernel's source. Code without source lines
  * gets its line in the PTX. */
 #include "drivers/cpu/compiler/emit.h"
-#include "util/map.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

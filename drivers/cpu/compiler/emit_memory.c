@@ -173,8 +173,9 @@ static bool try_spans(hd_emitter *e, const hd_access *access, const hd_spans *sp
     }
     if (fit)
         *otherwise = hd_if(e, fit, odds);
-    if (!full && access->stores && !e->target->avx512) {
-        /* AVX2's masked stores are very slow on some processors. */
+    if (!full && !spans->readable && !e->target->avx512) {
+        /* AVX2's masks take work to make, and its masked stores are very slow on some processors.
+         */
         hd_conditional whole = hd_if(e, all_lanes_active(e), HD_USUALLY);
         hd_emit_spans(e, access, spans, true);
         hd_else(e, &whole);
@@ -307,8 +308,8 @@ static void move_varying(hd_emitter *e, const hd_access *access)
     }
     if (access->stores)
         move_scattered(e, access, &addresses);
-    else if (e->target->avx512 && lane_bytes == 4 && access->count == 1 &&
-             4 % addresses.scale == 0 && LLVMTypeOf(addresses.indices) == hd_vector_type(HD_IR_I32))
+    else if (e->target->avx2 && lane_bytes == 4 && access->count == 1 && 4 % addresses.scale == 0 &&
+             LLVMTypeOf(addresses.indices) == hd_vector_type(HD_IR_I32))
         load_nearby_or_scattered(e, access, &addresses);
     else
         load_same_or_scattered(e, access, &addresses);

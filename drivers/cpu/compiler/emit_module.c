@@ -137,6 +137,7 @@ LLVMModuleRef hd_emit_module(const hd_plan *plan, const hd_target *target)
     hd_emitter e = {.plan = plan,
                     .target = target,
                     .arena = program->arena,
+                    .masks.arena = program->arena,
                     .module = LLVMModuleCreateWithName(program->functions.items[0]->name),
                     .b = LLVMCreateBuilder(),
                     .entry_builder = LLVMCreateBuilder(),

@@ -71,8 +71,7 @@ static hd_ref compare_counter(hd_emitter *e, const hd_ir_inst *inst)
 
 static bool is_at_hand_as_mask(hd_emitter *e, const hd_ir_inst *predicate)
 {
-    return hd_shape_is_regular(hd_shape_of(e, predicate)) ||
-           LLVMIsABitCastInst(hd_vector_of(e, predicate));
+    return hd_map_get(&e->masks, (uintptr_t)hd_vector_of(e, predicate)) != NULL;
 }
 
 hd_ref hd_predicate_as_mask(hd_emitter *e, const hd_ir_inst *inst)
@@ -80,8 +79,12 @@ hd_ref hd_predicate_as_mask(hd_emitter *e, const hd_ir_inst *inst)
     hd_ir_inst *const *in = inst->operands;
     if (inst->op >= HD_IR_EQ && inst->op <= HD_IR_SLE)
         return compare_counter(e, inst);
-    if ((inst->op != HD_IR_AND && inst->op != HD_IR_OR && inst->op != HD_IR_XOR) ||
-        !is_at_hand_as_mask(e, in[0]) || !is_at_hand_as_mask(e, in[1]))
+    if (inst->op != HD_IR_AND && inst->op != HD_IR_OR && inst->op != HD_IR_XOR)
+        return NULL;
+    bool first = is_at_hand_as_mask(e, in[0]), second = is_at_hand_as_mask(e, in[1]);
+    /* Without mask registers, a vector becomes a mask more cheaply than the reverse. */
+    bool one_is_enough = !e->target->avx512 && in[1]->op != HD_IR_CONST;
+    if (one_is_enough ? !first && !second : !first || (!second && in[1]->op != HD_IR_CONST))
         return NULL;
     return hd_operation(e, inst->op, HD_IR_I32, 0,
                         (hd_ref[]){hd_true_lanes(e, in[0]), hd_true_lanes(e, in[1])});

@@ -7,7 +7,7 @@ enum { MOST_SPREAD = 4, LONGEST_SPAN = HD_WARP_SIZE * HD_WIDEST_ACCESS };
 typedef struct span {
     int64_t start;                /* in bytes, from the group's first lane */
     uint32_t length;              /* rounded up to whole registers */
-    bool dense;                   /* every element is some lane's */
+    bool dense;                   /* a full warp may touch every element */
     bool overlaps;                /* some element is several lanes' */
     bool in_order;                /* element n is lane n's */
     int64_t owners[LONGEST_SPAN]; /* a mask of lanes for each element */
@@ -16,6 +16,11 @@ typedef struct span {
 static uint32_t register_bytes(const hd_emitter *e)
 {
     return e->target->avx512 ? 64 : e->target->avx2 ? 32 : 16;
+}
+
+static bool has_masked_moves(const hd_emitter *e, const hd_access *access)
+{
+    return e->target->avx512 || (e->target->avx2 && access->size >= 4);
 }
 
 static uint32_t element_of(const hd_access *access, const hd_spans *spans, const span *s,
@@ -44,7 +49,10 @@ static bool measure(const hd_emitter *e, const hd_access *access, const hd_spans
     uint32_t unit = register_bytes(e);
     while (unit / 2 >= bytes)
         unit /= 2;
-    s->length = (uint32_t)hd_round_up((uint64_t)bytes, unit) / access->size;
+    /* With no way to mask them, a full warp reads the gaps between its lanes, but nothing beyond.
+     */
+    bool reads_gaps = !access->stores && !spans->readable && !has_masked_moves(e, access);
+    s->length = (uint32_t)hd_round_up((uint64_t)bytes, reads_gaps ? 1 : unit) / access->size;
     for (uint32_t lane = first; lane < first + spans->group; lane++) {
         uint32_t element = element_of(access, spans, s, lane);
         s->in_order &= element == lane - first;
@@ -53,14 +61,9 @@ static bool measure(const hd_emitter *e, const hd_access *access, const hd_spans
             s->owners[element + i] |= (int64_t)1 << lane;
         }
     }
-    for (uint32_t i = 0; i < s->length; i++)
+    for (uint32_t i = 0; !reads_gaps && i < s->length; i++)
         s->dense &= s->owners[i] != 0;
     return s->length <= LONGEST_SPAN;
-}
-
-static bool has_masked_moves(const hd_emitter *e, const hd_access *access)
-{
-    return e->target->avx512 || (e->target->avx2 && access->size >= 4);
 }
 
 /* In registers moved, or 0 if the spans cannot be used. */
@@ -124,12 +127,13 @@ static hd_ref elements_in_use(hd_emitter *e, const hd_spans *spans, const span *
 {
     if (spans->readable || (full && s->dense))
         return NULL;
-    if (s->in_order && s->dense)
+    if (s->in_order && s->dense && e->target->avx512)
         return hd_slice(e, hd_mask_to_lanes(e, e->mask), first, s->length);
     hd_ref mask = hd_splat(e, full ? hd_word(HD_ALL_LANES) : e->mask, s->length);
-    return hd_compare_const(
-        e, LLVMIntNE, hd_binary(e, LLVMAnd, mask, hd_constant_vector(e->i32, s->owners, s->length)),
-        0);
+    hd_ref owners = hd_constant_vector(e->i32, s->owners, s->length);
+    if (s->dense && !s->overlaps)
+        return hd_compare(e, LLVMIntEQ, hd_binary(e, LLVMAnd, mask, owners), owners);
+    return hd_compare_const(e, LLVMIntNE, hd_binary(e, LLVMAnd, mask, owners), 0);
 }
 
 static void store_span(hd_emitter *e, const hd_access *access, const hd_spans *spans, const span *s,
