@@ -163,13 +163,21 @@ static hd_ref load_span(hd_emitter *e, const hd_access *access, const span *s, h
                            (hd_ref[]){pointer, hd_word(1), in_use, LLVMConstNull(type)}, 4);
 }
 
+/* An inner loop mostly reuses data, unless it is filling a tile. */
+static bool seems_to_stream(const hd_ir_block *block)
+{
+    bool fills_tile = false;
+    HD_IR_FOR_INSTS (inst, block)
+        fills_tile |= inst->op == HD_IR_STORE && inst->space == HD_IR_SHARED;
+    return fills_tile || !block->loop || block->loop->depth == 1;
+}
+
 /* The next warps and blocks nearly always want the memory just beyond. A processor follows only a
- * few streams by itself, fewer than a tile's rows or a grid-stride loop make. Inner loops reuse
- * data. */
+ * few streams by itself, fewer than a tile's rows or a grid-stride loop make. */
 static void prefetch_beyond(hd_emitter *e, const hd_access *access, const span *s, hd_ref pointer)
 {
     enum { LINE = 64, DISTANCE = 256 };
-    if (access->inst->space != HD_IR_GLOBAL || (e->block->loop && e->block->loop->depth > 1))
+    if (access->inst->space != HD_IR_GLOBAL || !seems_to_stream(e->block))
         return;
     for (uint32_t at = 0; at < s->length * access->size; at += LINE)
         hd_intrinsic(
