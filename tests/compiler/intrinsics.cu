@@ -2,6 +2,8 @@
 // output: thread 3 of 5x7x3
 #include "tests/harness/check.cuh"
 
+#include <assert.h>
+
 // `zero` hides the operands from the optimiser, so that the instructions run.
 __global__ void integers(int zero)
 {

@@ -21,7 +21,9 @@ namespace results
 __device__ __managed__ float weights[3] = {0.5f, 1.5f}, *unused;
 }
 
+#ifdef __HEDDLE_CC__ // nvcc registers linked code only after this file's constructors
 static const float weight_before_main = results::weights[1];
+#endif
 
 struct Pair {
     char tag;
@@ -61,7 +63,9 @@ int main()
 {
     check::Array<int> out(8);
     const int two = 2;
+#ifdef __HEDDLE_CC__
     CHECK_EQ(weight_before_main, 1.5f);
+#endif
     CHECK_EQ(shared_total, 10);
     shared_total = 20;
     CHECK_CUDA(cudaMemcpyToSymbol(private_value, &two, sizeof two));
