@@ -17,12 +17,15 @@ stage/share/calls: $(libcuda) $(srcdir)/lib/cudart/entry_points.def $(srcdir)/ma
 	  -f $(srcdir)/man/expand.awk $@.new $(manual_headers) $(srcdir)/man/pages/*
 	$(AM_V_at)mv $@.new $@
 
+# A one-line page is quick to make in the stage; once installed, a link serves more tools.
 install_steps += install-manual
 uninstall_steps += uninstall-manual
 install-manual: stage/share/calls
-	cd stage/share/man && for section in man*; do \
-	  $(MKDIR_P) "$(DESTDIR)$(mandir)/$$section" && \
-	  find $$section -type f -exec $(INSTALL) -m 644 -t "$(DESTDIR)$(mandir)/$$section" {} + || exit; \
+	$(MKDIR_P) '$(DESTDIR)$(mandir)/man1' '$(DESTDIR)$(mandir)/man3' '$(DESTDIR)$(mandir)/man7'
+	cd stage/share/man && for page in */*; do \
+	  read -r request target <$$page; \
+	  if test "$$request" = .so; then ln -sf "$${target#*/}" "$(DESTDIR)$(mandir)/$$page"; \
+	  else $(INSTALL) -m 644 $$page "$(DESTDIR)$(mandir)/$$page"; fi || exit; \
 	done
 	$(MKDIR_P) '$(DESTDIR)$(heddleexampledir)'
 	$(INSTALL_DATA) $(srcdir)/man/examples/* '$(DESTDIR)$(heddleexampledir)'

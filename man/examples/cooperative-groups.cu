@@ -10,9 +10,11 @@ __global__ void sum()
 {
     __shared__ cg::block_tile_memory<256> scratch;
     cg::grid_group grid = cg::this_grid();
-    auto tile = cg::tiled_partition<128>(cg::this_thread_block(scratch));
+    auto tile =
+        cg::tiled_partition<128>(cg::this_thread_block(scratch));
 
-    int part = cg::reduce(tile, (int)grid.thread_rank(), cg::plus<int>());
+    int part =
+        cg::reduce(tile, (int)grid.thread_rank(), cg::plus<int>());
     if (tile.thread_rank() == 0)
         atomicAdd(&total, part);
     grid.sync();
@@ -22,7 +24,8 @@ __global__ void sum()
 
 int main()
 {
-    cudaError_t status = cudaLaunchCooperativeKernel((void *)sum, 4, 256, nullptr);
+    cudaError_t status =
+        cudaLaunchCooperativeKernel((void *)sum, 4, 256, nullptr);
     return status ? status : cudaDeviceSynchronize();
 }
 

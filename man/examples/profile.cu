@@ -5,7 +5,8 @@ const int N = 256;
 
 __global__ void direct(float *out, const float *in)
 {
-    int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;
+    int x = blockIdx.x * 32 + threadIdx.x,
+        y = blockIdx.y * 32 + threadIdx.y;
     out[x * N + y] = in[y * N + x];
 }
 

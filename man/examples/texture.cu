@@ -3,8 +3,10 @@
 
 __global__ void enlarge(cudaTextureObject_t image, float *pixels)
 {
-    float u = (threadIdx.x + 0.5f) / blockDim.x, v = (threadIdx.y + 0.5f) / blockDim.y;
-    pixels[threadIdx.y * blockDim.x + threadIdx.x] = tex2D<float>(image, u, v);
+    float u = (threadIdx.x + 0.5f) / blockDim.x,
+          v = (threadIdx.y + 0.5f) / blockDim.y;
+    pixels[threadIdx.y * blockDim.x + threadIdx.x] =
+        tex2D<float>(image, u, v);
 }
 
 int main()
@@ -13,14 +15,15 @@ int main()
     cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
     cudaArray_t array;
     cudaMallocArray(&array, &format, 2, 2);
-    cudaMemcpy2DToArray(array, 0, 0, texels, sizeof texels[0], sizeof texels[0], 2,
-                        cudaMemcpyHostToDevice);
+    cudaMemcpy2DToArray(array, 0, 0, texels, sizeof texels[0],
+                        sizeof texels[0], 2, cudaMemcpyHostToDevice);
 
     cudaResourceDesc resource = {};
     resource.resType = cudaResourceTypeArray;
     resource.res.array.array = array;
     cudaTextureDesc sampling = {};
-    sampling.addressMode[0] = sampling.addressMode[1] = cudaAddressModeClamp;
+    sampling.addressMode[0] = sampling.addressMode[1] =
+        cudaAddressModeClamp;
     sampling.filterMode = cudaFilterModeLinear;
     sampling.normalizedCoords = 1;
     cudaTextureObject_t image;

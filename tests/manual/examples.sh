@@ -39,6 +39,9 @@ for source in "$source_dir"/man/pages/*; do
     extract "$prefix/share/man/man${section:0:1}/${source##*/}"
 done
 
+check_match "a call's name leads to its family's page" \
+    "$(mandoc -T ascii "$prefix/share/man/man3/cuStreamCreate.3heddle")" 'heddle-stream - '
+
 run heddle example
 check_equal 'heddle example lists the examples on the pages' "$(cut -d ' ' -f 1 <<<"$out" | sort)" \
     "$(find "$scratch/examples" -mindepth 1 -maxdepth 1 -printf '%f\n' | sed 's/\..*//' | sort)"
