@@ -153,12 +153,12 @@ static CUresult start_child(const hd_caller *caller, const hd_work *work, marker
     return status;
 }
 
-CUresult hd_child_queue(const hd_caller *caller, uint64_t handle, const hd_work *work)
+CUresult hd_child_queue(const hd_caller *caller, uint64_t stream_handle, const hd_work *work)
 {
-    if (handle != TAIL_STREAM) {
+    if (stream_handle != TAIL_STREAM) {
         marker *stream = NULL;
-        if (handle != FORGET_STREAM)
-            HD_TRY(find_stream(caller, handle, &stream));
+        if (stream_handle != FORGET_STREAM)
+            HD_TRY(find_stream(caller, stream_handle, &stream));
         return start_child(caller, work, stream, NULL);
     }
     child *record;

@@ -23,13 +23,13 @@ typedef struct hd_caller {
 } hd_caller;
 
 /* Takes the lock itself. This is heddle_host.launch_child. */
-heddle_status hd_child_launch(const heddle_launch *parent, const heddle_child_launch *child);
+heddle_status hd_child_launch(const heddle_launch *parent, const heddle_child_launch *request);
 
 /* The kernel that a handle in device code stands for. */
 CUresult hd_child_function(const hd_caller *caller, uint64_t handle, hd_function **function);
 
 /* Queues checked work. */
-CUresult hd_child_queue(const hd_caller *caller, uint64_t stream, const hd_work *work);
+CUresult hd_child_queue(const hd_caller *caller, uint64_t stream_handle, const hd_work *work);
 
 /* How much of what the caller's block has queued is yet to end, tail launches apart. */
 uint64_t hd_child_unfinished(const hd_caller *caller);

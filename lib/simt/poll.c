@@ -37,7 +37,9 @@ static bool should_split(hd_poll_record *record, const void *site, uint32_t mask
                          bool could_help)
 {
     bool same_wait = site == record->site && mask == record->mask && rounds > record->rounds;
-    if (record->trial && (!same_wait || record->trial-- == 1))
+    if (same_wait && record->trial > 1)
+        record->trial--;
+    else if (record->trial)
         end_trial(record, !same_wait);
     record->site = site;
     record->mask = mask;

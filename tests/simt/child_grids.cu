@@ -133,7 +133,38 @@ __global__ void copy_through_heap(int *out, const int *in)
     release<<<1, 1, 0, cudaStreamTailLaunch>>>(scratch);
 }
 
+// Moves a box of 2 words by 2 by 2 within volumes of 4 by 4 by 4.
+__global__ void copy_box(int *out, int *in)
+{
+    cudaMemcpy3DParms copy = {};
+    copy.srcPtr = {in, 16, 16, 4};
+    copy.dstPtr = {out, 16, 16, 4};
+    copy.dstPos = {4, 1, 1};
+    copy.extent = {8, 2, 2};
+    copy.kind = cudaMemcpyDeviceToDevice;
+#ifdef __HEDDLE_CC__
+    MUST(cudaMemsetAsync(out, 0, 256, 0));
+#else
+    MUST(cudaMemset3DAsync(copy.dstPtr, 0, cudaExtent{16, 4, 4}, 0));
+#endif
+    MUST(cudaMemcpy3DAsync(&copy, 0));
+}
+
 __global__ void __launch_bounds__(64) bounded() {}
+
+__device__ void (*const bounded_address)() = bounded;
+
+__global__ void describe_bounded(int *out)
+{
+    cudaFuncAttributes attributes;
+    size_t stack;
+    MUST(cudaFuncGetAttributes(&attributes, (const void *)bounded_address));
+    MUST(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&out[0], (const void *)bounded_address, 64,
+                                                       0));
+    MUST(cudaDeviceGetLimit(&stack, cudaLimitStackSize));
+    out[1] = attributes.maxThreadsPerBlock;
+    out[2] = int(stack);
+}
 
 __global__ void ask_and_fail(int *out)
 {
@@ -186,7 +217,7 @@ static void check_nesting()
     check::Array<float> rows(80 * 48);
     fill_rows<<<2, 40>>>(rows);
     CHECK_SYNC();
-    CHECK_EACH(rows, 80 * 48, float(2 * (i % 48 / 24 * 24 + 23 - i % 24) - 2 + i / 48));
+    CHECK_EACH(rows, 80 * 48, 2 * (i % 48 / 24 * 24 + 23 - i % 24) - 2 + i / 48);
     check::Array<int> count(1);
     branch<<<1, 3>>>(count, 5);
     CHECK_SYNC();
@@ -225,12 +256,23 @@ static void check_ordering()
 
 static void check_calls()
 {
-    check::Array<int> in(32), out(64);
+    check::Array<int> in(64), out(64);
     for (int i = 0; i < 32; i++)
         in[i] = i;
     copy_through_heap<<<1, 1>>>(out, in);
     CHECK_SYNC();
     CHECK_EACH(out, 64, i % 8 < 4 ? i / 8 * 4 + i % 8 : i % 8 < 7 ? 0x01010101 : 0);
+    copy_box<<<1, 1>>>(out, in);
+    CHECK_SYNC();
+    auto inside = [](long long at) { return at % 4 == 1 || at % 4 == 2; };
+    CHECK_EACH(out, 64, inside(i) && inside(i / 4) && inside(i / 16) ? i - 21 : 0);
+    int blocks;
+    size_t stack;
+    describe_bounded<<<1, 1>>>(out);
+    CHECK_SYNC();
+    CHECK_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, bounded, 64, 0));
+    CHECK_CUDA(cudaDeviceGetLimit(&stack, cudaLimitStackSize));
+    CHECK_EACH(out, 3, i == 0 ? blocks : i == 1 ? 64 : int(stack));
     ask_and_fail<<<1, 40>>>(out);
     CHECK_SYNC();
     CHECK_EQ(out[0], 0);

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 int main()
-{
+try {
     thrust::host_vector<int> expected(20000);
     for (unsigned i = 0; i < expected.size(); i++)
         expected[i] = static_cast<int>(i * 2654435761U);
@@ -15,4 +15,6 @@ int main()
     std::sort(expected.begin(), expected.end());
     thrust::host_vector<int> sorted = keys;
     return sorted == expected ? 0 : 1;
+} catch (...) {
+    return 1;
 }
