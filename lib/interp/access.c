@@ -52,23 +52,39 @@ HD_INLINE char *address_of(const addresses *at, uint32_t lane)
     return (char *)(at->base + (uintptr_t)lane * at->stride + (uintptr_t)(intptr_t)offset);
 }
 
-/* Whether the addresses of the row that starts at `first` rise by `stride`. */
-HD_INLINE bool row_rises_by(const addresses *at, uint32_t first, uint32_t stride)
+/* What is true of the first row's addresses; shifted left by one, of the second's. */
+enum { CONSECUTIVE = 1, EQUAL = 4 };
+
+HD_INLINE uint32_t rows_with_all(const int8_t *truths)
+{
+    const uint32_t lanes = hd_pack_mask(truths);
+    return ((lanes & WHOLE_ROW) == WHOLE_ROW) | (uint32_t)(lanes >> ROW == WHOLE_ROW) << 1;
+}
+
+#define FIND_PATTERN(type)                                                     \
+    const type *lanes = at->lanes, first = lanes[0], second = lanes[ROW];      \
+    HD_EACH_LANE(lane)                                                         \
+    {                                                                          \
+        const type distance = lanes[lane] - (lane < ROW ? first : second);     \
+        consecutive[lane] = (int8_t)-(distance == (type)(lane % ROW * bytes)); \
+        equal[lane] = (int8_t)-(distance == 0);                                \
+    }
+
+HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const addresses *at,
+                              uint32_t bytes)
 {
     if (at->form == LOCAL)
-        return false;
+        return 0;
+    if (step->in[2] & HD_PATTERN_KNOWN)
+        return machine->patterns[step->in[2] % HD_PATTERNS];
+    int8_t consecutive[HD_WARP_SIZE], equal[HD_WARP_SIZE];
     if (at->form == HOST) {
-        const uint64_t *row = (const uint64_t *)at->lanes + first;
-        uint64_t differences = 0;
-        HD_EACH_IN_ROW(lane)
-        differences |= (row[lane] - lane * stride) ^ row[0];
-        return !differences;
+        FIND_PATTERN(uint64_t)
+    } else {
+        FIND_PATTERN(uint32_t)
     }
-    const uint32_t *row = (const uint32_t *)at->lanes + first;
-    uint32_t differences = 0;
-    HD_EACH_IN_ROW(lane)
-    differences |= (row[lane] - lane * stride) ^ row[0];
-    return !differences;
+    return machine->patterns[step->in[2]] =
+               (uint8_t)(rows_with_all(consecutive) * CONSECUTIVE | rows_with_all(equal) * EQUAL);
 }
 
 /* One weak value. `unit` is its type in memory, and `lane_type` in a slot. */
@@ -77,16 +93,17 @@ HD_INLINE bool row_rises_by(const addresses *at, uint32_t first, uint32_t stride
     {                                                                                           \
         const addresses at = locate(machine, form, step->in[0], step->imm);                     \
         const uint32_t mask = machine->mask;                                                    \
-        for (uint32_t first = 0; first < HD_WARP_SIZE; first += ROW) {                          \
+        uint32_t pattern = pattern_of(machine, step, &at, sizeof(unit));                        \
+        for (uint32_t first = 0; first < HD_WARP_SIZE; first += ROW, pattern >>= 1) {           \
             lane_type *row = (lane_type *)out + first;                                          \
             const unit *start = (const unit *)address_of(&at, first);                           \
-            if ((mask >> first & WHOLE_ROW) != WHOLE_ROW) {                                     \
+            if (HD_UNLIKELY((mask >> first & WHOLE_ROW) != WHOLE_ROW)) {                        \
                 HD_FOR_LANES (lane, mask >> first & WHOLE_ROW)                                  \
                     row[lane] = *(const unit *)address_of(&at, first + lane);                   \
-            } else if (row_rises_by(&at, first, sizeof(unit))) {                                \
+            } else if (pattern & CONSECUTIVE) {                                                 \
                 HD_EACH_IN_ROW(lane)                                                            \
                 row[lane] = start[lane];                                                        \
-            } else if (row_rises_by(&at, first, 0)) {                                           \
+            } else if (pattern & EQUAL) {                                                       \
                 const lane_type value = *start;                                                 \
                 HD_EACH_IN_ROW(lane)                                                            \
                 row[lane] = value;                                                              \
@@ -102,10 +119,10 @@ HD_INLINE bool row_rises_by(const addresses *at, uint32_t first, uint32_t stride
         const addresses at = locate(machine, form, step->in[0], step->imm);                     \
         const lane_type *values = hd_read(machine, step->in[1]);                                \
         const uint32_t mask = machine->mask;                                                    \
-        for (uint32_t first = 0; first < HD_WARP_SIZE; first += ROW) {                          \
+        uint32_t pattern = pattern_of(machine, step, &at, sizeof(unit));                        \
+        for (uint32_t first = 0; first < HD_WARP_SIZE; first += ROW, pattern >>= 1) {           \
             const lane_type *row = values + first;                                              \
-            if ((mask >> first & WHOLE_ROW) == WHOLE_ROW &&                                     \
-                row_rises_by(&at, first, sizeof(unit))) {                                       \
+            if ((mask >> first & WHOLE_ROW) == WHOLE_ROW && pattern & CONSECUTIVE) {            \
                 unit *start = (unit *)address_of(&at, first);                                   \
                 HD_EACH_IN_ROW(lane)                                                            \
                 start[lane] = (unit)row[lane];                                                  \

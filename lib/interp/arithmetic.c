@@ -60,19 +60,19 @@ typedef double __attribute__((may_alias)) f64;
         }                                                        \
     }
 /* The mask is inverted if the low bit of `imm` is set. */
-#define COMPARE(name, type, expression)                     \
-    STEP(name)                                              \
-    {                                                       \
-        INPUT(type, xs, 0);                                 \
-        INPUT(type, ys, 1);                                 \
-        const u32 imm = (u32)step->imm;                     \
-        u32 mask = 0;                                       \
-        HD_EACH_LANE(lane)                                  \
-        {                                                   \
-            const type x = xs[lane], y = ys[lane];          \
-            mask |= -(u32)(expression) & hd_lane_bit[lane]; \
-        }                                                   \
-        *(u32 *)out = mask ^ -(imm & 1);                    \
+#define COMPARE(name, type, expression)                  \
+    STEP(name)                                           \
+    {                                                    \
+        INPUT(type, xs, 0);                              \
+        INPUT(type, ys, 1);                              \
+        const u32 imm = (u32)step->imm;                  \
+        int8_t truths[HD_WARP_SIZE];                     \
+        HD_EACH_LANE(lane)                               \
+        {                                                \
+            const type x = xs[lane], y = ys[lane];       \
+            truths[lane] = (int8_t)-(expression);        \
+        }                                                \
+        *(u32 *)out = hd_pack_mask(truths) ^ -(imm & 1); \
     }
 
 /* Predicates. */

@@ -53,6 +53,12 @@ struct hd_step {
 };
 #define HD_STEP_CLASS_BITS 3u
 
+/* Accesses of one value often share an address, apart from its offset. The first leaves that
+ * address's pattern in the machine for the rest; `in[2]` is where, plus HD_PATTERN_KNOWN for the
+ * rest. */
+#define HD_PATTERNS 8u
+#define HD_PATTERN_KNOWN HD_PATTERNS
+
 /* What does not fit in a step. */
 typedef struct hd_detail {
     const hd_ir_inst *inst;

@@ -2,6 +2,8 @@ heddle_sources += \
 	lib/interp/access.c \
 	lib/interp/arithmetic.c \
 	lib/interp/code.h \
+	lib/interp/constants.c \
+	lib/interp/constants.h \
 	lib/interp/interp.h \
 	lib/interp/lanes.c \
 	lib/interp/machine.h \

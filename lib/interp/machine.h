@@ -4,6 +4,8 @@
 
 #include "interp/code.h"
 
+#include <emmintrin.h>
+
 /* One activation of a function. Its slots follow it, at HD_SLOT_ALIGNMENT. */
 typedef struct hd_frame {
     struct hd_frame *caller; /* or the next spare frame */
@@ -36,6 +38,8 @@ struct hd_machine {
     uint64_t polled;
     uint64_t last_polled;
     uint32_t polling_rounds, unchanged_rounds;
+
+    uint8_t patterns[HD_PATTERNS]; /* of addresses that recent accesses have used */
 
     hd_group_list ready;    /* sorted, with the furthest behind last */
     hd_group_list deferred; /* pollers that have given way */
@@ -107,6 +111,14 @@ uint32_t hd_interp_meet_waiting(hd_machine *machine);
 #define HD_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 #define HD_EACH_LANE(lane) HD_INDEPENDENT for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
+
+/* The top bits of a byte for each lane. Compilers reduce a loop to a mask far less well. */
+HD_INLINE uint32_t hd_pack_mask(const int8_t *bytes)
+{
+    const __m128i low = _mm_loadu_si128((const __m128i *)bytes),
+                  high = _mm_loadu_si128((const __m128i *)bytes + 1);
+    return (uint32_t)_mm_movemask_epi8(low) | (uint32_t)_mm_movemask_epi8(high) << 16;
+}
 
 /* Reading a lane's bit from a table vectorizes where shifting does not. */
 #define HD_FOUR_BITS(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)

@@ -11,9 +11,20 @@ HD_VECTORIZED static uint32_t union_of(const uint32_t *members, uint32_t mask)
     return all;
 }
 
+/* `out` is neither operand, as a meeting's result has a slot of its own. */
 HD_VECTORIZED static void shuffle(uint32_t *restrict out, const uint32_t *values,
                                   const uint32_t *sources, uint32_t mask)
 {
+#ifndef __clang__
+    if (mask == HD_ALL_LANES) {
+        typedef uint32_t half_warp __attribute__((vector_size(HD_SLOT_ALIGNMENT), may_alias));
+        const half_warp *from = (const half_warp *)values;
+        for (size_t half = 0; half < 2; half++)
+            ((half_warp *)out)[half] =
+                __builtin_shuffle(from[0], from[1], ((const half_warp *)sources)[half]);
+        return;
+    }
+#endif
     HD_EACH_LANE(lane)
     {
         const uint32_t source = sources[lane] % HD_WARP_SIZE;
@@ -56,7 +67,8 @@ bool hd_interp_meet_at_once(hd_machine *machine, const hd_step *step)
     if (others && union_of(members, mask) & others)
         return false;
 
-    _Alignas(HD_SLOT_ALIGNMENT) uint32_t result[HD_WARP_SIZE];
+    _Alignas(HD_SLOT_ALIGNMENT) uint32_t spare[HD_WARP_SIZE];
+    uint32_t *result = others ? spare : hd_write(machine, step->out);
     switch (step->control->detail.inst->op) {
     case HD_IR_WARP_SYNC: return true;
     case HD_IR_SHUFFLE:
@@ -73,7 +85,8 @@ bool hd_interp_meet_at_once(hd_machine *machine, const hd_step *step)
         return true;
     }
     }
-    hd_interp_blend(hd_write(machine, step->out), result, HD_SLOT_WORDS, mask);
+    if (others)
+        hd_interp_blend(hd_write(machine, step->out), result, HD_SLOT_WORDS, mask);
     return true;
 }
 

@@ -2,18 +2,12 @@
 #include "interp/slots.h"
 #include "ir/passes.h"
 #include "util/alloc.h"
-#include "util/map.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Address space for the frames of a recursive program; only what a warp uses costs memory. */
 #define RECURSION_BYTES ((size_t)64 << 20)
-
-typedef struct constant {
-    uint64_t bits;
-    hd_slot slot;
-} constant;
 
 /* An edge whose target has no address yet. */
 typedef struct fixup {
@@ -27,18 +21,20 @@ typedef struct decoder {
     hd_ir_program *program;
     hd_helper_function *probe;
     hd_arena scratch;
-    hd_map constants[HD_SLOT_LONGS + 1]; /* by class, then by bits */
-    HD_VECTOR(const constant *) pool;
-    uint32_t pool_bytes;
+    hd_constant_pool pool;
     uint32_t helper_lanes; /* the most operands and results of any helper */
     bool waits;
 
     /* Of the function being decoded. */
     const hd_value_slot *values;
+    const hd_constant **constants;
     hd_step *next_step;
     HD_VECTOR(fixup) fixups;
     uint32_t slot_bytes, frame_bytes;
     const hd_edge **overwritten_by; /* for each word of the slots, the last edge to move into it */
+    /* The accesses that have left patterns since the last control step, by where. */
+    const hd_ir_inst *pattern_owners[HD_PATTERNS];
+    uint32_t next_pattern;
     bool exhausted;
 } decoder;
 
@@ -78,43 +74,11 @@ static void simplify(void *argument)
 
 /* Operands. */
 
-static hd_slot constant_slot(decoder *d, const hd_ir_inst *value)
-{
-    const hd_slot_class class = hd_slot_class_of(value->type);
-    constant *known = hd_map_get(&d->constants[class], value->imm);
-    if (!known) {
-        known = HD_NEW(&d->scratch, constant);
-        *known = (constant){value->imm,
-                            {hd_interp_add_slot(&d->pool_bytes, class) + HD_CONSTANT, class}};
-        hd_map_put(&d->constants[class], value->imm, known);
-        HD_PUSH(&d->scratch, d->pool, known);
-    }
-    return known->slot;
-}
-
 static hd_slot slot_of(decoder *d, const hd_ir_inst *operand)
 {
     const hd_ir_inst *value = hd_interp_unalias(operand);
-    return value->op == HD_IR_CONST ? constant_slot(d, value) : d->values[value->id].slot;
-}
-
-static void fill_pool(decoder *d)
-{
-    char *memory = hd_arena_alloc(&d->code->arena, 1, d->pool_bytes + HD_SLOT_ALIGNMENT);
-    char *pool = (char *)hd_round_up((uintptr_t)memory, HD_SLOT_ALIGNMENT);
-    for (uint32_t i = 0; i < d->pool.count; i++) {
-        const constant *value = d->pool.items[i];
-        void *lanes = pool + value->slot.operand - HD_CONSTANT;
-        if (value->slot.class == HD_SLOT_MASK)
-            *(uint32_t *)lanes = value->bits ? HD_ALL_LANES : 0;
-        else if (value->slot.class == HD_SLOT_WORDS)
-            for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
-                ((uint32_t *)lanes)[lane] = (uint32_t)value->bits;
-        else
-            for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
-                ((uint64_t *)lanes)[lane] = value->bits;
-    }
-    d->code->constants = pool;
+    const hd_constant *constant = d->constants[value->id];
+    return constant ? hd_interp_pool_slot(&d->pool, constant) : d->values[value->id].slot;
 }
 
 /* Whether a loop could be waiting on what this instruction reads. */
@@ -176,6 +140,7 @@ static hd_control *add_control(decoder *d, const hd_ir_inst *inst, hd_control_ki
 {
     hd_control *control = HD_NEW(&d->code->arena, hd_control);
     control->kind = kind;
+    memset((void *)d->pattern_owners, 0, sizeof d->pattern_owners);
     describe(d, inst, &control->detail);
     add_step(d, inst)->control = control;
     return control;
@@ -247,12 +212,32 @@ static void add_computation(decoder *d, const hd_ir_inst *inst)
     guard(d, inst, step);
 }
 
+static hd_ir_type accessed_type(const hd_ir_inst *access)
+{
+    return access->op == HD_IR_LOAD ? access->next->type : access->operands[1]->type;
+}
+
+static uint32_t place_pattern(decoder *d, const hd_ir_inst *access)
+{
+    for (uint32_t i = 0; i < HD_PATTERNS; i++) {
+        const hd_ir_inst *owner = d->pattern_owners[i];
+        if (owner && owner->operands[0] == access->operands[0] && owner->space == access->space &&
+            hd_ir_bits(accessed_type(owner)) == hd_ir_bits(accessed_type(access)))
+            return i + HD_PATTERN_KNOWN;
+    }
+    d->next_pattern = (d->next_pattern + 1) % HD_PATTERNS;
+    d->pattern_owners[d->next_pattern] = access;
+    return d->next_pattern;
+}
+
 static void add_access(decoder *d, const hd_ir_inst *inst)
 {
     hd_step *step = add_step(d, inst);
     if (!hd_interp_choose_access(inst, step))
         add_detail(d, inst, step);
-    else if (inst->op == HD_IR_LOAD && inst->operand_count == 0)
+    else if (inst->operand_count)
+        step->in[2] = place_pattern(d, inst);
+    else if (inst->op == HD_IR_LOAD)
         guard(d, inst->next, step);
 }
 
@@ -282,7 +267,7 @@ static void decode_inst(decoder *d, const hd_ir_inst *inst)
     default:
         if (hd_ir_ops[inst->op].flags & HD_IR_MEETS)
             add_control(d, inst, HD_CONTROL_MEET);
-        else if (hd_interp_unalias(inst) == inst)
+        else if (!d->constants[inst->id] && hd_interp_unalias(inst) == inst)
             add_computation(d, inst);
     }
 }
@@ -318,7 +303,8 @@ static void decode_function(decoder *d, const hd_ir_function *function, hd_routi
 {
     const uint32_t block_count = function->blocks.count;
     merge_arguments(d, function);
-    d->values = hd_interp_assign_slots(function, &d->scratch, &d->slot_bytes);
+    d->constants = hd_interp_find_constants(&d->pool, function);
+    d->values = hd_interp_assign_slots(function, d->constants, &d->scratch, &d->slot_bytes);
     d->frame_bytes = d->slot_bytes;
     d->overwritten_by = HD_NEW_ARRAY(&d->scratch, const hd_edge *, d->slot_bytes / 4 + 1);
     d->fixups.count = 0;
@@ -389,12 +375,11 @@ static void decode(void *argument)
     decoder *d = argument;
     hd_interp_code *code = d->code;
     const uint32_t count = d->program->functions.count;
-    for (size_t i = 0; i < HD_COUNT(d->constants); i++)
-        d->constants[i].arena = &d->scratch;
+    d->pool.arena = &d->scratch;
     code->routines = HD_NEW_ARRAY(&code->arena, hd_routine, count);
     for (uint32_t i = 0; i < count; i++)
         decode_function(d, d->program->functions.items[i], &code->routines[i]);
-    fill_pool(d);
+    code->constants = hd_interp_fill_pool(&d->pool, &code->arena);
 
     const bool whole_block = !d->waits && !d->probe;
     code->program = d->program;

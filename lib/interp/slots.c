@@ -22,6 +22,7 @@ typedef struct interval {
 
 typedef struct allocator {
     hd_arena *arena;
+    const hd_constant *const *constants;
     interval *intervals;
     hd_value_slot *values;
     interval **ending; /* by position */
@@ -51,9 +52,9 @@ bool hd_interp_may_suspend(const hd_ir_inst *inst)
            hd_ir_ops[inst->op].flags & (HD_IR_MEETS | HD_IR_ENDS);
 }
 
-static bool needs_slot(const hd_ir_inst *inst)
+static bool needs_slot(const allocator *a, const hd_ir_inst *inst)
 {
-    return inst->type != HD_IR_VOID && inst->op != HD_IR_CONST && hd_interp_unalias(inst) == inst;
+    return inst->type != HD_IR_VOID && !a->constants[inst->id] && hd_interp_unalias(inst) == inst;
 }
 
 /* Arguments arrive together, and so do a block's phis. */
@@ -85,7 +86,7 @@ static void note_phi(allocator *a, const hd_ir_inst *phi)
         const hd_ir_inst *edge = phi->block->predecessors.items[i]->last;
         const hd_ir_inst *value = hd_interp_unalias(phi->operands[i]);
         note_use(a, value, edge, 2 * edge->id);
-        if (value->op == HD_IR_CONST)
+        if (a->constants[value->id])
             continue;
         a->values[value->id].guarded = true;
         a->intervals[value->id].partner = phi;
@@ -178,10 +179,12 @@ static void expire(allocator *a, uint32_t position)
     }
 }
 
-hd_value_slot *hd_interp_assign_slots(const hd_ir_function *function, hd_arena *arena,
+hd_value_slot *hd_interp_assign_slots(const hd_ir_function *function,
+                                      const hd_constant *const *constants, hd_arena *arena,
                                       uint32_t *frame_bytes)
 {
     allocator a = {.arena = arena,
+                   .constants = constants,
                    .intervals = HD_NEW_ARRAY(arena, interval, function->inst_count),
                    .values = HD_NEW_ARRAY(arena, hd_value_slot, function->inst_count),
                    .ending = HD_NEW_ARRAY(arena, interval *, 2 * (size_t)function->inst_count)};
@@ -192,7 +195,7 @@ hd_value_slot *hd_interp_assign_slots(const hd_ir_function *function, hd_arena *
                 assign(&a, inst);
         HD_IR_FOR_INSTS (inst, block) {
             expire(&a, 2 * inst->id);
-            if (needs_slot(inst) && !a.intervals[inst->id].slot)
+            if (needs_slot(&a, inst) && !a.intervals[inst->id].slot)
                 assign(&a, inst);
             expire(&a, 2 * inst->id + 1);
         }

@@ -2,7 +2,7 @@
 #ifndef HD_INTERP_SLOTS_H
 #define HD_INTERP_SLOTS_H
 
-#include "interp/code.h"
+#include "interp/constants.h"
 
 typedef struct hd_value_slot {
     hd_slot slot;
@@ -13,7 +13,8 @@ typedef struct hd_value_slot {
 
 /* The function is in SSA form, ordered and renumbered. Returns a table indexed by instruction id,
  * without constants and aliases. It lives in `arena`; call this inside hd_arena_try. */
-hd_value_slot *hd_interp_assign_slots(const hd_ir_function *function, hd_arena *arena,
+hd_value_slot *hd_interp_assign_slots(const hd_ir_function *function,
+                                      const hd_constant *const *constants, hd_arena *arena,
                                       uint32_t *frame_bytes);
 
 /* Adds a slot to a frame or a pool of `*bytes`, and returns its offset. */

@@ -241,14 +241,6 @@ void hd_check_before_helper(hd_sim_warp *warp, const hd_sim_site *site, const hd
     hd_check_warp_of(warp)->helper = (const hd_check_site *)site;
 }
 
-void hd_check_after_runtime_call(hd_sim_warp *warp, const hd_sim_site *site,
-                                 const hd_helper_call *call)
-{
-    (void)site;
-    HD_FOR_LANES (lane, call->mask)
-        hd_check_warp_of(warp)->launch_buffers[lane] = call->operands[0][lane];
-}
-
 void hd_check_touch(hd_sim_warp *warp, uint32_t lane, uint64_t address, size_t bytes, bool is_write)
 {
     hd_check_warp *state = hd_check_warp_of(warp);

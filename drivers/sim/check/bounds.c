@@ -14,7 +14,6 @@
 #define NEARBY (UINT64_C(1) << 20)
 #define RED_ZONE_REACH 4096
 #define UNDERRUN_BYTES 32 /* of a red zone, which are blamed on the variable after it */
-#define LAUNCH_BUFFER_BYTES 4096
 #define WORKSPACE_BYTES 8
 
 static hd_map peers; /* for each context, a map of those whose memory it may use */
@@ -183,10 +182,8 @@ static bool is_heddles_own(const hd_access *access)
 {
     const hd_block *block = access->warp->warp->block;
     const uint64_t workspace = (uintptr_t)hd_grid_workspace_of(block);
-    const uint64_t buffer = hd_check_warp_of(access->warp)->launch_buffers[access->lane];
     return fits(access, (uintptr_t)block->parameters, block->launch->parameter_bytes) ||
-           (workspace && fits(access, workspace, WORKSPACE_BYTES)) ||
-           (buffer && fits(access, buffer, LAUNCH_BUFFER_BYTES));
+           (workspace && fits(access, workspace, WORKSPACE_BYTES));
 }
 
 static bool is_mapped(uint64_t address)

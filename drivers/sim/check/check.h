@@ -73,7 +73,6 @@ typedef struct hd_check_warp {
 
     hd_origin origins[HD_WARP_SIZE];
     hd_shadow local;
-    uint64_t launch_buffers[HD_WARP_SIZE];
     const hd_check_site *helper; /* the one that is running */
     hd_spin spin;
 } hd_check_warp;
@@ -121,7 +120,7 @@ void hd_check_instrument(hd_sim_kernel *kernel);
 
 /* access.c. An access's operands are the address, the values and their shadows; its results are the
  * values and their shadows. A shadow has a bit set for each bit that is uninitialized. */
-hd_check_probe hd_check_access, hd_check_before_helper, hd_check_after_runtime_call;
+hd_check_probe hd_check_access, hd_check_before_helper;
 /* (shadow) */
 hd_check_probe hd_check_use;
 void hd_check_touch(hd_sim_warp *warp, uint32_t lane, uint64_t address, size_t bytes,

@@ -246,12 +246,6 @@ static void watch_helper(instrumenter *t, const hd_ir_inst *inst)
 {
     if (inst->imm != HD_HELPER_MBARRIER) {
         probe(t, new_site(t, inst, hd_check_before_helper), 0, NULL);
-        move_past(t, inst);
-        /* Of the runtime's calls, those that give an address give a buffer for a child's
-         * parameters. */
-        if (inst->imm == HD_HELPER_RUNTIME_CALL && inst->result_count &&
-            inst->next->type == HD_IR_I64)
-            probe(t, new_site(t, inst, hd_check_after_runtime_call), 1, &inst->next);
     } else if (inst->modifier == HD_IR_MBARRIER_ARRIVE ||
                inst->modifier == HD_IR_MBARRIER_ARRIVE_DROP) {
         probe(t, new_site(t, inst, hd_check_mbarrier), 1, inst->operands);
