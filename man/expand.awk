@@ -61,7 +61,7 @@ function emit_example(name,    file, line, blanks, in_session) {
             continue
         }
         for (; blanks; blanks--)
-            emit("\\&")
+            emit("")
         emit(escaped(line))
     } while ((getline line < (examples "/" file)) > 0)
     close(examples "/" file)
@@ -105,7 +105,7 @@ function emit_calls(header, prefix,    i, name, begun) {
                 emit(".PP")
             emit(mdoc ? ".Bd -literal" : ".EX")
             emit("#include <" header ">")
-            emit("\\&")
+            emit("")
         }
         if (family[name] != "unsupported" && name in prototype)
             emit_prototype(name)

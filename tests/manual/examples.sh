@@ -50,6 +50,10 @@ check_match 'the list has summaries' "$out" '^saxpy +Scale one vector.*program\.
 for folder in "$scratch"/examples/*; do
     file=${folder##*/}
     cd "$folder" || exit 99
+    if [[ $(<"$file") != "$(sed '/^\/\/ \$ /,$d' "$source_dir/man/examples/$file")" ]]; then
+        fail "$file" 'the page does not show the program as it was written'
+        continue
+    fi
     if grep -q mpirun commands && ! { command -v mpirun && pkg-config ompi-c; } >/dev/null; then
         skip "$file" 'Open MPI is not installed'
         continue

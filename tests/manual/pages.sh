@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../harness/tap.sh"
 manual=$stage/share/man
 
-pages=()
+pages=("$source_dir/man/heddle.1")
 for source in "$source_dir"/man/pages/*; do
     section=${source##*.}
     pages+=("$manual/man${section:0:1}/${source##*/}")
