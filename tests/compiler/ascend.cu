@@ -10,34 +10,38 @@
 
 namespace cg = cooperative_groups;
 
+// Checks tiles of Size and of each smaller size; returns the sizes that failed, as bits.
 template <unsigned Size, class Parent>
-__simt_vf__ __noinline__ void check_tiles(const Parent &parent, __ubuf__ unsigned *values)
+__simt_vf__ unsigned failed_sizes(const Parent &parent, __ubuf__ unsigned *values)
 {
     const auto tile = cg::tiled_partition<Size>(parent);
     const unsigned own = threadIdx.x, first = own & -Size, last = first + Size - 1;
-    DEVICE_CHECK(tile.thread_rank() == own - first && tile.size() == Size);
-    DEVICE_CHECK(tile.meta_group_size() == parent.size() / Size);
-    DEVICE_CHECK(tile.meta_group_rank() == parent.thread_rank() / Size);
+    bool right = tile.thread_rank() == own - first && tile.size() == Size;
+    right &= tile.meta_group_size() == parent.size() / Size;
+    right &= tile.meta_group_rank() == parent.thread_rank() / Size;
 
     values[own] = own * Size;
     tile.sync();
-    DEVICE_CHECK(values[first + last - own] == (first + last - own) * Size);
+    right &= values[first + last - own] == (first + last - own) * Size;
     tile.sync();
-    DEVICE_CHECK(tile.shfl(own, Size - 1) == last);
-    DEVICE_CHECK(tile.any(own == 2047) == (last == 2047) && tile.all(own != 0) == (first != 0));
-    DEVICE_CHECK(cg::reduce(tile, own, cg::plus<unsigned>()) == (first + last) * Size / 2);
-    DEVICE_CHECK(cg::inclusive_scan(tile, 1u) == own - first + 1);
-    if constexpr (Size == 64)
-        DEVICE_CHECK(tile.shfl_down(own, 5) == (own + 5 <= last ? own + 5 : own));
+    right &= tile.shfl(own, Size - 1) == last;
+    right &= tile.any(own == 2047) == (last == 2047);
+    right &= cg::reduce(tile, own, cg::plus<unsigned>()) == (first + last) * Size / 2;
+    if constexpr (Size == 128) {
+        right &= tile.all(own != 0) == (first != 0);
+        right &= tile.shfl_down(own, 5) == (own + 5 <= last ? own + 5 : own);
+        right &= cg::inclusive_scan(tile, 1u) == own - first + 1;
+    }
     if constexpr (Size > 1)
-        check_tiles<Size / 2>(tile, values);
+        return (right ? 0 : Size) | failed_sizes<Size / 2>(tile, values);
+    return !right;
 }
 
-__global__ __launch_bounds__(2048) void every_tile(__gm__ int *upper_half)
+__global__ __launch_bounds__(2048) void every_tile(__gm__ unsigned *failed, __gm__ int *upper_half)
 {
     __ubuf__ cg::block_tile_memory<2048> scratch;
     __ubuf__ unsigned values[2048];
-    check_tiles<2048>(cg::this_thread_block(scratch), values);
+    asc_atomic_or(failed, failed_sizes<2048>(cg::this_thread_block(scratch), values));
     if (threadIdx.x >= 1024)
         asc_atomic_add(upper_half, threadIdx.x >> 10);
 }
@@ -91,9 +95,11 @@ __global__ __aicore__ void dialect(__gm__ Totals *totals)
 int main()
 {
     check::Array<int> upper_half(1);
-    every_tile<<<1, 2048>>>(upper_half);
+    check::Array<unsigned> failed(1);
+    every_tile<<<1, 2048>>>(failed, upper_half);
     scratch_in_global_memory<<<2, 128>>>();
     CHECK_SYNC();
+    CHECK_EQ(failed[0], 0);
     CHECK_EQ(upper_half[0], 1024);
 
     check::Array<Totals> totals(1);

@@ -80,7 +80,9 @@ __HEDDLE_INTRINSIC void __reset_slots(__warp_slot *__slots)
 
 // A tile counts arrivals in the slot of its middle warp, which is the middle of no other tile of
 // any size. The count only rises: each multiple of the tile's warps ends a phase.
-__HEDDLE_INTRINSIC void __sync_warps(__warp_slot *__slots, unsigned __warps)
+// A collective waits several times, and each copy of a loop that waits is costly to compile.
+__device__ inline __attribute__((__noinline__, __nodebug__)) void __sync_warps(__warp_slot *__slots,
+                                                                               unsigned __warps)
 {
     unsigned *__arrivals = &__slots[(__rank_in_block() / 32 & -__warps) + __warps / 2].__arrivals;
     unsigned __before = 0;
