@@ -188,7 +188,7 @@ START_TEST(output_appears_at_synchronization)
     session where = start("1");
     _Atomic uint32_t *word = new_words(1);
     OK(run(kernel_of(where, "greet"), NULL, 0, 0));
-    OK(run(kernel_of(where, "mix"), NULL, ADDRESS(word), 1));
+    OK(run(kernel_of(where, "count_threads"), NULL, ADDRESS(word), 0));
     while (!*word)
         usleep(100);
     ck_assert_str_eq(diverted_text(output), "");

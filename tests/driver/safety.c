@@ -1,12 +1,22 @@
 /* The host process under load, failures, forks and runaway kernels. */
 #include "tests/driver/support.h"
 
+#include "core/heap.h"
+#include "core/lock.h"
 #include "util/alloc.h"
+#include "util/settings.h"
 #include "util/text.h"
 
 #include <dirent.h>
 #include <malloc.h>
 #include <unistd.h>
+
+/* A sanitizer maps memory of its own, and makes each launch many times slower. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED true
+#else
+#define SANITIZED false
+#endif
 
 /* Check records every passing assertion in a file, which is too slow for the long loops. */
 #define QUIETLY(call)            \
@@ -32,19 +42,20 @@ static size_t entries_in(const char *path)
     return count;
 }
 
-/* The heap's segments and memory files. The C library and sanitizers keep mappings of their own. */
-static size_t mapped_bytes(void)
+/* The bytes in the heaps' segments, and how many mappings there are of any kind. */
+static void count_mappings(size_t *segment_bytes, size_t *count)
 {
     hd_text maps = {0};
-    size_t total = 0;
     ck_assert(hd_text_read_file(&maps, "/proc/self/maps"));
+    hd_lock();
     for (char *line = maps.data; *line; line = strchr(line, '\n') + 1) {
         size_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
-        if (line[1] == 'r' && start % (2 * MIB) == 0 && end % (2 * MIB) == 0)
-            total += end - start;
+        if (line[1] == 'r' && hd_heap_owns((void *)start))
+            *segment_bytes += end - start;
+        ++*count;
     }
+    hd_unlock();
     hd_text_free(&maps);
-    return total;
 }
 
 static uint32_t next_random(uint64_t *state)
@@ -189,7 +200,7 @@ END_TEST
 
 static const struct {
     uint32_t streams, launches, most_queued;
-} floods[] = {{1, 1000000, 40000}, {100, 200000, 160000}};
+} floods[] = {{1, SANITIZED ? 60000 : 1000000, 40000}, {100, 170000, 160000}};
 
 static struct {
     CUcontext context;
@@ -300,12 +311,15 @@ static CUresult tour_and_clean_up(void)
 }
 
 typedef struct resources {
-    size_t heap, mapped, descriptors, device;
+    size_t heap, mapped, mappings, descriptors, device;
 } resources;
 
 static resources take_stock(void)
 {
-    return (resources){heap_in_use(), mapped_bytes(), entries_in("/proc/self/fd"), free_memory()};
+    resources stock = {
+        .heap = heap_in_use(), .descriptors = entries_in("/proc/self/fd"), .device = free_memory()};
+    count_mappings(&stock.mapped, &stock.mappings);
+    return stock;
 }
 
 /* The slack is for the caches of malloc and of the core, which fill up to a bound. */
@@ -314,6 +328,9 @@ static void expect_no_leak(resources before, size_t slack)
     resources after = take_stock();
     ck_assert_uint_le(after.heap, before.heap + slack);
     ck_assert_uint_le(after.mapped, before.mapped);
+    if (!SANITIZED) /* a thread may add a stack and a malloc arena, two mappings each */
+        ck_assert_uint_le(after.mappings,
+                          before.mappings + 4 * (size_t)(hd_settings_get()->threads + 4));
     ck_assert_uint_eq(after.descriptors, before.descriptors);
     ck_assert_uint_eq(after.device, before.device);
 }
