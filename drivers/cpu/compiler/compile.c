@@ -27,8 +27,10 @@ typedef struct compilation {
 
 void hd_jit_initialize(void)
 {
-    /* Sinking moves arithmetic past a barrier, where all its operands must then be saved. */
-    static const char *const options[] = {"heddle-jit", "-disable-machine-sink"};
+    /* Sinking moves arithmetic past a barrier, where all its operands must then be saved. Domain
+     * reassignment takes quadratic time in the many masks of a large kernel. */
+    static const char *const options[] = {"heddle-jit", "-disable-machine-sink",
+                                          "-disable-x86-domain-reassignment"};
     LLVMParseCommandLineOptions(HD_COUNT(options), options, NULL);
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
@@ -50,6 +52,13 @@ static bool choose_target(const char *name, hd_target *target)
     *target = (hd_target){LLVMGetHostCPUName(), features, strstr(features, "+avx2") != NULL,
                           strstr(features, "+avx512bw") && strstr(features, "+avx512vl")};
     return !name[0];
+}
+
+const char *hd_jit_narrower_target(const char *name)
+{
+    hd_target target;
+    choose_target(name, &target);
+    return target.avx512 ? "x86-64-v3" : target.avx2 ? "x86-64-v2" : NULL;
 }
 
 /* LLVM's only way to tell a frame's size is the warning that it is too large. */

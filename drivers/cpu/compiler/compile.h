@@ -15,6 +15,9 @@ typedef enum hd_jit_stage {
 
 void hd_jit_initialize(void);
 
+/* The level below this target's vectors, or null. */
+const char *hd_jit_narrower_target(const char *name);
+
 /* Appends the stage's product to `out`, or the reason for failing, as `reply->succeeded` says. */
 void hd_jit_run(const hd_jit_request *request, const char *ir, hd_jit_stage stage,
                 hd_jit_reply *reply, hd_text *out);

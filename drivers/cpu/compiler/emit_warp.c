@@ -29,23 +29,36 @@ hd_ref hd_pick_words(hd_emitter *e, hd_ref values, hd_ref sources)
     return hd_concatenate(e, out, count);
 }
 
+/* Idle sources are cleared afterwards: LLVM 19 can loop for ever on a shuffle of a select. */
+static hd_ref shuffle_in_pattern(hd_emitter *e, hd_ref values, const hd_shape *source)
+{
+    int64_t picks[HD_WARP_SIZE], picked_bits[HD_WARP_SIZE];
+    for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++) {
+        picks[lane] = (int64_t)(hd_shape_lane_bits(source, lane) % HD_WARP_SIZE);
+        picked_bits[lane] = (int64_t)1 << picks[lane];
+    }
+    hd_ref active = hd_binary(e, LLVMAnd, hd_splat(e, e->mask, HD_WARP_SIZE),
+                              hd_constant_vector(e->i32, picked_bits, HD_WARP_SIZE));
+    return hd_select(e, hd_compare_const(e, LLVMIntNE, active, 0),
+                     hd_permute(e, values, picks, HD_WARP_SIZE), LLVMConstNull(LLVMTypeOf(values)));
+}
+
 /* Returns null where the processor has no short way. */
 static hd_ref shuffle(hd_emitter *e, const hd_ir_inst *inst)
 {
-    const hd_shape *source = hd_shape_of(e, inst->operands[2]);
-    hd_ref values = hd_select(e, hd_mask_to_lanes(e, e->mask), hd_vector_of(e, inst->operands[1]),
-                              LLVMConstNull(hd_vector_type(HD_IR_I32)));
-    if (hd_shape_is_uniform(source))
-        return LLVMBuildExtractElement(
-            e->b, values,
-            hd_binary_const(e, LLVMAnd, hd_base_at(e, inst->operands[2], 0), HD_WARP_SIZE - 1), "");
-    if (!hd_shape_is_constant(source))
-        return e->target->avx2 ? hd_pick_words(e, values, hd_vector_of(e, inst->operands[2]))
-                               : NULL;
-    int64_t picks[HD_WARP_SIZE];
-    for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
-        picks[lane] = (int64_t)(hd_shape_lane_bits(source, lane) % HD_WARP_SIZE);
-    return hd_permute(e, values, picks, HD_WARP_SIZE);
+    const hd_ir_inst *source = inst->operands[2];
+    hd_ref values = hd_vector_of(e, inst->operands[1]);
+    if (hd_shape_is_uniform(hd_shape_of(e, source))) {
+        hd_ref lane = hd_binary_const(e, LLVMURem, hd_base_at(e, source, 0), HD_WARP_SIZE);
+        hd_ref active = LLVMBuildTrunc(e->b, hd_binary(e, LLVMLShr, e->mask, lane), e->i1, "");
+        return hd_select(e, active, LLVMBuildExtractElement(e->b, values, lane, ""), hd_word(0));
+    }
+    if (hd_shape_is_constant(hd_shape_of(e, source)))
+        return shuffle_in_pattern(e, values, hd_shape_of(e, source));
+    if (!e->target->avx2)
+        return NULL;
+    values = hd_select(e, hd_mask_to_lanes(e, e->mask), values, LLVMConstNull(LLVMTypeOf(values)));
+    return hd_pick_words(e, values, hd_vector_of(e, source));
 }
 
 /* The result among the active lanes, in its own shape, or null if the runtime is to compute it. */

@@ -6,9 +6,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +18,10 @@ static _Noreturn void compile_and_exit(const hd_jit_request *request, const char
 {
     hd_jit_reply reply;
     hd_text out = {0};
+    /* Many times what compiling takes, but LLVM's instruction selection can go round for ever. */
+    rlim_t seconds = 5 + request->length / 20000;
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     hd_jit_run(request, ir, HD_JIT_STAGE_LIBRARY, &reply, &out);
     _exit(!hd_write_all(answer, &reply, sizeof reply) ||
@@ -56,11 +62,19 @@ static bool answer_request(int socket, const hd_jit_request *request, const char
             kill(child, SIGKILL);
         waitpid(child, &status, 0);
     }
-    if (wanted && (child < 0 || status))
+    /* LLVM's faults are mostly in the code for one width of vector, and narrower code still beats
+     * the interpreter. */
+    const char *narrower = hd_jit_narrower_target(request->target);
+    if (wanted && narrower && WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL) {
+        hd_jit_request again = *request;
+        snprintf(again.target, sizeof again.target, "%s", narrower);
+        wanted = answer_request(socket, &again, ir);
+    } else if (wanted && (child < 0 || status)) {
         wanted = send_failure(socket, child < 0 ? "the compiler could not fork"
                                                 : "the compiler ended abnormally");
-    else if (wanted)
+    } else if (wanted) {
         wanted = hd_jit_send(socket, collected.data, collected.length);
+    }
     hd_text_free(&collected);
     return wanted;
 }
