@@ -40,10 +40,10 @@ int main()
 // $ heddle profile --html profile.html -- ./profile 2>log
 // row 1 starts with 7
 // $ grep -B2 -E 'uncoalesced|ways' log | grep -v '^--' | cut -c 10-
-// profile.cu:9 in direct(float*, float const*)
+// profile.cu:10 in direct(float*, float const*)
 // | out[x * N + y] = in[y * N + x];
 // uncoalesced: 18 sectors a request, where 4 would do
-// profile.cu:19 in void tiled<32>(float*, float const*)
+// profile.cu:20 in void tiled<32>(float*, float const*)
 // | out[(left + y) * N + top + x] = tile[x][y];
 // bank conflicts: up to 32 ways
 // $ grep -E '^(direct|void)|^  (global|shared)' log
