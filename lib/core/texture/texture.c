@@ -28,6 +28,7 @@ static CUresult describe_buffer(const hd_device *device, const CUDA_RESOURCE_DES
     HD_TRY(check_memory(resource->res.linear.devPtr, size));
     texture->is_buffer = true;
     texture->level_count = width > 0;
+    texture->levels[0].row_pitch = texture->levels[0].slice_pitch = size;
     texture->levels[0].base = hd_pointer(resource->res.linear.devPtr);
     memcpy(texture->levels[0].size, (int32_t[]){(int32_t)width, 1, 1},
            sizeof texture->levels[0].size);
@@ -54,6 +55,7 @@ static CUresult describe_pitched(const hd_device *device, const CUDA_RESOURCE_DE
     texture->level_count = 1;
     texture->levels[0].base = hd_pointer(resource->res.pitch2D.devPtr);
     texture->levels[0].row_pitch = pitch;
+    texture->levels[0].slice_pitch = pitch * height;
     memcpy(texture->levels[0].size, (int32_t[]){(int32_t)width, (int32_t)height, 1},
            sizeof texture->levels[0].size);
     return CUDA_SUCCESS;

@@ -107,8 +107,9 @@ HD_INLINE void find_axis(const heddle_texture *texture, const hd_image *image,
         HD_EACH_LANE(lane)
         a->index[0].u[lane] += sample->offsets[dimension].u[lane];
     }
-    HD_EACH_LANE(lane)
-    a->index[1].u[lane] = a->index[0].u[lane] + 1;
+    if (pairs) {
+        HD_EACH_LANE(lane) a->index[1].u[lane] = a->index[0].u[lane] + 1;
+    }
     if (pairs && texture->seamless)
         return;
     bool near = !sample->access.integer_coordinates && !sample->access.has_offsets;
@@ -116,29 +117,43 @@ HD_INLINE void find_axis(const heddle_texture *texture, const hd_image *image,
         apply_mode(mode, size, near, &a->index[side], &a->outside[side]);
 }
 
+/* The byte offsets of a seamless cubemap's corner, which may be on another face. */
+static void cross_edges(const hd_image *image, uint32_t texel_bytes, const hd_words *x,
+                        const hd_words *y, const hd_words *slice, hd_lanes offsets)
+{
+    for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++) {
+        int32_t at[3] = {x->i[lane], y->i[lane], slice->i[lane]};
+        hd_cube_cross_edge(image->size[0], &at[0], &at[1], &at[2]);
+        offsets[lane] =
+            (size_t)at[0] * texel_bytes + at[1] * image->row_pitch + at[2] * image->slice_pitch;
+    }
+}
+
 /* Bit n of `corner` chooses the side in dimension n. */
 HD_INLINE void read_corner(const heddle_texture *texture, const hd_image *image,
-                           const hd_sample *sample, const axis *axes, bool pairs, uint32_t corner,
-                           hd_words *restrict channels)
+                           const hd_sample *sample, const axis *axes, uint32_t dimensions,
+                           bool pairs, uint32_t corner, hd_words *restrict channels)
 {
-    hd_words at[3] = {axes[0].index[corner & 1], {.i = {0}}, sample->slice};
-    for (uint32_t n = 1; n < sample->dimensions; n++)
-        at[n] = axes[n].index[corner >> n & 1];
-    if (pairs && texture->seamless) {
-        HD_EACH_LANE(lane)
-        hd_cube_cross_edge(image->size[0], &at[0].i[lane], &at[1].i[lane], &at[2].i[lane]);
-    }
+    const hd_words *x = &axes[0].index[corner & 1], *y = &axes[1].index[corner >> 1 & 1];
+    const hd_words *z = dimensions == 3 ? &axes[2].index[corner >> 2] : &sample->slice;
+    uint32_t texel_bytes = hd_texel_bytes(&texture->format);
     hd_lanes offsets;
-    uint32_t texel_bytes = hd_texel_bytes(&texture->format), row_pitch = (uint32_t)image->row_pitch;
-    HD_EACH_LANE(lane)
-    offsets[lane] = (uint64_t)at[0].u[lane] * texel_bytes + (uint64_t)at[1].u[lane] * row_pitch;
-    if (image->size[2] > 1) {
+    if (dimensions == 2 && pairs && texture->seamless) {
+        cross_edges(image, texel_bytes, x, y, z, offsets);
+    } else if (HD_LIKELY(image->slice_pitch * image->size[2] <= UINT32_MAX)) {
+        uint32_t row_pitch = (uint32_t)image->row_pitch, slice_pitch = (uint32_t)image->slice_pitch;
         HD_EACH_LANE(lane)
-        offsets[lane] += at[2].u[lane] * image->slice_pitch;
+        offsets[lane] = x->u[lane] * texel_bytes + (dimensions > 1 ? y->u[lane] * row_pitch : 0) +
+                        z->u[lane] * slice_pitch;
+    } else {
+        HD_EACH_LANE(lane)
+        offsets[lane] = (size_t)x->u[lane] * texel_bytes +
+                        (dimensions > 1 ? y->u[lane] * image->row_pitch : 0) +
+                        z->u[lane] * image->slice_pitch;
     }
     hd_read_texels(texture, image->base, offsets, channels);
 
-    for (uint32_t n = 0; n < sample->dimensions; n++) {
+    for (uint32_t n = 0; n < dimensions; n++) {
         if (texture->address_modes[n] != CU_TR_ADDRESS_MODE_BORDER)
             continue;
         const hd_words *outside = &axes[n].outside[corner >> n & 1];
@@ -167,22 +182,24 @@ HD_INLINE void blend(hd_words *restrict first, const hd_words *restrict second,
     }
 }
 
-HD_VECTORIZED static void sample_level(const heddle_texture *texture, const hd_image *image,
-                                       const hd_sample *sample, hd_words *restrict channels)
+/* `dimensions` and `pairs` are constants, so that each case gets its own code. */
+HD_INLINE void sample_as(const heddle_texture *texture, const hd_image *image,
+                         const hd_sample *sample, uint32_t dimensions, bool pairs,
+                         hd_words *restrict channels)
 {
-    bool pairs =
-        sample->access.gathers || (texture->filtered && !sample->access.integer_coordinates);
-    uint32_t channel_count = texture->format.channel_count;
     axis axes[3];
-    for (uint32_t n = 0; n < sample->dimensions; n++)
+    for (uint32_t n = 0; n < dimensions; n++)
         find_axis(texture, image, sample, n, pairs, &axes[n]);
-
+    if (!pairs) {
+        read_corner(texture, image, sample, axes, dimensions, false, 0, channels);
+        return;
+    }
     hd_words corners[8][4];
-    uint32_t count = pairs ? 1u << sample->dimensions : 1;
+    uint32_t count = 1u << dimensions, channel_count = texture->format.channel_count;
     for (uint32_t corner = 0; corner < count; corner++)
-        read_corner(texture, image, sample, axes, pairs, corner, corners[corner]);
+        read_corner(texture, image, sample, axes, dimensions, true, corner, corners[corner]);
 
-    if (sample->access.gathers) {
+    if (dimensions == 2 && sample->access.gathers) {
         static const uint8_t counterclockwise[] = {2, 3, 1, 0};
         uint32_t channel = sample->access.channel;
         for (uint32_t c = 0; c < 4; c++)
@@ -190,14 +207,28 @@ HD_VECTORIZED static void sample_level(const heddle_texture *texture, const hd_i
                                                   : (hd_words){.i = {0}};
         return;
     }
-    for (uint32_t n = 0, step = 1; step < count; n++, step *= 2) {
-        for (uint32_t corner = 0; corner < count; corner += 2 * step) {
-            for (uint32_t c = 0; c < channel_count; c++)
+    for (uint32_t c = 0; c < channel_count; c++) {
+        for (uint32_t n = 0, step = 1; n < dimensions; n++, step *= 2) {
+            for (uint32_t corner = 0; corner < count; corner += 2 * step)
                 blend(&corners[corner][c], &corners[corner + step][c], &axes[n].weight);
         }
-    }
-    for (uint32_t c = 0; c < channel_count; c++)
         channels[c] = corners[0][c];
+    }
+}
+
+HD_VECTORIZED static void sample_level(const heddle_texture *texture, const hd_image *image,
+                                       const hd_sample *sample, hd_words *restrict channels)
+{
+    bool pairs =
+        sample->access.gathers || (texture->filtered && !sample->access.integer_coordinates);
+    switch (2 * sample->dimensions + pairs) {
+    case 2: sample_as(texture, image, sample, 1, false, channels); break;
+    case 3: sample_as(texture, image, sample, 1, true, channels); break;
+    case 4: sample_as(texture, image, sample, 2, false, channels); break;
+    case 5: sample_as(texture, image, sample, 2, true, channels); break;
+    case 6: sample_as(texture, image, sample, 3, false, channels); break;
+    default: sample_as(texture, image, sample, 3, true, channels); break;
+    }
 }
 
 void hd_sample_level(const heddle_texture *texture, uint32_t level, const hd_sample *sample,

@@ -15,12 +15,13 @@ static void tabulate_srgb(void)
     }
 }
 
-#define LOAD(type)                                          \
-    HD_EACH_LANE(lane)                                      \
-    {                                                       \
-        type value;                                         \
-        memcpy(&value, base + offsets[lane], sizeof value); \
-        channel->i[lane] = (int32_t)value;                  \
+/* Unrolled, these are loads that overlap, or a vector put together in registers. */
+#define LOAD(type)                                                                \
+    _Pragma("GCC unroll 32") for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++) \
+    {                                                                             \
+        type value;                                                               \
+        memcpy(&value, base + offsets[lane], sizeof value);                       \
+        channel->i[lane] = (int32_t)value;                                        \
     }
 
 HD_INLINE void load_channel(const hd_texel_format *format, const uint8_t *base,
