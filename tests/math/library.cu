@@ -262,6 +262,20 @@ template <class T> void check_functions(size_t factor)
     }
 }
 
+// CUDA's additions exist in host code too.
+static void check_host_functions()
+{
+    for (size_t i = 0; i < 300; i++) {
+        double x = i < EDGE_COUNT ? edge<double>(i) : random_argument<double>(-2, 2);
+        CHECK_CONTEXT("on the host, at %a", x);
+        CHECK(ulps(erfinv(x), erfinv_reference(x)) <= 1);
+        CHECK(ulps(erfcinv(x), erfcinv_reference(x)) <= 1);
+        CHECK(ulps(normcdfinv(x), 0 - sqrtl(2) * erfcinv_reference(2.0L * x)) <= 1);
+        CHECK(ulps(normcdf(16 * x), normcdf_reference(16 * x)) <= 1);
+        CHECK(ulps(sinpi(x), sinpi_reference(x)) <= 1 && ulps(cospi(x), cospi_reference(x)) <= 1);
+    }
+}
+
 // Programs truncate these to integers, so they must be exact where the result is representable.
 template <class T> __global__ void exact_cases(int digits, int base_count)
 {
@@ -273,6 +287,7 @@ template <class T> __global__ void exact_cases(int digits, int base_count)
             DEVICE_CHECK(base != 10 ||
                          (log10(T(power)) == exponent && exp10(T(exponent)) == power));
         }
+        DEVICE_CHECK(base > 250 || cbrt(T(base * base * -base)) == -base);
         T zero = T(base / base_count);
         DEVICE_CHECK(exp(zero) == 1 && cos(zero) == 1 && cosh(zero) == 1 && erfc(zero) == 1);
         DEVICE_CHECK(normcdf(zero) == T(0.5) && tanh(zero + 20) == 1 && erf(zero + 7) == 1);
@@ -285,6 +300,7 @@ int main(int argc, char **argv)
 {
     check_functions<float>(sample_factor(argc, argv));
     check_functions<double>(sample_factor(argc, argv));
+    check_host_functions();
     exact_cases<float><<<1, 32>>>(24, 1000);
     exact_cases<double><<<1, 32>>>(53, 1000);
     CHECK_SYNC();

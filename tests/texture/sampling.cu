@@ -171,6 +171,39 @@ static void check_geometries()
     }
 }
 
+// Whole warps inside the image take a shorter path, and a shorter one yet at the texels' centres.
+static void check_interior()
+{
+    cudaResourceDesc resource = resource_of(make_array(texels, {8, 4, 0}));
+    for (int variant = 0; variant < 8; variant++) {
+        bool linear = variant & 1, normalized = variant & 2, centres = variant & 4;
+        CHECK_CONTEXT("interior, variant %d", variant);
+        float at[COUNT][2];
+        for (int i = 0; i < COUNT; i++) {
+            for (int n = 0; n < 2; n++) {
+                unsigned random = check::mix(2 * i + n);
+                at[i][n] = 0.5f + (centres ? float(random % size[n])
+                                           : float(random % (1024 * (size[n] - 1)) | 1) / 1024);
+                (&places[i].x)[n] = normalized ? at[i][n] / size[n] : at[i][n];
+            }
+        }
+        run(TEX_2D, make_texture(resource, sampling_of(cudaAddressModeBorder,
+                                                       cudaTextureFilterMode(linear), normalized)));
+        for (int i = 0; i < COUNT; i++)
+            CHECK_NEAR(results[i].y,
+                       expected_sample(texels, 2, at[i], cudaAddressModeBorder, linear), 1e-4);
+    }
+    CHECK_CONTEXT("a buffer alone");
+    cudaResourceDesc buffer = {};
+    buffer.resType = cudaResourceTypeLinear;
+    buffer.res.linear = {places, cudaCreateChannelDesc<float4>(), 100 * sizeof(float4)};
+    for (int i = 0; i < COUNT; i++)
+        places[i] = make_float4(float(i - 1), 0, 0, float(i + 1));
+    run(FETCH, make_texture(buffer, {}));
+    for (int i = 0; i < COUNT; i++)
+        CHECK_EQ(results[i].w, i <= 100 ? i : 0);
+}
+
 static void check_cubes()
 {
     // A texel holds its own index.
@@ -275,7 +308,9 @@ static float4 read_as_floats(T texel, cudaChannelFormatDesc format = cudaCreateC
     sampling.readMode = format.f == cudaChannelFormatKindFloat ? cudaReadModeElementType
                                                                : cudaReadModeNormalizedFloat;
     sampling.sRGB = srgb && integers;
-    run(TEX_1D, make_texture(resource_of(make_array(&texel, {1, 0, 0}, 0, format)), sampling));
+    for (int i = 0; i < COUNT; i++)
+        places[i] = make_float4(0.5f, 0.5f, 0, 0);
+    run(TEX_2D, make_texture(resource_of(make_array(&texel, {1, 1, 0}, 0, format)), sampling));
     return results[0];
 }
 
@@ -409,6 +444,7 @@ int main()
     CHECK_CUDA(cudaMallocManaged(&places, COUNT * sizeof *places));
     CHECK_CUDA(cudaMallocManaged(&results, COUNT * sizeof *results));
     check_geometries();
+    check_interior();
     check_cubes();
     check_mipmaps();
     check_formats();

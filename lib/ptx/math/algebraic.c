@@ -78,3 +78,15 @@ hd_value hd_expand_normf(hd_ir_builder *b, bool reciprocal, uint32_t count, cons
     return SELECT(infinite, reciprocal ? 0 : INFINITY,
                   hd_ir_convert(b, HD_IR_FCONVERT, HD_IR_F32, length));
 }
+
+hd_value hd_expand_hypot(hd_ir_builder *b, hd_value x, hd_value y)
+{
+    if (hd_is_single(x))
+        return hd_expand_normf(b, false, 2, (hd_value[]){x, y});
+    hd_value size = ADD(ABS(x), ABS(y)), huge = LESS(0x1p500, size), tiny = LESS(size, 0x1p-400);
+    hd_value in = SELECT(huge, 0x1p-600, SELECT(tiny, 0x1p600, 1));
+    hd_value out = SELECT(huge, 0x1p600, SELECT(tiny, 0x1p-600, 1));
+    hd_value u = MUL(x, in), v = MUL(y, in);
+    hd_value infinite = INT(OR, EQUAL(ABS(x), INFINITY), EQUAL(ABS(y), INFINITY));
+    return SELECT(infinite, INFINITY, MUL(SQRT(FMA(u, u, MUL(v, v))), out));
+}

@@ -43,7 +43,7 @@ void hd_ptx_lower_ex2(hd_ptx_lowering *l)
 void hd_ptx_lower_tanh(hd_ptx_lowering *l)
 {
     hd_ptx_need_one(l, "approx");
-    lower_each_element(l, hd_expand_tanhf, false);
+    lower_each_element(l, hd_expand_tanh, false);
 }
 
 void hd_ptx_lower_lg2(hd_ptx_lowering *l)

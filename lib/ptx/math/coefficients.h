@@ -123,17 +123,30 @@ static const double asin_f64[] = {
     0x1.c6fdd08087225p-7, 0x1.8ec2a23fa6f3cp-7,  0x1.abd2381518242p-8,
     0x1.3ff2d2a3f5854p-6, -0x1.09d06c8f57da8p-6, 0x1.056c884ec38b7p-5}; /* 2^-55.9 */
 
-/* sinh(x) = x + x^3 P(x^2), |x| <= 1 */
-static const double sinh_f32[] = {0x1.555556p-3, 0x1.111134p-7, 0x1.9ffe92p-13,
-                                  0x1.7a15b4p-19}; /* 2^-34.2 */
+/* sinh(x) = x + x^3 P(x^2), |x| <= 1.5 */
+static const double sinh_f32[] = {0x1.555550p-3, 0x1.1112a4p-7, 0x1.9f8fa8p-13,
+                                  0x1.846c9ap-19}; /* 2^-28.4 */
+static const double sinh_f64[] = {0x1.5555555555555p-3,  0x1.1111111111134p-7,
+                                  0x1.a01a01a017471p-13, 0x1.71de3a571474fp-19,
+                                  0x1.ae6455638e7d5p-26, 0x1.6124cf92aa1ebp-33,
+                                  0x1.ae4d9c90364c4p-41, 0x1.a120fc6a62828p-49}; /* 2^-63.3 */
 
 /* tanh(x) = x + x^3 P(x^2), |x| <= 0.625 */
 static const double tanh_f32[] = {-0x1.555532p-2, 0x1.110726p-3, -0x1.b83c5ap-5, 0x1.5226a2p-6,
                                   -0x1.75e1e8p-8}; /* 2^-27.8 */
+static const double tanh_f64[] = {
+    -0x1.55555555554ffp-2,  0x1.111111110accep-3,  -0x1.ba1ba1b50652ap-5,  0x1.664f477adbe3cp-6,
+    -0x1.226e162c1027ep-7,  0x1.d6cf28117378cp-9,  -0x1.7d68a34793687p-10, 0x1.3366136d55ed1p-11,
+    -0x1.df557d8d4c20ep-13, 0x1.43912955a7091p-14, -0x1.0da7364a079bap-16}; /* 2^-56.4 */
 
 /* erf(x) = x + x P(x^2), |x| <= 1 */
 static const double erf_f32[] = {0x1.06eba8p-3, -0x1.81273ep-2,  0x1.ce2cf8p-4, -0x1.b7f90cp-6,
                                  0x1.5405b0p-8, -0x1.a3f6fap-11, 0x1.496a28p-14}; /* 2^-29.6 */
+static const double erf_f64[] = {
+    0x1.06eba8214db68p-3,   -0x1.812746b0379bdp-2,  0x1.ce2f21a040d15p-4,
+    -0x1.b82ce311fa928p-6,  0x1.565bccf92b0c6p-8,   -0x1.c02db03dd2e37p-11,
+    0x1.f9a2baa8ae20cp-14,  -0x1.f4ca4d6b652fap-17, 0x1.b97fd3bbbb2ecp-20,
+    -0x1.5c072663115fap-23, 0x1.d71b0c3c1d900p-27,  -0x1.abae42f0b2a13p-31}; /* 2^-56.9 */
 
 /* erf(1 + x) = 1 - 2^P(x), 0 <= x <= 3 */
 static const double erf_tail_f32[] = {-0x1.558eaep+1, -0x1.e75318p+1, -0x1.37646ap+0,
@@ -144,5 +157,32 @@ static const double erf_tail_f32[] = {-0x1.558eaep+1, -0x1.e75318p+1, -0x1.37646
 static const double erfcx_f32[] = {0x1.1ba03ap-2,   -0x1.7bf61ap-4, -0x1.54085cp-3, 0x1.4ffc6ap-3,
                                    -0x1.bc0722p-5,  -0x1.08239ep-7, 0x1.1aa2bcp-7,  0x1.5814f2p-10,
                                    -0x1.406de2p-10, -0x1.9f58c0p-12}; /* 2^-26.0 */
+
+/* The same, for x <= 27.5 */
+static const double erfcx_f64[] = {
+    0x1.1ba03889de54ep-2,   -0x1.7bf5ec170062fp-4,  -0x1.5407bebf3248dp-3,  0x1.4ffa1e14e26f6p-3,
+    -0x1.bc2b956193a6ep-5,  -0x1.074234046533ap-7,  0x1.1dd2ec8e7ce00p-7,   0x1.4d461d1bb1abdp-10,
+    -0x1.7de5200260fa3p-10, -0x1.dc692f9101c11p-12, 0x1.b0c844d3c8a92p-13,  0x1.3cc0809392540p-13,
+    -0x1.947cfb8f590cdp-20, -0x1.31897b21761e3p-15, -0x1.c520896945973p-17, 0x1.f1b66526e1a51p-19,
+    0x1.607effab4c0a9p-18,  0x1.95f3ca254dbccp-20,  -0x1.8f588f6086301p-21, -0x1.c9fffc9fd6ab8p-21,
+    -0x1.c372f11acaf19p-23, 0x1.5ed1d57d43135p-23,  0x1.133c8fd354b04p-23,  0x1.9e962a7905590p-28,
+    -0x1.75abaa49e6e2fp-26, -0x1.a03c1df874823p-28, 0x1.daebed3f4cfe4p-35}; /* 2^-57.9 */
+
+/* erfinv(y) = y P(w - 3), w = -ln(1 - y^2) <= 6 */
+static const double erfinv_f64[] = {
+    0x1.9fa072ed72dbbp+0,   0x1.eedbebdce73e7p-3,   -0x1.780def1d3f3d2p-8,
+    -0x1.b6666b152b7e6p-11, 0x1.9912c04a4e8ebp-13,  -0x1.aab13d1c15373p-17,
+    -0x1.d539ca15ff168p-20, 0x1.e32b0d468d76bp-22,  -0x1.96f81eff5013bp-26,
+    -0x1.77b3a0a68721dp-28, 0x1.31556df567e50p-30,  -0x1.146c2f862a4cbp-35,
+    -0x1.30d9010abd64cp-36, 0x1.7bd91c1577e51p-39,  0x1.bec51122f9c8dp-48,
+    -0x1.dcc78a1a43237p-45, 0x1.c8aecf8848c6ep-48,  0x1.3c779728e92e9p-52,
+    -0x1.769199c25f3b9p-53, 0x1.d9b91780f0854p-57,  0x1.2c7f8e2c5036ep-59,
+    -0x1.cc86cfb08b993p-62, -0x1.7df1dbbe0ee92p-67, 0x1.45652ec2ca740p-68}; /* 2^-57.2 */
+
+/* The same, for a result that is rounded to a float */
+static const double erfinv_coarse_f64[] = {
+    0x1.9fa0731171534p+0,   0x1.eedbec4ad2c10p-3,   -0x1.780ee9b63ba09p-8,  -0x1.b667e2de28997p-11,
+    0x1.9936571fd2797p-13,  -0x1.aa7000633aceep-17, -0x1.dcb1f5dce4740p-20, 0x1.e17d671296d34p-22,
+    -0x1.3b01424838cf2p-26, -0x1.78248b250451bp-28, 0x1.57e1827cf806bp-31}; /* 2^-27.5 */
 
 #endif

@@ -138,68 +138,77 @@ hd_value hd_expand_expm1(hd_ir_builder *b, hd_value x)
 static hd_value half_exp(hd_ir_builder *b, hd_value a)
 {
     hd_value rounded;
-    hd_value p = exp_unscaled(b, hd_formula_at_most(b, a, 90), biased_rounder(a) - 1, &rounded);
+    hd_value p =
+        exp_unscaled(b, hd_formula_at_most(b, a, exp_limit(a)), biased_rounder(a) - 1, &rounded);
     return scale(b, p, rounded);
 }
 
-hd_value hd_expand_sinhf(hd_ir_builder *b, hd_value x)
+hd_value hd_expand_sinh(hd_ir_builder *b, hd_value x)
 {
     hd_value a = ABS(x), z = MUL(x, x), half = half_exp(b, a);
-    hd_value small = FMA(MUL(POLYNOMIAL_OF(sinh_f32, z), z), a, a);
-    return hd_formula_flip_sign(b, SELECT(LESS(a, 1), small, SUB(half, DIV(0.25, half))), BITS(x));
+    hd_value small = FMA(MUL(POLYNOMIAL(sinh, z), z), a, a);
+    return hd_formula_flip_sign(b, SELECT(LESS(a, 1.5), small, SUB(half, DIV(0.25, half))),
+                                BITS(x));
 }
 
-hd_value hd_expand_coshf(hd_ir_builder *b, hd_value x)
+hd_value hd_expand_cosh(hd_ir_builder *b, hd_value x)
 {
     hd_value half = half_exp(b, ABS(x));
     return ADD(half, DIV(0.25, half));
 }
 
-hd_value hd_expand_tanhf(hd_ir_builder *b, hd_value x)
+hd_value hd_expand_tanh(hd_ir_builder *b, hd_value x)
 {
-    hd_value a = hd_formula_at_most(b, ABS(x), 10), z = MUL(a, a);
-    hd_value small = FMA(MUL(POLYNOMIAL_OF(tanh_f32, z), z), a, a);
+    hd_value a = hd_formula_at_most(b, ABS(x), 20), z = MUL(a, a);
+    hd_value small = FMA(MUL(POLYNOMIAL(tanh, z), z), a, a);
     /* 1 - 2 / (e^2a + 1). The rounding of 2a log2(e) is lost in the subtraction. */
     double rounder = hd_format_of(x)->rounder + hd_format_of(x)->bias;
     hd_value rounded = FMA(a, 2 * M_LOG2E, rounder);
     hd_value r = FMA(a, 2 * M_LOG2E, SUB(rounder, rounded));
-    hd_value p = FMA(POLYNOMIAL_OF(exp2_f32, r), r, 1);
+    hd_value p = FMA(POLYNOMIAL(exp2, r), r, 1);
     hd_value large = SUB(1, DIV(2, FMA(p, power_of_two(b, rounded), 1)));
     return hd_formula_flip_sign(b, SELECT(LESS(a, 0.625), small, large), BITS(x));
-}
-
-hd_value hd_expand_erff(hd_ir_builder *b, hd_value x)
-{
-    hd_value a = hd_formula_at_most(b, ABS(x), 4);
-    hd_value small = FMA(POLYNOMIAL_OF(erf_f32, MUL(a, a)), a, a);
-    hd_value exponent = POLYNOMIAL_OF(erf_tail_f32, SUB(a, 1));
-    double rounder = hd_format_of(x)->rounder + hd_format_of(x)->bias;
-    hd_value rounded = ADD(exponent, rounder);
-    hd_value r = SUB(exponent, SUB(rounded, rounder));
-    hd_value large = FMA(FMA(POLYNOMIAL_OF(exp2_f32, r), NEG(r), -1), power_of_two(b, rounded), 1);
-    return hd_formula_flip_sign(b, SELECT(LESS(a, 1), small, large), BITS(x));
 }
 
 /* factor * erfc(|x| * sqrt(k)), where k is a power of two. */
 static hd_value erfc_of_magnitude(hd_ir_builder *b, hd_value x, double k, double factor)
 {
     double root = sqrt(k);
-    hd_value a = hd_formula_at_most(b, ABS(x), 10.25 / root);
-    hd_value q = DIV(FMA(a, root, -2), FMA(a, root, 2));
-    hd_value scaled = DIV(FMA(POLYNOMIAL_OF(erfcx_f32, q), factor, factor), FMA(a, 2 * root, 1));
+    hd_value a = hd_formula_at_most(b, ABS(x), sqrt(exp_limit(x) / k));
+    hd_value q = FMA(DIV(a, ADD(a, 2 / root)), 2, -1);
+    hd_value scaled = DIV(FMA(POLYNOMIAL(erfcx, q), factor, factor), FMA(a, 2 * root, 1));
     /* The exponential would magnify the square's rounding, so keep the square exact. */
     hd_value negated = MUL(a, -k), head = MUL(negated, a), rounded;
     hd_value p = exp_of_pair(b, (hd_pair){head, FMA(negated, a, NEG(head))}, &rounded);
-    return scale(b, MUL(p, scaled), rounded);
+    return SELECT(EQUAL(x, 0), factor, scale(b, MUL(p, scaled), rounded));
 }
 
-hd_value hd_expand_erfcf(hd_ir_builder *b, hd_value x)
+/* erf(a), for a from 1 to 6. */
+static hd_value large_erf(hd_ir_builder *b, hd_value a)
+{
+    if (!hd_is_single(a))
+        return SUB(1, erfc_of_magnitude(b, a, 1, 1));
+    hd_value exponent = POLYNOMIAL_OF(erf_tail_f32, SUB(a, 1));
+    double rounder = hd_format_of(a)->rounder + hd_format_of(a)->bias;
+    hd_value rounded = ADD(exponent, rounder);
+    hd_value r = SUB(exponent, SUB(rounded, rounder));
+    return FMA(FMA(POLYNOMIAL_OF(exp2_f32, r), NEG(r), -1), power_of_two(b, rounded), 1);
+}
+
+hd_value hd_expand_erf(hd_ir_builder *b, hd_value x)
+{
+    hd_value a = hd_formula_at_most(b, ABS(x), hd_is_single(x) ? 4 : 6);
+    hd_value small = FMA(POLYNOMIAL(erf, MUL(a, a)), a, a);
+    return hd_formula_flip_sign(b, SELECT(LESS(a, 1), small, large_erf(b, a)), BITS(x));
+}
+
+hd_value hd_expand_erfc(hd_ir_builder *b, hd_value x)
 {
     hd_value tail = erfc_of_magnitude(b, x, 1, 1);
     return SELECT(LESS(x, 0), SUB(2, tail), tail);
 }
 
-hd_value hd_expand_normcdff(hd_ir_builder *b, hd_value x)
+hd_value hd_expand_normcdf(hd_ir_builder *b, hd_value x)
 {
     hd_value tail = erfc_of_magnitude(b, x, 0.5, 0.5);
     return SELECT(LESS(x, 0), tail, SUB(1, tail));

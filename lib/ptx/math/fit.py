@@ -6,7 +6,7 @@ The build does not run this. After a change, run it and clang-format, then tests
 import struct
 from typing import Callable, NamedTuple
 
-from mpmath import asin, atan, atanh, cos, erf, erfc, exp, log, lu_solve, matrix
+from mpmath import asin, atan, atanh, cos, erf, erfc, erfinv, exp, log, lu_solve, matrix
 from mpmath import mp, mpf, pi, sin, sinh, sqrt, tan, tanh
 
 mp.dps = 70
@@ -69,6 +69,11 @@ def sinpi_fit(name: str, head: float, terms: tuple[int, int]) -> Fit:
                lambda z: sin(pi * sqrt(z)) / sqrt(z) - head, lambda z: 1 / pi, 0, 1 / 16, terms)
 
 
+def inverse_erf_ratio(x: mpf) -> mpf:
+    y = sqrt(1 - exp(-3 - x))
+    return erfinv(y) / y
+
+
 LOG = "sqrt(1/2) <= 1 + x <= sqrt(2)"
 FITS = [
     Fit("exp", "e^x = 1 + x + x^2 P(x), |x| <= ln(2)/2", lambda x: (exp(x) - 1 - x) / x**2,
@@ -106,14 +111,20 @@ FITS = [
         lambda z: (cos(pi * sqrt(z)) - 1) / z, lambda z: z, 0, 0.25, (4, 0)),
     odd("atan", atan, 1, (8, 20)),
     odd("asin", asin, 0.5, (5, 12)),
-    odd("sinh", sinh, 1, (4, 0)),
-    odd("tanh", tanh, 0.625, (5, 0)),
+    odd("sinh", sinh, 1.5, (4, 8)),
+    odd("tanh", tanh, 0.625, (5, 11)),
     Fit("erf", "erf(x) = x + x P(x^2), |x| <= 1", lambda z: erf(sqrt(z)) / sqrt(z) - 1,
-        lambda z: sqrt(z) / erf(sqrt(z)), 0, 1, (7, 0)),
+        lambda z: sqrt(z) / erf(sqrt(z)), 0, 1, (7, 12)),
     Fit("erf_tail", "erf(1 + x) = 1 - 2^P(x), 0 <= x <= 3", lambda x: log(erfc(1 + x), 2),
         lambda x: erfc(1 + x) + 1e-6, 0, 3, (7, 0)),
     Fit("erfcx", "(1 + 2x) e^(x^2) erfc(x) = 1 + P((x - 2) / (x + 2)), 0 <= x <= 10.5",
         lambda q: scaled_erfc(q) - 1, lambda q: 1 / scaled_erfc(q), -1, 0.68, (10, 0)),
+    Fit("erfcx", "The same, for x <= 27.5", lambda q: scaled_erfc(q) - 1,
+        lambda q: 1 / scaled_erfc(q), -1, 0.865, (0, 27)),
+    Fit("erfinv", "erfinv(y) = y P(w - 3), w = -ln(1 - y^2) <= 6", inverse_erf_ratio,
+        lambda x: 1 / inverse_erf_ratio(x), -3, 3, (0, 24)),
+    Fit("erfinv_coarse", "The same, for a result that is rounded to a float", inverse_erf_ratio,
+        lambda x: 1 / inverse_erf_ratio(x), -3, 3, (0, 11)),
 ]
 
 

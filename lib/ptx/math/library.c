@@ -16,19 +16,26 @@ typedef struct expansion {
 
 static const expansion expansions[] = {
     {"acos", BOTH, hd_expand_acos, NULL},
+    {"acosh", BOTH, hd_expand_acosh, NULL},
     {"asin", BOTH, hd_expand_asin, NULL},
+    {"asinh", BOTH, hd_expand_asinh, NULL},
     {"atan", BOTH, hd_expand_atan, NULL},
     {"atan2", BOTH, NULL, hd_expand_atan2},
+    {"atanh", SINGLE, hd_expand_atanhf, NULL},
+    {"cbrt", BOTH, hd_expand_cbrt, NULL},
     {"cos", BOTH, hd_expand_cos, NULL},
-    {"cosh", SINGLE, hd_expand_coshf, NULL},
+    {"cosh", BOTH, hd_expand_cosh, NULL},
     {"cospi", BOTH, hd_expand_cospi, NULL},
-    {"erf", SINGLE, hd_expand_erff, NULL},
-    {"erfc", SINGLE, hd_expand_erfcf, NULL},
+    {"erf", BOTH, hd_expand_erf, NULL},
+    {"erfc", BOTH, hd_expand_erfc, NULL},
+    {"erfcinv", BOTH, hd_expand_erfcinv, NULL},
+    {"erfinv", BOTH, hd_expand_erfinv, NULL},
     {"exp", BOTH, hd_expand_exp, NULL},
     {"exp10", BOTH, hd_expand_exp10, NULL},
     {"exp2", BOTH, hd_expand_exp2, NULL},
     {"expm1", BOTH, hd_expand_expm1, NULL},
     {"fmod", BOTH, NULL, hd_expand_fmod},
+    {"hypot", BOTH, NULL, hd_expand_hypot},
     {"ilogb", BOTH, hd_expand_ilogb, NULL},
     {"ldexp", BOTH, NULL, hd_expand_ldexp},
     {"log", BOTH, hd_expand_log, NULL},
@@ -37,13 +44,15 @@ static const expansion expansions[] = {
     {"log2", BOTH, hd_expand_log2, NULL},
     {"logb", BOTH, hd_expand_logb, NULL},
     {"nextafter", BOTH, NULL, hd_expand_nextafter},
-    {"normcdf", SINGLE, hd_expand_normcdff, NULL},
+    {"normcdf", BOTH, hd_expand_normcdf, NULL},
+    {"normcdfinv", BOTH, hd_expand_normcdfinv, NULL},
     {"pow", BOTH, NULL, hd_expand_pow},
+    {"rcbrt", BOTH, hd_expand_rcbrt, NULL},
     {"sin", BOTH, hd_expand_sin, NULL},
-    {"sinh", SINGLE, hd_expand_sinhf, NULL},
+    {"sinh", BOTH, hd_expand_sinh, NULL},
     {"sinpi", BOTH, hd_expand_sinpi, NULL},
     {"tan", SINGLE, hd_expand_tanf, NULL},
-    {"tanh", SINGLE, hd_expand_tanhf, NULL},
+    {"tanh", BOTH, hd_expand_tanh, NULL},
 };
 
 typedef struct supplied {
@@ -118,8 +127,7 @@ static hd_value supply(hd_ptx_lowering *l, const hd_ptx_extern_call *call,
     default: break;
     }
     read_arguments(l, call, precision, floats[count], x);
-    bool norm =
-        function == HD_MATH_hypot || function == HD_MATH_norm3d || function == HD_MATH_norm4d;
+    bool norm = function == HD_MATH_norm3d || function == HD_MATH_norm4d;
     bool reciprocal =
         function == HD_MATH_rhypot || function == HD_MATH_rnorm3d || function == HD_MATH_rnorm4d;
     if (precision == SINGLE && (norm || reciprocal))

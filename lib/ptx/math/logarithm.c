@@ -1,4 +1,5 @@
-/* Logarithms and powers. All write x as 2^e (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). */
+/* Logarithms, and the powers and inverse functions that are made of them.
+ * All write x as 2^e (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). */
 #include "ptx/math/coefficients.h"
 #include "ptx/math/expand.h"
 
@@ -150,4 +151,86 @@ hd_value hd_expand_pow(hd_ir_builder *b, hd_value x, hd_value y)
     hd_value odd = INT(AND, whole, hd_ir_not(b, is_integer(b, MUL(y, 0.5))));
     power = SELECT(odd, hd_formula_flip_sign(b, power, BITS(x)), power);
     return SELECT(INT(AND, INT(AND, LESS(x, 0), finite), hd_ir_not(b, whole)), NAN, power);
+}
+
+/* x to the power of sign / 3. */
+static hd_value third_power(hd_ir_builder *b, hd_value x, double sign)
+{
+    hd_value a = ABS(x);
+    hd_pair ln = precise_log(b, a);
+    double third = hd_split_constant(x, 1.0L / 3).head;
+    ln.tail = FMA(ln.head, fma(third, -3, 1), ln.tail); /* makes up for the third's rounding */
+    ln.head = SELECT(EQUAL(a, 0), -INFINITY, SELECT(LESS(a, INFINITY), ln.head, a));
+    hd_value root = hd_expand_exp_of_product(b, ln, hd_ir_float(b, x->type, sign * third));
+    return hd_formula_flip_sign(b, root, BITS(x));
+}
+
+hd_value hd_expand_cbrt(hd_ir_builder *b, hd_value x)
+{
+    return third_power(b, x, 1);
+}
+
+hd_value hd_expand_rcbrt(hd_ir_builder *b, hd_value x)
+{
+    return third_power(b, x, -1);
+}
+
+/* ln(1 + excess), or ln(2a) where a is so large that the excess may have overflowed. */
+static hd_value inverse_hyperbolic(hd_ir_builder *b, hd_value a, hd_value excess)
+{
+    hd_value huge = LESS(0x1p60, a);
+    return ADD(hd_expand_log1p(b, SELECT(huge, a, excess)), SELECT(huge, M_LN2, 0));
+}
+
+hd_value hd_expand_asinh(hd_ir_builder *b, hd_value x)
+{
+    hd_value a = ABS(x), excess = FMA(a, DIV(a, ADD(SQRT(FMA(a, a, 1)), 1)), a);
+    return hd_formula_flip_sign(b, inverse_hyperbolic(b, a, excess), BITS(x));
+}
+
+hd_value hd_expand_acosh(hd_ir_builder *b, hd_value x)
+{
+    hd_value t = SUB(x, 1), excess = ADD(t, SQRT(FMA(t, t, ADD(t, t))));
+    return SELECT(LESS(x, 1), NAN, inverse_hyperbolic(b, x, excess));
+}
+
+hd_value hd_expand_atanhf(hd_ir_builder *b, hd_value x)
+{
+    hd_value a = ABS(x), value = MUL(hd_expand_log1p(b, DIV(ADD(a, a), SUB(1, a))), 0.5);
+    return hd_formula_flip_sign(b, value, BITS(x));
+}
+
+/* factor * erfinv(y), given 1 - y^2 too. Both are doubles, since a float has no digits to spare.
+ * The tails, one argument in 800, go to `function` of x. */
+static hd_value inverse_erf(hd_ir_builder *b, hd_math_function function, hd_value x, hd_value y,
+                            hd_value rest, double factor)
+{
+    hd_value t = SUB(-3, natural_log(b, decompose(b, rest, false), NULL));
+    hd_value p =
+        hd_is_single(x) ? POLYNOMIAL_OF(erfinv_coarse_f64, t) : POLYNOMIAL_OF(erfinv_f64, t);
+    hd_value value = hd_ir_convert(b, HD_IR_FCONVERT, x->type, MUL(y, MUL(p, factor)));
+    return hd_formula_unless(b, value, hd_ir_not(b, LESS(exp(-6), rest)), function, 1, &x);
+}
+
+static hd_value widen(hd_ir_builder *b, hd_value x)
+{
+    return hd_ir_convert(b, HD_IR_FCONVERT, HD_IR_F64, x);
+}
+
+hd_value hd_expand_erfinv(hd_ir_builder *b, hd_value x)
+{
+    hd_value y = widen(b, x);
+    return inverse_erf(b, HD_MATH_erfinv, x, y, FMA(y, NEG(y), 1), 1);
+}
+
+hd_value hd_expand_erfcinv(hd_ir_builder *b, hd_value x)
+{
+    hd_value c = widen(b, x);
+    return inverse_erf(b, HD_MATH_erfcinv, x, SUB(1, c), MUL(c, SUB(2, c)), 1);
+}
+
+hd_value hd_expand_normcdfinv(hd_ir_builder *b, hd_value x)
+{
+    hd_value c = MUL(widen(b, x), 2);
+    return inverse_erf(b, HD_MATH_normcdfinv, x, SUB(c, 1), MUL(c, SUB(2, c)), M_SQRT2);
 }

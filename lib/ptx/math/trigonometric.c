@@ -119,6 +119,8 @@ hd_value hd_expand_coarse_sinf(hd_ir_builder *b, hd_value x)
 {
     angle a = coarse_reduce(b, ABS(x));
     hd_value value = MUL(a.r, POLYNOMIAL_OF(sinpi_coarse_f32, a.z));
+    /* Rounding could carry a peak past 1, which a later acos or sqrt would turn into a NaN. */
+    value = hd_formula_at_least(b, hd_formula_at_most(b, value, 1), -1);
     return hd_formula_flip_sign(b, value, INT(XOR, as_sign(b, a.n, 0), BITS(x)));
 }
 

@@ -1,4 +1,9 @@
 /* The helper for mma and wmma.mma. */
+/* These products are exact, short of overflow and underflow, so fusing them only saves time. */
+#ifndef __clang__
+#pragma GCC optimize("fp-contract=fast")
+#endif
+
 #include "simt/matrix/fragment.h"
 
 #include "simt/vectorize.h"

@@ -149,31 +149,6 @@ HD_INLINE uint32_t fetch_texture(const heddle_texture *texture, const hd_helper_
     return access.gathers ? 4 : texture->format.channel_count;
 }
 
-/* tex1Dfetch of 32-bit channels, which older programs use for every read-only array. */
-HD_INLINE bool is_plain_read(const heddle_texture *texture, uint32_t modifier)
-{
-    const hd_access plain = {.dimensions = 1, .integer_coordinates = true};
-    return modifier == plain.modifier && texture->is_buffer && texture->level_count &&
-           texture->format.channel_bytes == 4;
-}
-
-HD_INLINE void read_plainly(const heddle_texture *texture, const hd_helper_call *call)
-{
-    uint32_t width = (uint32_t)texture->levels[0].size[0], count = texture->format.channel_count;
-    const uint64_t *indices = call->operands[1];
-    for (uint32_t c = 0; c < count; c++) {
-        const uint8_t *base = texture->levels[0].base + 4 * c;
-        uint64_t *result = call->results[c];
-#pragma GCC unroll 8
-        for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++) {
-            uint32_t index = (uint32_t)indices[lane], bits = 0;
-            if (HD_LIKELY(index < width))
-                memcpy(&bits, base + (size_t)index * count * 4, sizeof bits);
-            result[lane] = bits;
-        }
-    }
-}
-
 HD_VECTORIZED static void fetch(hd_warp *warp, const hd_helper_call *call)
 {
     hd_access access = {.modifier = call->modifier};
@@ -185,8 +160,7 @@ HD_VECTORIZED static void fetch(hd_warp *warp, const hd_helper_call *call)
                           "a seamless cubemap is read as a flat texture");
         hd_words channels[4];
         uint32_t done = 0, count = 0;
-        if (lanes == call->mask && is_plain_read(texture, call->modifier)) {
-            read_plainly(texture, call);
+        if (lanes == call->mask && hd_fetch_quickly(texture, call)) {
             done = texture->format.channel_count;
         } else if (texture->level_count) {
             count = fetch_texture(texture, call, lanes, channels);

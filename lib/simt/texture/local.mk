@@ -3,6 +3,7 @@ heddle_sources += \
 	lib/simt/texture/cube.c \
 	lib/simt/texture/fetch.c \
 	lib/simt/texture/query.c \
+	lib/simt/texture/quick.c \
 	lib/simt/texture/sample.c \
 	lib/simt/texture/sample.h \
 	lib/simt/texture/surface.c \

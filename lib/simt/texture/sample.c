@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-/* The hardware's interpolation weights have 8 fractional bits. */
-enum { WEIGHT_BITS = 8, WEIGHT_ONE = 1 << WEIGHT_BITS };
-
 /* One dimension of a footprint: a texel, and the next one if it is filtered. */
 typedef struct axis {
     hd_words index[2];
@@ -59,10 +56,10 @@ HD_INLINE void locate(const heddle_texture *texture, CUaddress_mode mode, int32_
     HD_EACH_LANE(lane)
     {
         /* To the nearest 1/256, measured from the first texel's centre. */
-        int32_t doubled = round_down(x.f[lane] * (2 * WEIGHT_ONE));
-        int32_t fixed = ((doubled + 1) >> 1) - WEIGHT_ONE / 2;
-        a->index[0].i[lane] = fixed >> WEIGHT_BITS;
-        a->weight.f[lane] = (float)(fixed & (WEIGHT_ONE - 1)) * (1.0f / WEIGHT_ONE);
+        int32_t doubled = round_down(x.f[lane] * (2 * HD_WEIGHT_ONE));
+        int32_t fixed = ((doubled + 1) >> 1) - HD_WEIGHT_ONE / 2;
+        a->index[0].i[lane] = fixed >> HD_WEIGHT_BITS;
+        a->weight.f[lane] = (float)(fixed & (HD_WEIGHT_ONE - 1)) * (1.0f / HD_WEIGHT_ONE);
     }
 }
 
@@ -168,20 +165,6 @@ HD_INLINE void read_corner(const heddle_texture *texture, const hd_image *image,
     }
 }
 
-/* A weight of 0 ignores the second texel, even an infinity or a NaN. */
-HD_INLINE void blend(hd_words *restrict first, const hd_words *restrict second,
-                     const hd_words *restrict weight)
-{
-    hd_words mixed;
-    HD_EACH_LANE(lane)
-    mixed.f[lane] = first->f[lane] + weight->f[lane] * (second->f[lane] - first->f[lane]);
-    HD_EACH_LANE(lane)
-    {
-        uint32_t keep = -(uint32_t)((weight->u[lane] == 0) | (first->u[lane] == second->u[lane]));
-        first->u[lane] = (first->u[lane] & keep) | (mixed.u[lane] & ~keep);
-    }
-}
-
 /* `dimensions` and `pairs` are constants, so that each case gets its own code. */
 HD_INLINE void sample_as(const heddle_texture *texture, const hd_image *image,
                          const hd_sample *sample, uint32_t dimensions, bool pairs,
@@ -210,7 +193,7 @@ HD_INLINE void sample_as(const heddle_texture *texture, const hd_image *image,
     for (uint32_t c = 0; c < channel_count; c++) {
         for (uint32_t n = 0, step = 1; n < dimensions; n++, step *= 2) {
             for (uint32_t corner = 0; corner < count; corner += 2 * step)
-                blend(&corners[corner][c], &corners[corner + step][c], &axes[n].weight);
+                hd_blend(&corners[corner][c], &corners[corner + step][c], &axes[n].weight);
         }
         channels[c] = corners[0][c];
     }

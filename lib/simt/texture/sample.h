@@ -8,6 +8,23 @@
 #include "simt/texture/texture.h"
 #include "simt/vectorize.h"
 
+/* The hardware's interpolation weights have 8 fractional bits. */
+enum { HD_WEIGHT_BITS = 8, HD_WEIGHT_ONE = 1 << HD_WEIGHT_BITS };
+
+/* A weight of 0 ignores the second texel, even an infinity or a NaN. */
+HD_INLINE void hd_blend(hd_words *restrict first, const hd_words *restrict second,
+                        const hd_words *restrict weight)
+{
+    hd_words mixed;
+    HD_EACH_LANE(lane)
+    mixed.f[lane] = first->f[lane] + weight->f[lane] * (second->f[lane] - first->f[lane]);
+    HD_EACH_LANE(lane)
+    {
+        uint32_t keep = -(uint32_t)((weight->u[lane] == 0) | (first->u[lane] == second->u[lane]));
+        first->u[lane] = (first->u[lane] & keep) | (mixed.u[lane] & ~keep);
+    }
+}
+
 typedef struct hd_sample {
     hd_access access;
     uint32_t dimensions; /* of a slice: a cube's coordinates are already on a face */
@@ -18,6 +35,10 @@ typedef struct hd_sample {
 /* Fills in the texture's channels, or all four of a gather. */
 void hd_sample_level(const heddle_texture *texture, uint32_t level, const hd_sample *sample,
                      hd_words channels[4]);
+
+/* The commonest fetches, when all the lanes use one texture. Returns false if this is not one;
+ * otherwise it has written the results of the texture's channels. */
+bool hd_fetch_quickly(const heddle_texture *texture, const hd_helper_call *call);
 
 /* Reads and converts the texel at each lane's byte offset from `base`. */
 void hd_read_texels(const heddle_texture *texture, const uint8_t *base, const hd_lanes offsets,
