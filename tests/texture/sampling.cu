@@ -45,6 +45,10 @@ __global__ void sample(Call call, cudaTextureObject_t even, cudaTextureObject_t 
     }
 }
 
+// Since CUDA 12 a program may have these names.
+struct texture;
+int surface;
+
 static float4 *places, *results;
 
 static void run(Call call, cudaTextureObject_t even, cudaTextureObject_t odd = 0)

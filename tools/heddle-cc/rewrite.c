@@ -151,8 +151,27 @@ static bool follows_space(hd_cc_token *token)
            token[1].partner && !HD_CC_TOKEN_IN(token[1].partner + 1, ";", "[", "=", ",", "{");
 }
 
+/* The headers define texture<> and surface<> as `hidden`, which becomes `name` only in a source
+ * that uses the template. CUDA 12 removed them, and left their names to programs. */
+static void reveal_template(const hd_cc_source *source, const char *name, const char *hidden)
+{
+    bool used = false;
+    for (const hd_cc_token *token = source->first; token < source->end; token++) {
+        if (!hd_cc_token_is(token, name))
+            continue;
+        if (HD_CC_TOKEN_IN(token - 1, "struct", "class"))
+            return;
+        used |= hd_cc_token_is(token + 1, "<") && !HD_CC_TOKEN_IN(token - 1, ".", "->");
+    }
+    for (hd_cc_token *token = source->first; used && token < source->end; token++)
+        if (hd_cc_token_is(token, hidden))
+            token->replacement = name;
+}
+
 void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
 {
+    reveal_template(&rewrite->source, "texture", "__heddle_texture");
+    reveal_template(&rewrite->source, "surface", "__heddle_surface");
     for (hd_cc_token *token = rewrite->source.first; token < rewrite->source.end; token++) {
         if (token->kind == HD_CC_TOKEN_PRAGMA)
             check_pragma(token);

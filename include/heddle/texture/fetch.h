@@ -78,7 +78,7 @@ template <class T> struct __heddle_read<T, cudaReadModeNormalizedFloat> {
     }                                                                                            \
     template <class T, cudaTextureReadMode Mode>                                                 \
     __HEDDLE_TEXTURE typename __heddle_read<T, Mode>::type name(                                 \
-        texture<T, cudaTextureType##shape, Mode> __t, __HEDDLE_LIST parameters)                  \
+        __heddle_texture<T, cudaTextureType##shape, Mode> __t, __HEDDLE_LIST parameters)         \
     {                                                                                            \
         return name<typename __heddle_read<T, Mode>::type>(__heddle_handle(__t),                 \
                                                            __HEDDLE_LIST arguments);             \
@@ -162,8 +162,8 @@ __HEDDLE_TEXTURE void tex2Dgather(T *__texels, cudaTextureObject_t __t, float __
 
 template <class T, cudaTextureReadMode Mode,
           class Four = typename __heddle_texel<typename __heddle_read<T, Mode>::type>::gathered>
-__HEDDLE_TEXTURE Four tex2Dgather(texture<T, cudaTextureType2D, Mode> __t, float __x, float __y,
-                                  int __channel = 0)
+__HEDDLE_TEXTURE Four tex2Dgather(__heddle_texture<T, cudaTextureType2D, Mode> __t, float __x,
+                                  float __y, int __channel = 0)
 {
     return tex2Dgather<Four>(__heddle_handle(__t), __x, __y, __channel);
 }

@@ -1,14 +1,17 @@
 /* texture<> and surface<> variables, which CUDA 12 removed and much code still uses.
- * Part of heddle/device_texture.h. In device code clang makes such a variable a 64-bit handle. */
+ * Part of heddle/device_texture.h. In device code clang makes such a variable a 64-bit handle.
+ *
+ * Newer programs use the two names for things of their own. So heddle-cc gives each template its
+ * name only in a source where that word is followed by '<'. */
 #ifndef HEDDLE_TEXTURE_REFERENCE_H
 #define HEDDLE_TEXTURE_REFERENCE_H
 
 template <class T, int Shape = cudaTextureType1D,
           cudaTextureReadMode Mode = cudaReadModeElementType>
-struct __attribute__((device_builtin_texture_type)) texture : textureReference {
-    texture(int __normalized = 0, cudaTextureFilterMode __filter = cudaFilterModePoint,
-            cudaTextureAddressMode __address = cudaAddressModeClamp,
-            cudaChannelFormatDesc __format = cudaCreateChannelDesc<T>())
+struct __attribute__((device_builtin_texture_type)) __heddle_texture : textureReference {
+    __heddle_texture(int __normalized = 0, cudaTextureFilterMode __filter = cudaFilterModePoint,
+                     cudaTextureAddressMode __address = cudaAddressModeClamp,
+                     cudaChannelFormatDesc __format = cudaCreateChannelDesc<T>())
         : textureReference()
     {
         normalized = __normalized;
@@ -19,8 +22,11 @@ struct __attribute__((device_builtin_texture_type)) texture : textureReference {
 };
 
 template <class T, int Shape = cudaSurfaceType1D>
-struct __attribute__((device_builtin_surface_type)) surface : surfaceReference {
-    surface(cudaChannelFormatDesc __format = cudaCreateChannelDesc<T>()) { channelDesc = __format; }
+struct __attribute__((device_builtin_surface_type)) __heddle_surface : surfaceReference {
+    __heddle_surface(cudaChannelFormatDesc __format = cudaCreateChannelDesc<T>())
+    {
+        channelDesc = __format;
+    }
 };
 
 template <class Reference>

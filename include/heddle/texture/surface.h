@@ -71,22 +71,22 @@ template <int Size> struct __heddle_surface_words {
         *__value = surf##shape##read<T>(__s, __HEDDLE_LIST arguments, __mode);                     \
     }                                                                                              \
     template <class T>                                                                             \
-    __HEDDLE_TEXTURE T surf##shape##read(surface<void, cudaSurfaceType##shape> __s,                \
+    __HEDDLE_TEXTURE T surf##shape##read(__heddle_surface<void, cudaSurfaceType##shape> __s,       \
                                          __HEDDLE_LIST parameters,                                 \
                                          cudaSurfaceBoundaryMode __mode = cudaBoundaryModeTrap)    \
     {                                                                                              \
         return surf##shape##read<T>(__heddle_handle(__s), __HEDDLE_LIST arguments, __mode);        \
     }                                                                                              \
     template <class T>                                                                             \
-    __HEDDLE_TEXTURE void surf##shape##read(T *__value, surface<void, cudaSurfaceType##shape> __s, \
-                                            __HEDDLE_LIST parameters,                              \
-                                            cudaSurfaceBoundaryMode __mode = cudaBoundaryModeTrap) \
+    __HEDDLE_TEXTURE void surf##shape##read(                                                       \
+        T *__value, __heddle_surface<void, cudaSurfaceType##shape> __s, __HEDDLE_LIST parameters,  \
+        cudaSurfaceBoundaryMode __mode = cudaBoundaryModeTrap)                                     \
     {                                                                                              \
         *__value = surf##shape##read<T>(__s, __HEDDLE_LIST arguments, __mode);                     \
     }                                                                                              \
     template <class T>                                                                             \
     __HEDDLE_TEXTURE void surf##shape##write(                                                      \
-        T __value, surface<void, cudaSurfaceType##shape> __s, __HEDDLE_LIST parameters,            \
+        T __value, __heddle_surface<void, cudaSurfaceType##shape> __s, __HEDDLE_LIST parameters,   \
         cudaSurfaceBoundaryMode __mode = cudaBoundaryModeTrap)                                     \
     {                                                                                              \
         surf##shape##write(__value, __heddle_handle(__s), __HEDDLE_LIST arguments, __mode);        \
