@@ -13,7 +13,7 @@ enum {
     HD_PTX_MAX_SHARED_BYTES = 16 << 20,
     HD_PTX_MAX_ALIGNMENT = 1 << 23,
     HD_PTX_MAX_CALL_DEPTH = 1024, /* not counting recursion, which the stack size limits */
-    HD_PTX_MAX_LAYOUT_STEPS = 1 << 27,
+    HD_PTX_MAX_LAYOUT_STEPS = 1 << 24,
     HD_PTX_MAX_OPERATIONS = 1 << 23 /* in the IR of one kernel */
 };
 

@@ -93,7 +93,9 @@ void hd_ptx_check_stack(hd_ptx_lowering *l)
 static void lower_alloca(hd_ptx_lowering *l, hd_ptx_type type)
 {
     hd_ir_builder *b = l->b;
-    uint64_t alignment = l->inst->operand_count > 2 ? hd_ptx_constant_source(l, 2) : 1;
+    uint64_t alignment = l->inst->operand_count > 2 ? hd_ptx_constant_source(l, 2) : 0;
+    if (!alignment) /* as clang asks for the default */
+        alignment = ALLOCA_ALIGNMENT;
     if (!hd_is_power_of_two(alignment) || alignment > HD_PTX_MAX_ALIGNMENT)
         hd_ptx_fail(l, "the alignment must be a power of two up to %d", HD_PTX_MAX_ALIGNMENT);
     hd_ir_inst *start =
