@@ -3,6 +3,7 @@
  *
  *     // run NAME 32: 7 0xFF 5*3 16..31     the first words; 5*3 is 5, three times
  *     // run NAME 1: fault 714              the error that it ends with
+ *     // run NAME 32x4: 7                   the same, in 4 blocks
  */
 #include "tests/harness/suite.h"
 #include "tests/ptx/device.h"
@@ -40,12 +41,13 @@ static void run_kernel(int engine, const char *ptx, const char *line)
     size_t length = strcspn(line, " ");
     snprintf(name, sizeof name, "%.*s", (int)length, line);
     unsigned threads = (unsigned)strtoul(line + length, &rest, 10);
+    unsigned blocks = *rest == 'x' ? (unsigned)strtoul(rest + 1, &rest, 10) : 1;
     open_device(engine);
     CUfunction kernel;
     ck_assert_msg(!cuModuleGetFunction(&kernel, load_module(ptx), name), "%s does not load", name);
     uint32_t *words = allocate_managed(OUTPUT_WORDS * sizeof *words);
-    CUresult status = cuLaunchKernel(kernel, 1, 1, 1, threads, 1, 1, DYNAMIC_SHARED_BYTES, NULL,
-                                     (void *[]){&words}, NULL);
+    CUresult status = cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, DYNAMIC_SHARED_BYTES,
+                                     NULL, (void *[]){&words}, NULL);
     if (!status)
         status = cuCtxSynchronize();
     bool faults = !strncmp(rest, ": fault ", 8);

@@ -124,6 +124,8 @@ hd_ir_inst *hd_ptx_is_in_space(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst
 
 /* special.c */
 hd_ir_inst *hd_ptx_read_special(hd_ptx_lowering *l, const hd_ptx_operand *operand);
+/* For the start of a kernel. NVIDIA's cooperative groups count on that memory being zero. */
+void hd_ptx_clear_reserved_shared(hd_ptx_lowering *l);
 
 /* parameter.c */
 /* Splits the function's call parameters into pieces, and gives the IR function its signature. */

@@ -46,3 +46,31 @@ hd_ir_inst *hd_ptx_read_special(hd_ptx_lowering *l, const hd_ptx_operand *operan
     hd_ptx_fail(l, "%s needs sm_%u, and Heddle runs PTX up to sm_89", special->text,
                 special->argument);
 }
+
+void hd_ptx_clear_reserved_shared(hd_ptx_lowering *l)
+{
+    hd_ir_builder *b = l->b;
+    const hd_ptx_shared_layout *shared = &l->frame->compilation->shared;
+    if (!shared->reserved_bytes)
+        return;
+    /* Each thread clears the words at its rank, and at every multiple of the block's size on. */
+    hd_ir_inst *first = word(b, 0), *stride = word(b, sizeof(uint32_t)), *zero = first;
+    for (int axis = 0; axis < 3; axis++) {
+        first = binary(b, HD_IR_ADD, first,
+                       binary(b, HD_IR_MUL, hd_ir_read_special(b, HD_IR_TID_X + axis), stride));
+        stride = binary(b, HD_IR_MUL, stride, hd_ir_read_special(b, HD_IR_NTID_X + axis));
+    }
+    uint32_t position = hd_ir_new_variable(b->block->function, HD_IR_I32);
+    hd_ir_set(b, position, first);
+    hd_ir_block *loop = new_block(b);
+    continue_in(b, loop);
+    hd_ir_inst *at = hd_ir_get(b, position);
+    hd_ir_block *done = begin_if(b, with_const(b, HD_IR_ULT, at, shared->reserved_bytes));
+    hd_ir_store(b, HD_IR_SHARED, HD_IR_WEAK, with_const(b, HD_IR_ADD, at, shared->reserved_at), 1,
+                &zero);
+    hd_ir_set(b, position, binary(b, HD_IR_ADD, at, stride));
+    hd_ir_jump(b, loop);
+    b->block = done;
+    hd_ir_emit(b, HD_IR_BARRIER, HD_IR_I32, HD_IR_BARRIER_SYNC, 3,
+               (hd_ir_inst *[]){zero, zero, constant(b, HD_IR_I1, 0)});
+}
