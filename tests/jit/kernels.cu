@@ -1,4 +1,6 @@
 // Kernels whose plans plans.sh looks at.
+#include <cassert>
+
 extern "C" __global__ void stream(float *out, const float *in, int n)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -30,6 +32,14 @@ extern "C" __global__ void search(int *out, const int *in)
     while (in[steps] != threadIdx.x)
         steps++;
     out[steps] = 1;
+}
+
+extern "C" __global__ void guarded(int *out, const int *in, int n)
+{
+    for (int i = 0; i < n; i++) {
+        assert(in[threadIdx.x + i] >= 0);
+        out[i] += 1;
+    }
 }
 
 extern "C" __global__ void spin(volatile int *flag)

@@ -29,6 +29,7 @@ check_no_match "a bound at a warp's edge does not diverge" "$("$jit" --kernel pe
 check_equal "a counter is uniform in its loop and varying after it" "$(accesses search 256)" \
     $'load uniform\nstore varying'
 check_no_match "a local array is accessed as vectors" "$(accesses table 256)" 'varying|\+256'
+check_no_match "an assertion keeps no lanes waiting" "$("$jit" --kernel guarded "$ptx" || echo wait at)" 'wait at'
 check_match "a loop on a flag polls" "$("$jit" --kernel spin "$ptx")" ' polls'
 check_no_match "a loop on plain data does not" "$("$jit" --kernel search "$ptx")" ' polls'
 

@@ -81,8 +81,9 @@ static void send_all_active(hd_emitter *e, const hd_ir_block *target)
     }
     send(e, target, e->mask);
     uint32_t waiting = first_waiting(e, e->block);
-    LLVMBuildBr(e->b,
-                target->index <= waiting ? e->blocks[target->index].run : e->blocks[waiting].check);
+    LLVMBuildBr(e->b, target->index <= waiting || hd_jit_only_faults(target)
+                          ? e->blocks[target->index].run
+                          : e->blocks[waiting].check);
 }
 
 static void branch_divergently(hd_emitter *e, hd_ref true_lanes)
@@ -94,6 +95,12 @@ static void branch_divergently(hd_emitter *e, hd_ref true_lanes)
         const hd_ir_block *target = e->block->successors[side];
         if (hd_jit_only_exits(target)) {
             retire(e, lanes[side]);
+        } else if (hd_jit_only_faults(target)) {
+            hd_conditional faults =
+                hd_if(e, hd_compare_const(e, LLVMIntNE, lanes[side], 0), HD_RARELY);
+            send(e, target, lanes[side]);
+            LLVMBuildBr(e->b, e->blocks[target->index].run);
+            hd_end_if(e, &faults);
         } else {
             send(e, target, lanes[side]);
             next = HD_MIN(next, target->index);

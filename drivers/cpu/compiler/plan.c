@@ -47,18 +47,34 @@ static void add_to_frontier(planner *p, uint32_t running, uint32_t waiting)
     p->changed = true;
 }
 
+bool hd_jit_only_faults(const hd_ir_block *block)
+{
+    if (block->last->op != HD_IR_TRAP)
+        return false;
+    HD_IR_FOR_INSTS (inst, block)
+        if (inst->op == HD_IR_CALL || inst->op == HD_IR_BARRIER ||
+            (hd_ir_flags(inst) & HD_IR_MEETS))
+            return false;
+    return true;
+}
+
+static bool lanes_wait_at(const hd_ir_block *block)
+{
+    return !hd_jit_only_exits(block) && !hd_jit_only_faults(block);
+}
+
 /* Lanes leave `block` for `targets`. The earliest block with lanes runs next, and the rest wait. */
 static void leave(planner *p, const hd_ir_block *block, hd_ir_block *const *targets, uint32_t count)
 {
     const hd_block_plan *from = &p->plan->blocks[block->index];
     uint32_t next = from->frontier.count ? from->frontier.items[0] : UINT32_MAX;
     for (uint32_t i = 0; i < count; i++)
-        if (!hd_jit_only_exits(targets[i]))
+        if (lanes_wait_at(targets[i]))
             next = HD_MIN(next, targets[i]->index);
     for (uint32_t i = 0; i < from->frontier.count; i++)
         add_to_frontier(p, next, from->frontier.items[i]);
     for (uint32_t i = 0; i < count; i++)
-        if (!hd_jit_only_exits(targets[i]))
+        if (lanes_wait_at(targets[i]))
             add_to_frontier(p, next, targets[i]->index);
 }
 
@@ -246,8 +262,8 @@ static void survey_function(hd_plan *whole, hd_function_plan *plan)
             HD_MIN(full_below, outermost ? outermost->header->index : block->index + !calls);
     }
     HD_IR_FOR_BLOCKS (block, plan->function)
-        plan->blocks[block->index].full =
-            block->index < full_below && !hd_jit_has_idle_lanes(plan, block);
+        plan->blocks[block->index].full = block->index < full_below && !hd_jit_only_faults(block) &&
+                                          !hd_jit_has_idle_lanes(plan, block);
 }
 
 /* Lanes whose addresses are unrelated gain little from running in step, and lose by waiting for

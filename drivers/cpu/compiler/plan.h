@@ -54,6 +54,9 @@ static inline bool hd_jit_only_exits(const hd_ir_block *block)
     return block->first->op == HD_IR_EXIT;
 }
 
+/* Nor do they wait at one that ends in a trap: it runs at once, and nothing runs after it. */
+bool hd_jit_only_faults(const hd_ir_block *block);
+
 static inline bool hd_jit_is_latch(const hd_ir_block *block)
 {
     return block->loop && block->loop->last == block;

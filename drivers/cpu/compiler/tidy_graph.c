@@ -1,5 +1,7 @@
 #include "drivers/cpu/compiler/passes.h"
 
+#include <cuda.h>
+
 /* The most instructions that are run for lanes that do not need them, to save a branch. */
 enum { MOST_SPECULATED = 6 };
 
@@ -26,6 +28,21 @@ static bool fold_branch(hd_ir_block *block)
     block->successors[1] = if_true;
     branch->operands[0] = condition->operands[0];
     return true;
+}
+
+/* A failed assertion does not return, though the PTX goes on as if it did. */
+static bool end_at_failed_assertion(hd_ir_block *block)
+{
+    HD_IR_FOR_INSTS (inst, block) {
+        if (inst->op != HD_IR_HELPER || inst->imm != HD_HELPER_ASSERT_FAIL ||
+            inst->next->op == HD_IR_TRAP)
+            continue;
+        hd_ir_move_tail(inst->next, hd_ir_new_block(block->function));
+        hd_ir_builder b = {.block = block, .location = inst->location};
+        hd_ir_emit(&b, HD_IR_TRAP, HD_IR_VOID, CUDA_ERROR_ASSERT, 0, NULL);
+        return true;
+    }
+    return false;
 }
 
 static bool is_cheap(const hd_ir_inst *inst)
@@ -100,9 +117,11 @@ static bool bypass(hd_ir_block *block, uint32_t side)
 bool hd_jit_tidy_graph(hd_ir_function *function)
 {
     bool changed = false;
-    HD_IR_FOR_BLOCKS (block, function)
+    HD_IR_FOR_BLOCKS (block, function) {
+        changed |= end_at_failed_assertion(block);
         if (block->last->op == HD_IR_BRANCH)
             changed |= fold_branch(block);
+    }
     hd_ir_order_blocks(function);
     HD_IR_FOR_BLOCKS (block, function) {
         while (block->last && block->last->op == HD_IR_JUMP && absorb_successor(block))
