@@ -79,9 +79,8 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t count, CUmemLocation loc
     return queue_prefetch(found, address, count, location);
 }
 
-/* Discarding leaves contents undefined, and keeping them is one way of doing that. */
-CUresult cuMemDiscardBatchAsync(CUdeviceptr *addresses, size_t *sizes, size_t count,
-                                unsigned long long flags, CUstream stream)
+static CUresult check_batch(const CUdeviceptr *addresses, const size_t *sizes, size_t count,
+                            unsigned long long flags, CUstream stream)
 {
     HD_ENTER_STREAM(found, stream);
     HD_TRY(hd_stream_check(found));
@@ -92,13 +91,20 @@ CUresult cuMemDiscardBatchAsync(CUdeviceptr *addresses, size_t *sizes, size_t co
     return CUDA_SUCCESS;
 }
 
+/* Discarding leaves contents undefined, and keeping them is one way of doing that. */
+CUresult cuMemDiscardBatchAsync(CUdeviceptr *addresses, size_t *sizes, size_t count,
+                                unsigned long long flags, CUstream stream)
+{
+    return check_batch(addresses, sizes, count, flags, stream);
+}
+
 CUresult cuMemPrefetchBatchAsync(CUdeviceptr *addresses, size_t *sizes, size_t count,
                                  CUmemLocation *prefetch_locs, size_t *first_indices,
                                  size_t prefetch_loc_count, unsigned long long flags,
                                  CUstream stream)
 {
     HD_ENTER();
-    HD_TRY(cuMemDiscardBatchAsync(addresses, sizes, count, flags, stream)); /* only checks them */
+    HD_TRY(check_batch(addresses, sizes, count, flags, stream));
     HD_REQUIRE(prefetch_locs && hd_divides_batch(first_indices, prefetch_loc_count, count));
     for (size_t run = 0; run < prefetch_loc_count; run++)
         HD_TRY(hd_location_check(&prefetch_locs[run]));

@@ -158,6 +158,30 @@ START_TEST(entry_points_are_found_by_version)
 }
 END_TEST
 
+START_TEST(older_versions_keep_their_arguments)
+{
+    start("2");
+    CUresult (*create)(CUcontext *, unsigned int, CUdevice) = dlsym(RTLD_DEFAULT, "cuCtxCreate_v2");
+    CUresult (*total)(unsigned int *, CUdevice) = dlsym(RTLD_DEFAULT, "cuDeviceTotalMem");
+    CUresult (*advise)(CUdeviceptr, size_t, CUmem_advise, CUdevice) =
+        dlsym(RTLD_DEFAULT, "cuMemAdvise");
+    CUcontext context;
+    CUdevice device;
+    CUdeviceptr address;
+    unsigned int sizes[2] = {0, 0};
+    OK(create(&context, 0, 1));
+    OK(cuCtxGetDevice_v2(&device, (CUcontext)sizes)); /* as Numba calls it, with garbage */
+    ck_assert_int_eq(device, 1);
+    OK(total(sizes, 0));
+    ck_assert(sizes[0] == UINT32_MAX && sizes[1] == 0);
+    OK(cuMemAllocManaged(&address, 4, CU_MEM_ATTACH_GLOBAL));
+    OK(advise(address, 4, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CU_DEVICE_CPU));
+    OK(cuMemRangeGetAttribute(&device, sizeof device, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION,
+                              address, 4));
+    ck_assert_int_eq(device, CU_DEVICE_CPU);
+}
+END_TEST
+
 START_TEST(unsupported_calls_say_so_once)
 {
     int errors = divert(STDERR_FILENO);
@@ -176,5 +200,6 @@ void add_device_tests(Suite *suite)
     ADD_TESTS(suite, "device", calls_before_init_are_refused, models_mix_and_take_options,
               wrong_device_lists_name_the_valid_values, visibility_selects_and_orders,
               sixty_four_devices_each_run_a_kernel, a_missing_back_end_is_explained,
-              entry_points_are_found_by_version, unsupported_calls_say_so_once);
+              entry_points_are_found_by_version, older_versions_keep_their_arguments,
+              unsupported_calls_say_so_once);
 }

@@ -200,6 +200,33 @@ START_TEST(batches_are_checked_before_any_is_copied)
 }
 END_TEST
 
+START_TEST(arrays_take_part_in_copies)
+{
+    start("1");
+    CUstream stream = new_stream(0);
+    CUarray first, second;
+    CUDA_ARRAY_DESCRIPTOR row = {
+        .Width = 4, .Format = CU_AD_FORMAT_UNSIGNED_INT32, .NumChannels = 1};
+    const uint32_t source[] = {1, 2, 3, 4};
+    _Atomic uint32_t *words = new_words(3);
+    OK(cuArrayCreate(&first, &row));
+    OK(cuArrayCreate(&second, &row));
+    OK(cuMemcpyHtoA(first, 0, source, sizeof source));
+    FAILS(cuMemcpyHtoA(first, 4, source, sizeof source), INVALID_VALUE);
+    FAILS(cuMemcpyHtoA(first, 2, source, 4), INVALID_VALUE);
+    OK(cuMemcpyAtoA(second, 0, first, 4, 12));
+    OK(cuMemcpyAtoD(ADDRESS(words), second, 0, 4));
+    CUDA_MEMCPY3D_BATCH_OP op = {
+        .src = {CU_MEMCPY_OPERAND_TYPE_ARRAY, {.array = {second, {1, 0, 0}}}},
+        .dst = {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {.ptr = ADDRESS(&words[1])}}},
+        .extent = {2, 1, 1},
+        .srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
+    OK(cuMemcpy3DBatchAsync(1, &op, 0, stream));
+    OK(cuStreamSynchronize(stream));
+    ck_assert(words[0] == 2 && words[1] == 3 && words[2] == 4);
+}
+END_TEST
+
 static uint64_t pointer_attribute(CUpointer_attribute which, CUdeviceptr address)
 {
     uint64_t value = 0;
@@ -279,6 +306,11 @@ START_TEST(advice_is_kept_by_the_page)
     FAILS(cuMemPrefetchAsync(plain, 4, host, 0, NULL), INVALID_VALUE);
     FAILS(cuMemPrefetchAsync(address, 4, (CUmemLocation){CU_MEM_LOCATION_TYPE_DEVICE, 2}, 0, NULL),
           INVALID_DEVICE);
+    CUdeviceptr parts[] = {address, address + 2 * MIB};
+    OK(cuMemPrefetchBatchAsync(parts, (size_t[]){MIB, MIB}, 2, (CUmemLocation[]){second, host},
+                               (size_t[]){0, 1}, 2, 0, new_stream(0)));
+    ck_assert_int_eq(range_attribute(last, parts[0], MIB), 1);
+    ck_assert_int_eq(range_attribute(last, parts[1], MIB), CU_DEVICE_CPU);
     OK(cuStreamAttachMemAsync(new_stream(0), address, 0, CU_MEM_ATTACH_SINGLE));
     FAILS(cuStreamAttachMemAsync(NULL, address, 0, CU_MEM_ATTACH_SINGLE), INVALID_VALUE);
 }
@@ -291,6 +323,6 @@ void add_memory_tests(Suite *suite)
               equal_allocations_begin_in_different_cache_sets, copies_of_every_size_arrive,
               bad_copies_change_nothing, a_pageable_source_may_be_reused_at_once,
               boxes_are_copied_exactly, fills_keep_to_their_elements,
-              batches_are_checked_before_any_is_copied, pointers_know_what_they_are,
-              advice_is_kept_by_the_page);
+              batches_are_checked_before_any_is_copied, arrays_take_part_in_copies,
+              pointers_know_what_they_are, advice_is_kept_by_the_page);
 }
