@@ -1,4 +1,5 @@
 // Addresses that look consecutive and are not, the edges of allocations, and every memory space.
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 using check::mix;

@@ -1,4 +1,5 @@
 // Atomics in global and shared memory: totals, old values, and algorithms that are built on them.
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 using check::mix;

@@ -1,4 +1,5 @@
 // Barriers in loops, in callees, after early returns, with reductions, and among part of a block.
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 using check::mix;

@@ -1,4 +1,5 @@
 // Divergent control flow. Each case is one function that the host also runs, thread by thread.
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 using check::mix;

@@ -2,6 +2,7 @@
 // that are the same in all lanes and on ones loaded by each lane, which take different paths.
 // output: lane 0: -5 4294967295 1.50 two
 // output: lane 1: -4 4294967294 2.50 two
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 constexpr unsigned one = 0x3F800000, nan_bits = 0x7FC00000, sign = 0x80000000, ones = 0xFFFFFFFF;

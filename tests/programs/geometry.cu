@@ -1,4 +1,5 @@
 // Grids and blocks of awkward shapes: every thread runs once, and knows who and where it is.
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 using check::mix;

@@ -1,4 +1,5 @@
 // Lanes, warps, blocks, streams and the host wait for each other, and everything finishes.
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 struct Guarded {

@@ -1,6 +1,7 @@
 // The toolkit's header libraries, which lean on far more of PTX than ordinary kernels do.
 // compilers: nvcc
 // needs: thrust/sort.h curand_kernel.h
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // Each shuffle, vote, match and reduction, under full and partial masks, against a host model.
+// engines: always never check
 #include "tests/harness/check.cuh"
 
 using check::mix;
