@@ -67,6 +67,14 @@ static void solve(float *grid, int count)
                                    rows * row_bytes, cudaMemcpyDeviceToHost, parts[i].stream));
         CHECK_SYNC();
     }
+    // Only now has every neighbour finished reading.
+    for (int i = 0; i < count; i++) {
+        CHECK_CUDA(cudaStreamDestroy(parts[i].stream));
+        for (int side = 0; side < 2; side++) {
+            CHECK_CUDA(cudaFree(parts[i].buffers[side]));
+            CHECK_CUDA(cudaEventDestroy(parts[i].relaxed[side]));
+        }
+    }
 }
 
 static void solve_on_host(float *grid)
