@@ -54,11 +54,11 @@ nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, int (*cancel)(void *, voi
 
 /* Sizes count the final NUL. The "cubin" is the PTX too, which is what Heddle loads. */
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size);
-nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *log);
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *text);
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *size);
-nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *ptx);
+nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *text);
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size);
-nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin);
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *text);
 
 /* An expression such as "kernel<int>" or "&variable", added before compiling, is instantiated, and
  * gives the name that the module knows it by. */

@@ -50,6 +50,7 @@ plans 'default-stream=per-thread' -c x.cu --default-stream per-thread
 plans '-D__USE_FAST_MATH__' -c x.cu -use_fast_math
 plans 'device-only.*-ffp-contract=off' -c x.cu --fmad=false
 plans '-MMD -MF x.dep -MT target -MP' -c x.cu -MMD -MF x.dep -MT target -MP
+plans '-MMD -MF x.d -MQ x.o' -c x.cu -Xcompiler -MMD
 plans 'x.o -Xlinker -z -Xlinker now -lfoo -lbar' x.o -Xlinker -z,now -lfoo,bar
 plans 'start-group x.o -lcudart -lcuda -lcudart -lstdc' x.o -lcudart_static -lcudadevrt \
     /toolkit/stubs/libcuda.so -lcublas

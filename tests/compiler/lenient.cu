@@ -7,6 +7,8 @@
 #define __device__
 #endif
 
+extern const dim3 blockDim;
+
 struct Point {
     int x;
     __host__ __device__ Point();
@@ -93,5 +95,8 @@ int main()
     CHECK_EACH(out, 32, 2 * (31 - i) + 5 + 32);
     CHECK_EQ(out[32], 7);
     CHECK_EQ(sum[0], 2.0);
+
+    int zeros[out[32]][2] = {{0}}, some[out[32]] = {4, 5};
+    CHECK(zeros[6][1] == 0 && some[1] == 5 && some[6] == 0);
     return check_result();
 }

@@ -47,6 +47,23 @@ static hd_cc_list host_command(const hd_cc_options *options)
     return command;
 }
 
+hd_cc_list hd_cc_wrapper_includes(const hd_cc_options *options)
+{
+    hd_cc_list folders = {0}, command = host_command(options);
+    const char *messages;
+    if (!strstr(hd_cc_base_name(command.items[0]), "mpi"))
+        return folders;
+    HD_CC_ADD(&command, "-v", "-E", "-x", "c++", "/dev/null", "-o", "/dev/null");
+    hd_cc_run(&command, &messages);
+    hd_cc_list lines = hd_cc_lines(messages);
+    for (uint32_t i = 0; i < lines.count; i++) {
+        const char *folder = lines.items[i] + 1; /* the search path is listed with an indent */
+        if (hd_cc_after(lines.items[i], " /") && hd_cc_exists(HD_CC_FORMAT("%s/mpi.h", folder)))
+            HD_CC_ADD(&folders, folder);
+    }
+    return folders;
+}
+
 void hd_cc_run_host_compiler(const hd_cc_job *job, const char *stage_flag)
 {
     const hd_cc_options *options = job->options;

@@ -93,9 +93,10 @@ static void declare_stand_in(hd_cc_token *name, const char *stand_in)
         (start->before && strstr(start->before, stand_in)))
         return;
     if (hd_cc_token_is(start, "template")) {
-        head_end = hd_cc_token_is(start + 1, "<") ? hd_cc_closing_angle(start + 1) : NULL;
-        if (!head_end || head_end++ == start + 2)
+        hd_cc_token *close = hd_cc_token_is(start + 1, "<") ? hd_cc_closing_angle(start + 1) : NULL;
+        if (!close || close == start + 2)
             return; /* an instantiation or a specialisation, which adds no overload */
+        head_end = close + 1;
     }
     if (hd_cc_token_is(head_end, "friend"))
         return;

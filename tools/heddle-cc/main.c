@@ -242,6 +242,8 @@ static void run(void *argument)
         hd_cc_trace_commands(options.dry_run);
     }
     check_inputs(&options);
+    hd_cc_list wrapper_includes = hd_cc_wrapper_includes(&options);
+    hd_cc_extend(&options.system_includes, &wrapper_includes);
     call->status = build(&options, target);
 }
 

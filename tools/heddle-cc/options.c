@@ -137,11 +137,20 @@ static void add_host_flag(hd_cc_options *options, const char *flag)
 }
 
 /* nvcc hands these to a shell, so spaces separate them as commas do. */
-static void add_host_flags(hd_cc_options *options, const char *value)
+static void add_host_flags(parser *p, const char *value)
 {
     hd_cc_list flags = hd_cc_split(value, strstr(value, "-Wl,") ? SPACES : "," SPACES);
-    for (uint32_t i = 0; i < flags.count; i++)
-        add_host_flag(options, flags.items[i]);
+    hd_cc_list rule_flags = {0}; /* passed on, these would describe our temporary files */
+    for (uint32_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        if (HD_CC_IS_ANY(flag, "-MF", "-MT") && i + 1 < flags.count)
+            HD_CC_ADD(&rule_flags, flag, flags.items[++i]);
+        else if (HD_CC_IS_ANY(flag, "-MD", "-MMD", "-MP"))
+            HD_CC_ADD(&rule_flags, flag);
+        else
+            add_host_flag(p->options, flag);
+    }
+    parse_words(p, rule_flags);
 }
 
 static void add_gencode(hd_cc_options *options, const char *value)
@@ -270,7 +279,7 @@ static void apply_value(parser *p, const option *o, const char *value)
     case XARCHIVE:
     case RUN_ARGUMENTS:
     case XPTXAS: apply_items(p, o, hd_cc_split(value, "," SPACES)); break;
-    case XCOMPILER: add_host_flags(options, value); break;
+    case XCOMPILER: add_host_flags(p, value); break;
     case CUDART:
         check_choice(o, value, "none, shared, static");
         options->omit_runtime = strcmp(value, "none") == 0;

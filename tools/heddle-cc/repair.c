@@ -148,6 +148,35 @@ static bool fault_on_host_call(hd_cc_token *name, hd_cc_token *note)
     return true;
 }
 
+/* gcc lets a variable-length array have initial values. They are copied in after its declaration.
+ */
+static bool assign_elements(hd_cc_token *size, hd_cc_token *note)
+{
+    (void)note;
+    hd_cc_token *name = size;
+    while (name->parent && !hd_cc_token_is(name->parent, "{"))
+        name = name->parent;
+    while (hd_cc_token_is(name, "["))
+        name = hd_cc_previous(name);
+    hd_cc_token *first = name + 1, *end = hd_cc_statement_end(name);
+    while (hd_cc_token_is(first, "["))
+        first = hd_cc_next(first);
+    hd_cc_token *open = first + hd_cc_token_is(first, "=");
+    if (!hd_cc_token_is(open, "{") || !open->partner || open->replacement ||
+        !hd_cc_token_is(end, ";"))
+        return false;
+    const char *values = hd_cc_spell(open, open->partner + 1), *array = hd_cc_spell(name, name + 1);
+    hd_cc_erase(first, open->partner + 1);
+    hd_cc_insert_after(end, HD_CC_FORMAT(" if (__is_trivial(__remove_all_extents(__typeof__(%s)))) "
+                                         "__builtin_memset((void *)%s, 0, sizeof %s);",
+                                         array, array, array));
+    if (strspn(values, "{0.f, }") < strlen(values))
+        hd_cc_insert_after(end, HD_CC_FORMAT(" { const __typeof__(*%s) __v[] = %s; for (const auto "
+                                             "&__e : __v) %s[&__e - __v] = __e; }",
+                                             array, values, array));
+    return true;
+}
+
 static bool compare_with_null(hd_cc_token *comparison, hd_cc_token *note)
 {
     (void)note;
@@ -199,6 +228,7 @@ static const repair repairs[] = {
     {"reference to __host__ function", NULL, fault_on_host_call},
     {"ordered comparison between pointer and zero", NULL, compare_with_null},
     {"redefinition with different types", NULL, keep_integer_type},
+    {"variable-sized object may not be initialized", NULL, assign_elements},
     {"missing 'typename'", NULL, add_typename},
     {"missing 'template' keyword", NULL, add_template},
     {"use 'template' keyword", NULL, add_template},

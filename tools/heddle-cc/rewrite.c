@@ -168,6 +168,14 @@ static void reveal_template(const hd_cc_source *source, const char *name, const 
             token->replacement = name;
 }
 
+/* For nvcc the built-in variables are plain externs, and some headers declare them again. */
+static void check_extern(hd_cc_token *keyword)
+{
+    if (hd_cc_token_is(keyword + 1, "const") && HD_CC_TOKEN_IN(keyword + 2, "dim3", "uint3") &&
+        HD_CC_TOKEN_IN(keyword + 3, "threadIdx", "blockIdx", "blockDim", "gridDim"))
+        hd_cc_erase(keyword, hd_cc_statement_end(keyword));
+}
+
 void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
 {
     reveal_template(&rewrite->source, "texture", "__heddle_texture");
@@ -187,6 +195,8 @@ void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
             share_declval(token);
         else if (hd_cc_token_is(token, "alignas") && follows_space(token))
             token->replacement = "_Alignas"; /* which may stand among the specifiers */
+        else if (hd_cc_token_is(token, "extern"))
+            check_extern(token);
         else if (hd_cc_token_is(token, "__ubuf__"))
             rewrite_ubuf(token);
     }

@@ -28,6 +28,9 @@ void hd_cc_link(const hd_cc_options *options, const hd_cc_list *words, const cha
 void hd_cc_archive(const hd_cc_options *options, const hd_cc_list *objects, const char *output);
 void hd_cc_write_empty_object(const char *output);
 
+/* Where the host compiler finds mpi.h, if it is MPI's wrapper; clang needs the same folders. */
+hd_cc_list hd_cc_wrapper_includes(const hd_cc_options *options);
+
 /* Adds the user's macros and the header search path. */
 void hd_cc_add_preprocessor_flags(hd_cc_list *command, const hd_cc_options *options);
 

@@ -102,7 +102,7 @@ static bool blames(const char *line, const char *stem)
     if (!error)
         return strstr(line, HD_CC_FORMAT("undefined reference to `%s", stem));
     const char *file = hd_cc_base_name(hd_cc_slice(line, error));
-    return (hd_cc_after(file, stem) && strstr(file, ".h:")) ||
+    return (hd_cc_after(file, stem) && strstr(file, ".h:") && !hd_cc_after(file, "curand_")) ||
            (strstr(error, "file not found") && strstr(error, HD_CC_FORMAT("'%s", stem))) ||
            (strstr(error, "No such file") && strstr(error, HD_CC_FORMAT(" %s", stem)));
 }
