@@ -2,4 +2,4 @@ EXTRA_DIST += tests/harness/check.cuh tests/harness/run-program tests/harness/ta
 
 mostlyclean-local:
 	rm -rf programs
-EXTRA_DIST += dev examples scripts
+EXTRA_DIST += .ci dev examples scripts
