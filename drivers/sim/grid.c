@@ -10,9 +10,11 @@
 #include <stdlib.h>
 
 #define PROGRESS_INTERVAL_NS 250000000
+#define PROBES_BETWEEN_PROGRESS 4096
 
 /* The block that this worker last ran, which is the one at fault if any is. */
 static _Thread_local const hd_block *running_block;
+static uint64_t probes; /* that have run; under the lock */
 
 /* A seeded bijection on 0 to count - 1: scrambles just enough bits until the result is in range. */
 static uint64_t permute(uint64_t value, uint64_t count, uint64_t seed)
@@ -53,12 +55,14 @@ static hd_sim_block *find_block(hd_sim_grid *grid, const hd_block *block)
 static void report_progress(hd_sim_grid *grid)
 {
     const uint64_t now = hd_now_ns();
-    static uint64_t due;
+    static uint64_t began, due;
+    began = began ? began : now;
     if (due && now >= due)
-        hd_sim_emit("progress",
-                    json_pack("{s:o, s:I, s:I}", "kernel", hd_sim_json_text(grid->kernel->name),
-                              "done", (json_int_t)grid->blocks_done, "blocks",
-                              (json_int_t)grid->block_count));
+        hd_sim_emit("progress", json_pack("{s:I, s:o, s:I, s:I}", "seconds",
+                                          (json_int_t)((now - began) / 1000000000), "kernel",
+                                          hd_sim_json_text(grid->kernel->name), "done",
+                                          (json_int_t)grid->blocks_done, "blocks",
+                                          (json_int_t)grid->block_count));
     if (now >= due)
         due = now + PROGRESS_INTERVAL_NS;
 }
@@ -70,8 +74,6 @@ static void end_block(hd_sim_block *block)
     grid->latest = NULL;
     grid->blocks_done++;
     free(block);
-    if (hd_sim.wants_progress)
-        report_progress(grid);
 }
 
 static hd_sim_block *enter_block(hd_sim_grid *grid, const hd_block *from)
@@ -152,6 +154,8 @@ void hd_sim_run_probe(hd_warp *warp, const hd_helper_call *call)
     hd_sim_lock();
     hd_sim_warp *watched = &find_block(grid, warp->block)->warps[warp->index];
     site->run(watched, site, call);
+    if (hd_sim.wants_progress && ++probes % PROBES_BETWEEN_PROGRESS == 0)
+        report_progress(grid);
     hd_sim_unlock();
     if (watched->fault)
         hd_warp_fault(warp, watched->fault, "%s", watched->fault_message);

@@ -61,6 +61,7 @@ tool_sources += \
 	tools/heddle/profile_charts.c \
 	tools/heddle/profile_html.c \
 	tools/heddle/profile_html.h \
+	tools/heddle/profile_ranges.c \
 	tools/heddle/profile_report.c \
 	tools/heddle/profile_summary.c \
 	tools/heddle/profile_text.c \

@@ -9,4 +9,14 @@
 #define HD_SIM_OPTIONS_FILE "options.json"
 #define HD_SIM_RECORDS_FILE "records.jsonl"
 
+#include <string.h>
+
+/* With -rdc, nvcc puts a prefix on the mangled name of a static kernel or variable. */
+static inline const char *hd_sim_without_prefix(const char *name)
+{
+    const char *mangled =
+        strncmp(name, "__nv_static_", strlen("__nv_static_")) ? NULL : strstr(name, "__Z");
+    return mangled ? mangled + 1 : name;
+}
+
 #endif

@@ -115,7 +115,7 @@ bool hd_sim_selects(const char *kernel_name)
 {
     if (!has_selection || matches(kernel_name))
         return true;
-    char *text = demangle(kernel_name);
+    char *text = demangle(hd_sim_without_prefix(kernel_name));
     bool found = text && matches(text);
     /* So that ^name$ works, also try it without its parameters. */
     char *parameters = text ? strrchr(text, '(') : NULL;

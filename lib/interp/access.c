@@ -63,8 +63,7 @@ HD_INLINE uint32_t rows_with_all(const int8_t *truths)
 
 #define FIND_PATTERN(type)                                                     \
     const type *lanes = at->lanes, first = lanes[0], second = lanes[ROW];      \
-    HD_EACH_LANE(lane)                                                         \
-    {                                                                          \
+    HD_EACH_LANE (lane) {                                                      \
         const type distance = lanes[lane] - (lane < ROW ? first : second);     \
         consecutive[lane] = (int8_t)-(distance == (type)(lane % ROW * bytes)); \
         equal[lane] = (int8_t)-(distance == 0);                                \
@@ -101,15 +100,15 @@ HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const ad
                 HD_FOR_LANES (lane, mask >> first & WHOLE_ROW)                                  \
                     row[lane] = *(const unit *)address_of(&at, first + lane);                   \
             } else if (pattern & CONSECUTIVE) {                                                 \
-                HD_EACH_IN_ROW(lane)                                                            \
-                row[lane] = start[lane];                                                        \
+                HD_EACH_IN_ROW (lane)                                                           \
+                    row[lane] = start[lane];                                                    \
             } else if (pattern & EQUAL) {                                                       \
                 const lane_type value = *start;                                                 \
-                HD_EACH_IN_ROW(lane)                                                            \
-                row[lane] = value;                                                              \
+                HD_EACH_IN_ROW (lane)                                                           \
+                    row[lane] = value;                                                          \
             } else {                                                                            \
-                HD_EACH_IN_ROW(lane)                                                            \
-                row[lane] = *(const unit *)address_of(&at, first + lane);                       \
+                HD_EACH_IN_ROW (lane)                                                           \
+                    row[lane] = *(const unit *)address_of(&at, first + lane);                   \
             }                                                                                   \
         }                                                                                       \
     }                                                                                           \
@@ -124,8 +123,8 @@ HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const ad
             const lane_type *row = values + first;                                              \
             if ((mask >> first & WHOLE_ROW) == WHOLE_ROW && pattern & CONSECUTIVE) {            \
                 unit *start = (unit *)address_of(&at, first);                                   \
-                HD_EACH_IN_ROW(lane)                                                            \
-                start[lane] = (unit)row[lane];                                                  \
+                HD_EACH_IN_ROW (lane)                                                           \
+                    start[lane] = (unit)row[lane];                                              \
             } else {                                                                            \
                 HD_FOR_LANES (lane, mask >> first & WHOLE_ROW)                                  \
                     *(unit *)address_of(&at, first + lane) = (unit)row[lane];                   \
@@ -152,31 +151,32 @@ ALL_SIZES(local, LOCAL)
     {                                                                                    \
         const lane_type value =                                                          \
             *(const unit *)((const char *)machine->warp->block->parameters + step->imm); \
-        HD_EACH_LANE(lane)                                                               \
-        ((lane_type *)out)[lane] = value;                                                \
+        HD_EACH_LANE (lane)                                                              \
+            ((lane_type *)out)[lane] = value;                                            \
     }
 LOAD_PARAMETER(load_parameter8, uint8_t, uint32_t)
 LOAD_PARAMETER(load_parameter16, memory16, uint32_t)
 LOAD_PARAMETER(load_parameter32, memory32, uint32_t)
 LOAD_PARAMETER(load_parameter64, memory64, uint64_t)
 
+/* Atomic, which costs nothing on x86, since ordered accesses use these too. */
 HD_INLINE uint64_t peek(const char *address, uint32_t bytes)
 {
     switch (bytes) {
-    case 1: return *(const volatile uint8_t *)address;
-    case 2: return *(const volatile memory16 *)address;
-    case 4: return *(const volatile memory32 *)address;
-    default: return *(const volatile memory64 *)address;
+    case 1: return __atomic_load_n((const uint8_t *)address, __ATOMIC_ACQUIRE);
+    case 2: return __atomic_load_n((const uint16_t *)address, __ATOMIC_ACQUIRE);
+    case 4: return __atomic_load_n((const uint32_t *)address, __ATOMIC_ACQUIRE);
+    default: return __atomic_load_n((const uint64_t *)address, __ATOMIC_ACQUIRE);
     }
 }
 
 HD_INLINE void poke(char *address, uint32_t bytes, uint64_t value)
 {
     switch (bytes) {
-    case 1: *(volatile uint8_t *)address = (uint8_t)value; break;
-    case 2: *(volatile memory16 *)address = (uint16_t)value; break;
-    case 4: *(volatile memory32 *)address = (uint32_t)value; break;
-    default: *(volatile memory64 *)address = value;
+    case 1: __atomic_store_n((uint8_t *)address, (uint8_t)value, __ATOMIC_RELEASE); break;
+    case 2: __atomic_store_n((uint16_t *)address, (uint16_t)value, __ATOMIC_RELEASE); break;
+    case 4: __atomic_store_n((uint32_t *)address, (uint32_t)value, __ATOMIC_RELEASE); break;
+    default: __atomic_store_n((uint64_t *)address, value, __ATOMIC_RELEASE);
     }
 }
 
@@ -249,7 +249,7 @@ static void load_ordered(void *out, const hd_step *step, hd_machine *machine)
     const hd_ir_inst *inst = detail->inst;
     const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
     const uint32_t bytes = bytes_of(inst->next);
-    char copy[inst->result_count * bytes];
+    _Alignas(16) char copy[inst->result_count * bytes];
     HD_FOR_LANES (lane, machine->mask) {
         copy_whole(copy, address_of(&at, lane), (uint32_t)sizeof copy);
         for (uint32_t i = 0; i < inst->result_count; i++)
@@ -267,7 +267,7 @@ static void store_general(void *out, const hd_step *step, hd_machine *machine)
     const hd_slot *values = step->detail->operands + 1;
     const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
     const uint32_t bytes = bytes_of(inst->operands[1]), count = inst->operand_count - 1;
-    char copy[count * bytes];
+    _Alignas(16) char copy[count * bytes];
     HD_FOR_LANES (lane, machine->mask) {
         char *to = inst->order == HD_IR_WEAK ? address_of(&at, lane) : copy;
         for (uint32_t i = 0; i < count; i++)

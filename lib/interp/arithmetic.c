@@ -26,8 +26,7 @@ typedef double __attribute__((may_alias)) f64;
         INPUT(type, xs, 0);                                         \
         const u32 imm = (u32)step->imm;                             \
         (void)imm;                                                  \
-        HD_EACH_LANE(lane)                                          \
-        {                                                           \
+        HD_EACH_LANE (lane) {                                       \
             const type x = xs[lane];                                \
             ((result_type *)out)[lane] = (result_type)(expression); \
         }                                                           \
@@ -39,8 +38,7 @@ typedef double __attribute__((may_alias)) f64;
         INPUT(second_type, ys, 1);                    \
         const u32 imm = (u32)step->imm;               \
         (void)imm;                                    \
-        HD_EACH_LANE(lane)                            \
-        {                                             \
+        HD_EACH_LANE (lane) {                         \
             const type x = xs[lane];                  \
             const second_type y = ys[lane];           \
             ((type *)out)[lane] = (type)(expression); \
@@ -53,8 +51,7 @@ typedef double __attribute__((may_alias)) f64;
         INPUT(type, xs, 0);                                      \
         INPUT(type, ys, 1);                                      \
         INPUT(type, zs, 2);                                      \
-        HD_EACH_LANE(lane)                                       \
-        {                                                        \
+        HD_EACH_LANE (lane) {                                    \
             const type x = xs[lane], y = ys[lane], z = zs[lane]; \
             ((type *)out)[lane] = (type)(expression);            \
         }                                                        \
@@ -67,8 +64,7 @@ typedef double __attribute__((may_alias)) f64;
         INPUT(type, ys, 1);                              \
         const u32 imm = (u32)step->imm;                  \
         int8_t truths[HD_WARP_SIZE];                     \
-        HD_EACH_LANE(lane)                               \
-        {                                                \
+        HD_EACH_LANE (lane) {                            \
             const type x = xs[lane], y = ys[lane];       \
             truths[lane] = (int8_t)-(expression);        \
         }                                                \
@@ -96,32 +92,31 @@ static void select_mask(void *out, const hd_step *step, hd_machine *machine)
     *(u32 *)out = (*condition & *x) | (~*condition & *y);
 }
 
-#define WITH_MASKS(bits)                                               \
-    STEP(select##bits)                                                 \
-    {                                                                  \
-        const u32 mask = *(const u32 *)hd_read(machine, step->in[0]);  \
-        INPUT(u##bits, xs, 1);                                         \
-        INPUT(u##bits, ys, 2);                                         \
-        HD_EACH_LANE(lane)                                             \
-        {                                                              \
-            const u##bits x = xs[lane], y = ys[lane];                  \
-            ((u##bits *)out)[lane] = mask & hd_lane_bit[lane] ? x : y; \
-        }                                                              \
-    }                                                                  \
-    STEP(from_mask##bits)                                              \
-    {                                                                  \
-        const u32 mask = *(const u32 *)hd_read(machine, step->in[0]);  \
-        const u##bits truth = (u##bits)step->imm;                      \
-        HD_EACH_LANE(lane)                                             \
-        ((u##bits *)out)[lane] = mask & hd_lane_bit[lane] ? truth : 0; \
-    }                                                                  \
-    STEP(to_mask##bits)                                                \
-    {                                                                  \
-        INPUT(u##bits, xs, 0);                                         \
-        u32 mask = 0;                                                  \
-        HD_EACH_LANE(lane)                                             \
-        mask |= -((u32)xs[lane] & 1) & hd_lane_bit[lane];              \
-        *(u32 *)out = mask;                                            \
+#define WITH_MASKS(bits)                                                   \
+    STEP(select##bits)                                                     \
+    {                                                                      \
+        const u32 mask = *(const u32 *)hd_read(machine, step->in[0]);      \
+        INPUT(u##bits, xs, 1);                                             \
+        INPUT(u##bits, ys, 2);                                             \
+        HD_EACH_LANE (lane) {                                              \
+            const u##bits x = xs[lane], y = ys[lane];                      \
+            ((u##bits *)out)[lane] = mask & hd_lane_bit[lane] ? x : y;     \
+        }                                                                  \
+    }                                                                      \
+    STEP(from_mask##bits)                                                  \
+    {                                                                      \
+        const u32 mask = *(const u32 *)hd_read(machine, step->in[0]);      \
+        const u##bits truth = (u##bits)step->imm;                          \
+        HD_EACH_LANE (lane)                                                \
+            ((u##bits *)out)[lane] = mask & hd_lane_bit[lane] ? truth : 0; \
+    }                                                                      \
+    STEP(to_mask##bits)                                                    \
+    {                                                                      \
+        INPUT(u##bits, xs, 0);                                             \
+        u32 mask = 0;                                                      \
+        HD_EACH_LANE (lane)                                                \
+            mask |= -((u32)xs[lane] & 1) & hd_lane_bit[lane];              \
+        *(u32 *)out = mask;                                                \
     }
 WITH_MASKS(32)
 WITH_MASKS(64)

@@ -6,8 +6,7 @@
 #include <string.h>
 
 #define BLEND(type, to, from, mask)                                      \
-    HD_EACH_LANE(lane)                                                   \
-    {                                                                    \
+    HD_EACH_LANE (lane) {                                                \
         const type old = ((type *)(to))[lane], new = (type)(from)[lane]; \
         ((type *)(to))[lane] = (mask) & hd_lane_bit[lane] ? new : old;   \
     }
@@ -31,14 +30,14 @@ HD_VECTORIZED static void blend(void *to, const void *from, hd_slot_class class,
 HD_VECTORIZED static void widen(uint64_t *to, const void *from, hd_slot_class class)
 {
     if (class == HD_SLOT_WORDS) {
-        HD_EACH_LANE(lane)
-        to[lane] = ((const uint32_t *)from)[lane];
+        HD_EACH_LANE (lane)
+            to[lane] = ((const uint32_t *)from)[lane];
     } else if (class == HD_SLOT_LONGS) {
         memcpy(to, from, sizeof(hd_lanes));
     } else {
         const uint32_t mask = *(const uint32_t *)from;
-        HD_EACH_LANE(lane)
-        to[lane] = (mask & hd_lane_bit[lane]) != 0;
+        HD_EACH_LANE (lane)
+            to[lane] = (mask & hd_lane_bit[lane]) != 0;
     }
 }
 
@@ -50,8 +49,8 @@ HD_VECTORIZED static void narrow(void *to, const uint64_t *from, hd_slot_class c
         BLEND(uint64_t, to, from, mask)
     } else {
         uint32_t bits = 0;
-        HD_EACH_LANE(lane)
-        bits |= -((uint32_t)from[lane] & 1) & hd_lane_bit[lane];
+        HD_EACH_LANE (lane)
+            bits |= -((uint32_t)from[lane] & 1) & hd_lane_bit[lane];
         blend_masks(to, bits, mask);
     }
 }
@@ -108,16 +107,15 @@ HD_VECTORIZED static void thread_index(void *out, const hd_step *step, hd_machin
     const uint32_t first = machine->warp->index * HD_WARP_SIZE, axis = (uint32_t)step->imm;
     uint32_t *index = out;
     if (axis == 0 && size[1] * size[2] == 1) {
-        HD_EACH_LANE(lane)
-        index[lane] = first + lane;
+        HD_EACH_LANE (lane)
+            index[lane] = first + lane;
         return;
     }
     /* Blocks are small enough that a float quotient, nudged by half a thread, truncates exactly. */
     const uint32_t stride = axis == 0 ? 1 : axis == 1 ? size[0] : size[0] * size[1];
     const uint32_t extent = size[axis];
     const float per_stride = 1.0f / (float)stride, per_span = 1.0f / (float)(stride * extent);
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         const float thread = (float)(int32_t)(first + lane) + 0.5f;
         index[lane] = (uint32_t)(int32_t)(thread * per_stride) -
                       (uint32_t)(int32_t)(thread * per_span) * extent;
@@ -126,14 +124,14 @@ HD_VECTORIZED static void thread_index(void *out, const hd_step *step, hd_machin
 
 HD_INLINE void fill_words(uint32_t *out, uint32_t first, uint32_t stride)
 {
-    HD_EACH_LANE(lane)
-    out[lane] = first + lane * stride;
+    HD_EACH_LANE (lane)
+        out[lane] = first + lane * stride;
 }
 
 HD_INLINE void fill_longs(uint64_t *out, uint64_t first, uint32_t stride)
 {
-    HD_EACH_LANE(lane)
-    out[lane] = first + (uint64_t)lane * stride;
+    HD_EACH_LANE (lane)
+        out[lane] = first + (uint64_t)lane * stride;
 }
 
 HD_VECTORIZED static void special(void *out, const hd_step *step, hd_machine *machine)

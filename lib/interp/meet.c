@@ -6,8 +6,8 @@
 HD_VECTORIZED static uint32_t union_of(const uint32_t *members, uint32_t mask)
 {
     uint32_t all = 0;
-    HD_EACH_LANE(lane)
-    all |= members[lane] & -(uint32_t)((mask & hd_lane_bit[lane]) != 0);
+    HD_EACH_LANE (lane)
+        all |= members[lane] & -(uint32_t)((mask & hd_lane_bit[lane]) != 0);
     return all;
 }
 
@@ -25,8 +25,7 @@ HD_VECTORIZED static void shuffle(uint32_t *restrict out, const uint32_t *values
         return;
     }
 #endif
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         const uint32_t source = sources[lane] % HD_WARP_SIZE;
         out[lane] = values[source] & -(mask >> source & 1);
     }
@@ -34,8 +33,8 @@ HD_VECTORIZED static void shuffle(uint32_t *restrict out, const uint32_t *values
 
 HD_VECTORIZED static void ballot(uint32_t *restrict out, const uint32_t *members, uint32_t votes)
 {
-    HD_EACH_LANE(lane)
-    out[lane] = members[lane] & votes;
+    HD_EACH_LANE (lane)
+        out[lane] = members[lane] & votes;
 }
 
 /* Adds the operands of the lanes in `mask`, which stand at `step` in the current frame. */

@@ -224,6 +224,8 @@ __global__ void last_block_sums(int *parts, unsigned *tickets, int *total)
         is_last = atomicInc(tickets, gridDim.x) == gridDim.x - 1;
     }
     __syncthreads();
+    if (is_last && threadIdx.x == 1)
+        *tickets = 0;
     for (unsigned i = threadIdx.x; is_last && i < gridDim.x * blockDim.x; i += blockDim.x)
         atomicAdd(total, parts[gridDim.x * blockDim.x - 1 - i]);
 }

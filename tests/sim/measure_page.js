@@ -3,7 +3,7 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const isDrawn = (element) => element.getBoundingClientRect().width > 0;
 const isShaded = (row) => !getComputedStyle(row).backgroundColor.endsWith(", 0)");
 const facts = {
-    foreign: all("script, img, link, iframe, [src]").length - 1,
+    foreign: all("script, img, link, iframe, [src], svg b").length - 1,
     source: document.body.innerText.includes("</td><script>alert(1)</scr" + "ipt><img src=x"),
     name: all("summary").some((title) => title.innerText.includes("hostile<script<int> >")),
     shaded: all(".source").filter((table) => [...table.rows].some(isShaded)).length,

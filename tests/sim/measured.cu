@@ -1,6 +1,8 @@
 // Kernels whose counts are known, and programs whose order of execution shows.
 #include "tests/sim/cases.cuh"
 
+#include <nvtx3/nvToolsExt.h>
+
 __global__ void straight(int *out)
 {
     out[threadIdx.x] = threadIdx.x;
@@ -138,9 +140,11 @@ CASE(streams)
     cudaEventCreate(&copied);
     cudaMemcpyAsync(first, host, sizeof host, cudaMemcpyHostToDevice, one);
     cudaEventRecord(copied, one);
+    nvtxRangePushA("<b>kernels</b>");
     straight<<<1, 32, 0, two>>>(second);
     cudaStreamWaitEvent(two, copied);
     hostile<script<int>><<<1, 32, 0, two>>>(first);
+    nvtxRangePop();
 }
 
 __global__ void sign_in(int *count, int *order, int id)

@@ -75,7 +75,11 @@ expect "a second launch finds its pages in place" '[.launches[0, 1].migrated_pag
 profile streams --trace "$scratch/trace.json" --html "$scratch/report.html"
 check_json "the trace has a track for each stream" "$scratch/trace.json" \
     '[.traceEvents[] | select(.ph == "M") | .args.name | sub(" [0-9]+$"; "")]' \
-    '["device","stream","stream","stream"]'
+    '["device","stream","stream","stream","host","ranges"]'
+# shellcheck disable=SC2016 # this variable is jq's
+expect "a range spans the work queued within it" \
+    '[.timeline[] | select(.kind == "kernel")] as $kernels | .ranges[] |
+     [.name, .start_ns == $kernels[0].start_ns, .end_ns == $kernels[1].end_ns]' '["<b>kernels</b>",true,true]'
 # shellcheck disable=SC2016 # these variables are jq's
 check_json "streams overlap there, and a wait holds a kernel back" "$scratch/trace.json" \
     'def slice($name): first(.traceEvents[] | select(.name | contains($name)));
@@ -92,7 +96,7 @@ if browser=$(command -v chromium || command -v chromium-browser); then
         --user-data-dir="$scratch/browser" --window-size=1000,800 --dump-dom "file://$scratch/page.html"
     check_equal "in a browser the page has its parts, and source stays text" \
         "$(sed -n 's/.*<output>\(.*\)<\/output>.*/\1/p' <<<"$out")" \
-        "foreign=0 source=true name=true shaded=2 curves=2 slices=5 links=true fits=true"
+        "foreign=0 source=true name=true shaded=2 curves=2 slices=6 links=true fits=true"
 else
     skip "the page in a browser" "chromium is not installed"
 fi

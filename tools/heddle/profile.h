@@ -19,6 +19,9 @@ extern const hd_stall_name hd_stall_names[];
 void hd_profile_take(json_t *record, const char *type);
 json_t *hd_profile_report(void);
 
+/* profile_ranges.c. Gives each range the start and end of the work that was queued within it. */
+void hd_place_ranges(json_t *ranges, const json_t *timeline);
+
 /* profile_advice.c. Each returns an array of {problem, try}. */
 json_t *hd_advise_on_line(const json_t *counts);
 json_t *hd_advise_on_kernel(const json_t *kernel);

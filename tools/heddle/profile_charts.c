@@ -78,8 +78,7 @@ void hd_draw_timeline(FILE *out, const json_t *report)
     json_array_extend(items, json_object_get(report, "ranges"));
     double span = 1;
     size_t shown = 0;
-    HD_FOR_ELEMENTS(item, items)
-    {
+    HD_FOR_ELEMENTS (item, items) {
         if (item_index < MOST_SLICES && row_of(rows, item, json_array_get(items, 0)) >= 0) {
             span = HD_MAX(span, hd_real_of(item, "end_ns"));
             shown++;
@@ -103,8 +102,7 @@ void hd_draw_timeline(FILE *out, const json_t *report)
         fprintf(out, "<text y=\"%lld\">%s</text>\n",
                 AXIS_HEIGHT + json_integer_value(json_object_iter_value(at)) * ROW_HEIGHT + 17,
                 json_object_iter_key(at));
-    HD_FOR_ELEMENTS(item, items)
-    {
+    HD_FOR_ELEMENTS (item, items) {
         const int64_t row =
             item_index < MOST_SLICES ? row_of(rows, item, json_array_get(items, 0)) : -1;
         if (row >= 0)
@@ -112,7 +110,7 @@ void hd_draw_timeline(FILE *out, const json_t *report)
     }
     fputs("</svg>\n", out);
     if (shown < json_array_size(items))
-        fprintf(out, "<p class=\"note\">This shows %zu of %zu items; --trace has them all.</p>\n",
+        fprintf(out, "<p class=\"note\">This shows %zu of %zu items; --trace has more.</p>\n",
                 shown, json_array_size(items));
     json_decref(items);
     json_decref(rows);

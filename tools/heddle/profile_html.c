@@ -104,8 +104,7 @@ static void write_share(FILE *out, double share)
 
 static void write_advice(FILE *out, const json_t *advice)
 {
-    HD_FOR_ELEMENTS(item, advice)
-    {
+    HD_FOR_ELEMENTS (item, advice) {
         write_element(out, "<p class=\"advice\"><b>", hd_text_of(item, "problem"), "</b>; ");
         write_element(out, "try: ", hd_text_of(item, "try"), "</p>");
     }
@@ -115,10 +114,10 @@ static void write_advice(FILE *out, const json_t *advice)
 static void write_link(FILE *out, const json_t *kernels, const json_t *wanted)
 {
     char *place = hd_line_place(wanted);
-    HD_FOR_ELEMENTS(kernel, kernels)
-    HD_FOR_ELEMENTS(line, json_object_get(kernel, "lines"))
-    if (json_object_get(line, "counts") == json_object_get(wanted, "counts"))
-        fprintf(out, "<a href=\"#k%zu-%zu\">", kernel_index, line_index);
+    HD_FOR_ELEMENTS (kernel, kernels)
+        HD_FOR_ELEMENTS (line, json_object_get(kernel, "lines"))
+            if (json_object_get(line, "counts") == json_object_get(wanted, "counts"))
+                fprintf(out, "<a href=\"#k%zu-%zu\">", kernel_index, line_index);
     const char *slash = strrchr(place, '/');
     write_element(out, "", slash ? slash + 1 : place, "</a>");
     free(place);
@@ -129,8 +128,7 @@ static void write_costliest(FILE *out, const json_t *report)
     fputs("<section id=\"costliest\"><h2>Costliest lines</h2><div class=\"scroll\"><table "
           "class=\"list\">\n",
           out);
-    HD_FOR_ELEMENTS(line, json_object_get(report, "costliest_lines"))
-    {
+    HD_FOR_ELEMENTS (line, json_object_get(report, "costliest_lines")) {
         if (line_index >= LINES_SHOWN || (line_index && hd_real_of(line, "share") < 0.02))
             continue;
         fputs("<tr>", out);
@@ -236,10 +234,9 @@ static void write_source(FILE *out, const json_t *kernel, size_t kernel_index)
     const json_t *lines = json_object_get(kernel, "lines"),
                  *totals = json_object_get(kernel, "counts");
     double hottest = 1e-12;
-    HD_FOR_ELEMENTS(line, lines)
-    hottest = HD_MAX(hottest, hd_real_of(line, "share"));
-    HD_FOR_ELEMENTS(line, lines)
-    {
+    HD_FOR_ELEMENTS (line, lines)
+        hottest = HD_MAX(hottest, hd_real_of(line, "share"));
+    HD_FOR_ELEMENTS (line, lines) {
         const json_t *next = json_array_get(lines, line_index + 1);
         const char *file = hd_text_of(line, "file");
         const int64_t number = hd_integer_of(line, "line"),
@@ -292,8 +289,7 @@ static void write_managed(FILE *out, const json_t *allocations)
             (long long)hd_integer_of(json_array_get(allocations, 0), "page_bytes") / 1024);
     for (size_t i = 0; i < HD_COUNT(moves); i++)
         fprintf(out, "<th class=\"number\">%s</th>", moves[i].title);
-    HD_FOR_ELEMENTS(allocation, allocations)
-    {
+    HD_FOR_ELEMENTS (allocation, allocations) {
         const json_t *site = json_object_get(allocation, "allocated_at");
         char *place = json_object_get(site, "file") ? hd_line_place(site)
                                                     : hd_format("%s", hd_text_of(site, "function"));
@@ -308,8 +304,8 @@ static void write_managed(FILE *out, const json_t *allocations)
 
 static void write_command(FILE *out, const json_t *report)
 {
-    HD_FOR_ELEMENTS(word, json_object_get(report, "command"))
-    write_element(out, word_index ? " " : "", json_string_value(word), "");
+    HD_FOR_ELEMENTS (word, json_object_get(report, "command"))
+        write_element(out, word_index ? " " : "", json_string_value(word), "");
 }
 
 void hd_profile_write_html(FILE *out, const json_t *report)
@@ -337,8 +333,8 @@ void hd_profile_write_html(FILE *out, const json_t *report)
         hd_draw_timeline(out, report);
         fputs("</div></section>\n", out);
     }
-    HD_FOR_ELEMENTS(kernel, kernels)
-    write_kernel(out, kernel, kernel_index);
+    HD_FOR_ELEMENTS (kernel, kernels)
+        write_kernel(out, kernel, kernel_index);
     if (json_array_size(json_object_get(report, "managed")))
         write_managed(out, json_object_get(report, "managed"));
     fputs("</body></html>\n", out);

@@ -9,6 +9,9 @@
 #include <string.h>
 
 #define COSTLIEST_LINES 10
+/* Later launches and timeline items still count in their kernels' totals. */
+#define MOST_LAUNCHES 20000
+#define MOST_TIMELINE_ITEMS 200000
 
 static const char *const counter_names[] = {
 #define HD_COUNTER(NAME, name) #name,
@@ -23,6 +26,8 @@ const hd_stall_name hd_stall_names[] = {
     {NULL, NULL}};
 
 static json_t *launches, *timeline, *managed, *ranges;
+static json_t *kernels; /* by mangled name */
+static json_t *omitted;
 static json_t *totals;      /* the latest kernel record for each process and id */
 static json_t *open_ranges; /* by process and id */
 
@@ -35,31 +40,9 @@ static void start(void)
     managed = hd_checked(json_array());
     ranges = hd_checked(json_array());
     totals = hd_checked(json_object());
+    kernels = hd_checked(json_object());
+    omitted = hd_checked(json_pack("{s:i, s:i, s:i}", "launches", 0, "timeline", 0, "ranges", 0));
     open_ranges = hd_checked(json_object());
-}
-
-void hd_profile_take(json_t *record, const char *type)
-{
-    start();
-    char *key = hd_format("%lld %lld", (long long)hd_integer_of(record, "process"),
-                          (long long)hd_integer_of(record, "id"));
-    if (!strcmp(type, "kernel")) {
-        json_object_set(totals, key, record);
-    } else if (!strcmp(type, "range_begin")) {
-        json_object_set(open_ranges, key, record);
-        json_array_append(ranges, record);
-    } else if (!strcmp(type, "range_end")) {
-        json_object_set(json_object_get(open_ranges, key), "closed",
-                        json_object_get(record, "queued"));
-        json_object_del(open_ranges, key);
-    } else {
-        json_array_append(!strcmp(type, "launch")    ? launches
-                          : !strcmp(type, "managed") ? managed
-                                                     : timeline,
-                          record);
-    }
-    json_object_del(record, "type");
-    free(key);
 }
 
 static void add_to(json_t *object, const char *key, int64_t amount)
@@ -97,8 +80,8 @@ static void add_stalls(json_t *stalls, const json_t *numbers)
 static int64_t product_of(const json_t *shape)
 {
     int64_t product = 1;
-    HD_FOR_ELEMENTS(extent, shape)
-    product *= json_integer_value(extent);
+    HD_FOR_ELEMENTS (extent, shape)
+        product *= json_integer_value(extent);
     return product;
 }
 
@@ -152,10 +135,43 @@ static void digest_launch(json_t *launch, json_t *kernel)
                                              "stalls", stalls, "occupancy", occupancy));
 }
 
+static void keep(json_t *list, const char *name, size_t limit, json_t *record)
+{
+    if (json_array_size(list) < limit)
+        json_array_append(list, record);
+    else
+        add_to(omitted, name, 1);
+}
+
+void hd_profile_take(json_t *record, const char *type)
+{
+    start();
+    char *key = hd_format("%lld %lld", (long long)hd_integer_of(record, "process"),
+                          (long long)hd_integer_of(record, "id"));
+    if (!strcmp(type, "kernel")) {
+        json_object_set(totals, key, record);
+    } else if (!strcmp(type, "launch")) {
+        digest_launch(record, member(kernels, hd_text_of(record, "kernel")));
+        keep(launches, "launches", MOST_LAUNCHES, record);
+    } else if (!strcmp(type, "command")) {
+        keep(timeline, "timeline", MOST_TIMELINE_ITEMS, record);
+    } else if (!strcmp(type, "range_begin")) {
+        json_object_set(open_ranges, key, record);
+        keep(ranges, "ranges", MOST_TIMELINE_ITEMS, record);
+    } else if (!strcmp(type, "range_end")) {
+        json_object_set(json_object_get(open_ranges, key), "closed",
+                        json_object_get(record, "queued"));
+        json_object_del(open_ranges, key);
+    } else {
+        json_array_append(managed, record);
+    }
+    json_object_del(record, "type");
+    free(key);
+}
+
 static void digest_lines(const json_t *record, json_t *kernel)
 {
-    HD_FOR_ELEMENTS(line, json_object_get(record, "lines"))
-    {
+    HD_FOR_ELEMENTS (line, json_object_get(record, "lines")) {
         char *place =
             hd_format("%s:%lld", hd_text_of(line, "file"), (long long)hd_integer_of(line, "line"));
         json_t *sum = member(member(kernel, "lines"), place);
@@ -206,8 +222,7 @@ static void rate_kernel(json_t *kernel, double all_cycles, json_t *all_lines)
     json_object_set_new(kernel, "share", json_real(share));
     json_object_set_new(kernel, "advice", hd_advise_on_kernel(kernel));
     json_object_set_new(kernel, "lines", lines);
-    HD_FOR_ELEMENTS(line, lines)
-    {
+    HD_FOR_ELEMENTS (line, lines) {
         const json_t *counts = json_object_get(line, "counts");
         json_object_set_new(
             line, "share",
@@ -221,43 +236,13 @@ static void rate_kernel(json_t *kernel, double all_cycles, json_t *all_lines)
     }
 }
 
-/* A range spans the work that was queued while it was open; one with none is a point. */
-static void place_range(json_t *range)
-{
-    const int64_t opened = hd_integer_of(range, "queued");
-    const int64_t closed =
-        json_object_get(range, "closed") ? hd_integer_of(range, "closed") : INT64_MAX;
-    double before = 0, start_ns = -1, end_ns = 0;
-    HD_FOR_ELEMENTS(command, timeline)
-    {
-        const int64_t queued = hd_integer_of(command, "queued");
-        if (hd_integer_of(command, "process") != hd_integer_of(range, "process") || queued > closed)
-            continue;
-        if (queued <= opened) {
-            before = HD_MAX(before, hd_real_of(command, "end_ns"));
-            continue;
-        }
-        start_ns = start_ns < 0 ? hd_real_of(command, "start_ns")
-                                : HD_MIN(start_ns, hd_real_of(command, "start_ns"));
-        end_ns = HD_MAX(end_ns, hd_real_of(command, "end_ns"));
-    }
-    json_object_del(range, "queued");
-    json_object_del(range, "closed");
-    json_object_update_new(range,
-                           json_pack("{s:f, s:f}", "start_ns", start_ns < 0 ? before : start_ns,
-                                     "end_ns", start_ns < 0 ? before : end_ns));
-}
-
 json_t *hd_profile_report(void)
 {
     start();
-    json_t *kernels = hd_checked(json_object()), *all_lines = hd_checked(json_object());
+    json_t *all_lines = hd_checked(json_object());
     double all_cycles = 0;
-    HD_FOR_ELEMENTS(launch, launches)
-    {
-        all_cycles += hd_real_of(launch, "cycles");
-        digest_launch(launch, member(kernels, hd_text_of(launch, "kernel")));
-    }
+    for (void *at = json_object_iter(kernels); at; at = json_object_iter_next(kernels, at))
+        all_cycles += hd_real_of(json_object_iter_value(at), "cycles");
     for (void *at = json_object_iter(totals); at; at = json_object_iter_next(totals, at)) {
         const json_t *record = json_object_iter_value(at);
         json_t *kernel = json_object_get(kernels, hd_text_of(record, "name"));
@@ -266,23 +251,20 @@ json_t *hd_profile_report(void)
     }
     for (void *at = json_object_iter(kernels); at; at = json_object_iter_next(kernels, at))
         rate_kernel(json_object_iter_value(at), all_cycles, all_lines);
-    HD_FOR_ELEMENTS(range, ranges)
-    place_range(range);
-    HD_FOR_ELEMENTS(command, timeline)
-    {
+    hd_place_ranges(ranges, timeline);
+    HD_FOR_ELEMENTS (command, timeline) {
         hd_demangle_member(command, "name");
         json_object_del(command, "queued");
     }
-    HD_FOR_ELEMENTS(allocation, managed)
-    json_object_set_new(allocation, "allocated_at",
-                        hd_resolve_stack(json_object_get(allocation, "allocated_at")));
+    HD_FOR_ELEMENTS (allocation, managed)
+        json_object_set_new(allocation, "allocated_at",
+                            hd_resolve_stack(json_object_get(allocation, "allocated_at")));
 
     json_t *report = hd_checked(
-        json_pack("{s:I, s:o, s:o, s:O, s:O, s:O, s:O}", "cycles", (json_int_t)all_cycles,
+        json_pack("{s:I, s:o, s:o, s:O, s:O, s:O, s:O, s:O}", "cycles", (json_int_t)all_cycles,
                   "costliest_lines", sorted_values(all_lines, by_cost, COSTLIEST_LINES), "kernels",
                   sorted_values(kernels, by_cost, SIZE_MAX), "launches", launches, "managed",
-                  managed, "timeline", timeline, "ranges", ranges));
-    json_decref(kernels);
+                  managed, "timeline", timeline, "ranges", ranges, "omitted", omitted));
     json_decref(all_lines);
     return report;
 }

@@ -21,9 +21,9 @@ static void print_clipped(FILE *out, const char *text)
 
 static void print_advice(FILE *out, const json_t *advice, int indent)
 {
-    HD_FOR_ELEMENTS(item, advice)
-    fprintf(out, "%*s%s\n%*s  try: %s\n", indent, "", hd_text_of(item, "problem"), indent, "",
-            hd_text_of(item, "try"));
+    HD_FOR_ELEMENTS (item, advice)
+        fprintf(out, "%*s%s\n%*s  try: %s\n", indent, "", hd_text_of(item, "problem"), indent, "",
+                hd_text_of(item, "try"));
 }
 
 static void print_line(FILE *out, const json_t *line)
@@ -117,8 +117,7 @@ static void print_managed(FILE *out, const json_t *allocations)
     static const char *const keys[] = {"to_device", "to_host", "between_devices", "prefetched"};
     int64_t pages[HD_COUNT(keys)] = {0};
     bool host_watched = true;
-    HD_FOR_ELEMENTS(allocation, allocations)
-    {
+    HD_FOR_ELEMENTS (allocation, allocations) {
         host_watched &= json_is_true(json_object_get(allocation, "host_watched"));
         for (size_t i = 0; i < HD_COUNT(keys); i++)
             pages[i] += hd_integer_of(json_object_get(allocation, keys[i]), "pages");
@@ -146,12 +145,12 @@ void hd_profile_print_summary(FILE *out, const json_t *report)
         return;
     }
     fputs("Costliest lines, by share of modelled time\n", out);
-    HD_FOR_ELEMENTS(line, json_object_get(report, "costliest_lines"))
-    if (line_index < LINES_SHOWN && (!line_index || hd_real_of(line, "share") >= 0.02))
-        print_line(out, line);
-    HD_FOR_ELEMENTS(kernel, kernels)
-    if (kernel_index < KERNELS_SHOWN)
-        print_kernel(out, kernel);
+    HD_FOR_ELEMENTS (line, json_object_get(report, "costliest_lines"))
+        if (line_index < LINES_SHOWN && (!line_index || hd_real_of(line, "share") >= 0.02))
+            print_line(out, line);
+    HD_FOR_ELEMENTS (kernel, kernels)
+        if (kernel_index < KERNELS_SHOWN)
+            print_kernel(out, kernel);
     if (json_array_size(kernels) > KERNELS_SHOWN)
         fprintf(out, "\n%zu more kernels are in the output of --json and --html.\n",
                 json_array_size(kernels) - KERNELS_SHOWN);

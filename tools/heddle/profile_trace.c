@@ -73,17 +73,15 @@ json_t *hd_profile_trace(const json_t *report)
     const json_t *timeline = json_object_get(report, "timeline");
     tracer t = {hd_checked(json_array()), hd_checked(json_object()), false};
     json_t *launches = hd_checked(json_object());
-    HD_FOR_ELEMENTS(launch, json_object_get(report, "launches"))
-    {
+    HD_FOR_ELEMENTS (launch, json_object_get(report, "launches")) {
         char *key = launch_key(launch);
         json_object_set(launches, key, launch);
         free(key);
     }
-    HD_FOR_ELEMENTS(command, timeline)
-    t.several_processes |=
-        hd_integer_of(command, "process") != hd_integer_of(json_array_get(timeline, 0), "process");
-    HD_FOR_ELEMENTS(command, timeline)
-    {
+    HD_FOR_ELEMENTS (command, timeline)
+        t.several_processes |= hd_integer_of(command, "process") !=
+                               hd_integer_of(json_array_get(timeline, 0), "process");
+    HD_FOR_ELEMENTS (command, timeline) {
         char *device = hd_format("device %lld", (long long)hd_integer_of(command, "device"));
         const int64_t group = group_of(&t, command, device);
         const int64_t track = number_of(
@@ -92,8 +90,7 @@ json_t *hd_profile_trace(const json_t *report)
                   arguments_of(command, launches));
         free(device);
     }
-    HD_FOR_ELEMENTS(range, json_object_get(report, "ranges"))
-    {
+    HD_FOR_ELEMENTS (range, json_object_get(report, "ranges")) {
         const int64_t group = group_of(&t, range, "host");
         add_slice(&t, range, "range", group, number_of(&t, group, hd_format("ranges")), NULL);
     }

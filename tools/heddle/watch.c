@@ -84,10 +84,10 @@ static void show_progress(const hd_watch *watch, json_t *record)
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     hd_demangle_member(record, "kernel");
-    char *line =
-        hd_format("heddle %s: block %lld of %lld in %s", watch->tool,
-                  (long long)hd_integer_of(record, "done"),
-                  (long long)hd_integer_of(record, "blocks"), hd_text_of(record, "kernel"));
+    char *line = hd_format(
+        "heddle %s: %lld s, %lld of %lld blocks done in %s", watch->tool,
+        (long long)hd_integer_of(record, "seconds"), (long long)hd_integer_of(record, "done"),
+        (long long)hd_integer_of(record, "blocks"), hd_text_of(record, "kernel"));
     line[HD_MIN(strlen(line), size.ws_col ? size.ws_col - 1u : 79u)] = '\0';
     hd_print_plain(stderr, line);
     fputs("\033[K\r", stderr);
@@ -220,7 +220,7 @@ void hd_demangle_member(json_t *object, const char *key)
 {
     if (!json_object_get(object, key))
         return;
-    char *name = hd_demangled(hd_text_of(object, key));
+    char *name = hd_demangled(hd_sim_without_prefix(hd_text_of(object, key)));
     json_object_set_new(object, key, hd_json_text(name));
     free(name);
 }

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The call that matters is the one made to such wrappers, not by them. */
 static bool is_library_code(const char *file, const char *function)
@@ -29,7 +30,9 @@ static json_t *look_up(const char *object, int64_t address)
          *where = hd_format("0x%llx", (unsigned long long)address);
     char *const command[] = {program, "-Cfie", (char *)object, where, NULL};
     hd_text output = {0};
-    char *rest = program && hd_capture_output(command, &output) ? output.data : NULL;
+    char *rest = program && !access(object, R_OK) && hd_capture_output(command, &output)
+                     ? output.data
+                     : NULL;
     for (char *function, *file; (function = strsep(&rest, "\n")) && (file = strsep(&rest, "\n"));) {
         char *discriminator = strstr(file, " (discriminator");
         if (discriminator)

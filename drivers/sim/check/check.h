@@ -20,8 +20,9 @@ typedef struct hd_check_site {
     uint8_t op; /* the hd_ir_op that it stands for or beside */
     /* Of an access, which moves `count` values of `type`. */
     uint8_t space, order, scope, combine, type, count, strength;
-    bool is_flag;         /* a volatile or atomic read that a branch depends on */
-    bool is_merged;       /* the compiler has made one store of those in several branches */
+    bool is_flag;   /* a volatile or atomic read that a branch depends on */
+    bool observes;  /* an atomic whose result is used, so its thread knows of those before it */
+    bool is_merged; /* the compiler has made one store of those in several branches */
     bool aligned_barrier; /* PTX requires every thread to be at this very instruction */
     const char *use;      /* what a value is needed for, as in "reaches a branch" */
     /* The last answer of whether a store comes after this barrier or meeting. */
@@ -193,6 +194,9 @@ hd_check_probe hd_check_before_barrier, hd_check_after_barrier, hd_check_before_
     hd_check_after_meeting, hd_check_fence, hd_check_mbarrier;
 void hd_check_spin(const hd_access *access, uint32_t mask, uint64_t value);
 void hd_check_deadlock(hd_sim_block *block);
+
+/* tool.c */
+void hd_check_share(uint64_t address);
 
 /* copies.c */
 void hd_check_copy(const heddle_event *event, hd_sim_command *command);

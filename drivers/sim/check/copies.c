@@ -34,6 +34,19 @@ static bool repeats_every(const span *from, uint64_t bytes, uint64_t period)
     return true;
 }
 
+/* The first gap that is too long to be padding, if there is one, is the one to show. */
+static uint64_t gap_to_show(const hd_shadow *shadow, uint64_t offset, uint64_t end)
+{
+    const uint64_t first = hd_shadow_find(shadow, offset, end, false);
+    for (uint64_t at = first; at < end; at = hd_shadow_find(shadow, at, end, false)) {
+        const uint64_t start = at;
+        at = hd_shadow_find(shadow, at, end, true);
+        if (at - start >= shadow->widest_store)
+            return start;
+    }
+    return first;
+}
+
 /* A gap can be padding only if it ends where a member or a struct wider than itself may start. */
 static bool could_be_padding(const span *from, uint64_t bytes)
 {
@@ -82,7 +95,7 @@ static void report_taint(const hd_sim_allocation *allocation, uint64_t offset,
 static void check_reaching_host(const span *from, uint64_t bytes, const hd_sim_command *command)
 {
     const uint64_t end = from->offset + bytes;
-    const uint64_t first = hd_shadow_find(from->shadow, from->offset, end, false);
+    const uint64_t first = gap_to_show(from->shadow, from->offset, end);
     const hd_finding finding = {.kind = HD_FINDING_UNINITIALIZED,
                                 .culprit = hd_command_party(command, "copy"),
                                 .allocation = from->allocation};
@@ -104,7 +117,7 @@ void hd_check_host_memory(const hd_sim_command *command)
         if (!shadow || shadow->taint.command != command || !hd_sim_is_host_visible(at))
             continue;
         if (!could_be_padding(&(span){at, shadow, 0}, at->bytes))
-            report_taint(at, hd_shadow_find(shadow, 0, at->bytes, false), NULL);
+            report_taint(at, gap_to_show(shadow, 0, at->bytes), NULL);
         /* From here on the host may write it unseen. */
         hd_shadow_define(shadow, 0, at->bytes);
         hd_shadow_blame(shadow, (hd_taint){0});

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* What is known of an access from the code around it. */
-enum { FEEDS_BRANCH = 1, FEEDS_ATOMIC = 2, MERGED = 4 };
+enum { FEEDS_BRANCH = 1, FEEDS_ATOMIC = 2, MERGED = 4, USED = 8 };
 
 typedef struct instrumenter {
     hd_sim_kernel *kernel;
@@ -92,6 +92,8 @@ static void find_roles(instrumenter *t, const hd_ir_function *function)
             trace_back(t, block->last->operands[i], FEEDS_BRANCH);
     HD_IR_FOR_BLOCKS (block, function) {
         HD_IR_FOR_INSTS (inst, block) {
+            for (uint32_t i = 0; i < inst->operand_count; i++)
+                t->roles[inst->operands[i]->id] |= USED;
             if (inst->op == HD_IR_ATOMIC)
                 find_seeds(t, inst);
             if ((inst->op == HD_IR_ATOMIC || inst->op == HD_IR_STORE) && is_merged(t, inst))
@@ -153,6 +155,7 @@ static hd_check_site *access_site(instrumenter *t, const hd_ir_inst *inst)
     site->order = inst->op == HD_IR_ATOMIC ? HD_MAX(inst->order, HD_IR_RELAXED) : inst->order;
     site->scope = (uint8_t)inst->modifier;
     site->strength = strength_of(t, inst);
+    site->observes = inst->op == HD_IR_ATOMIC && t->roles[inst->id] & USED;
     site->is_merged = t->roles[inst->id] & MERGED;
     site->type = inst->op == HD_IR_LOAD ? inst->next->type : inst->operands[1]->type;
     site->count =

@@ -124,9 +124,11 @@ static void visit_cell(const hd_access *access, hd_cell *cell, hd_record now, bo
         if (!ordered[i] && before->bytes & now.bytes && (now.writes || before->writes) && !harmless)
             judge(access, now, *before);
         /* Whatever would race with a record that is replaced must race with the new one. */
-        const bool replaced = (ordered[i] || (now.agreed && before->writes)) &&
-                              !(before->bytes & ~now.bytes) && now.writes >= before->writes &&
-                              now.strength <= before->strength;
+        const bool observed =
+            before->writes &&
+            (now.agreed || (access->site->observes && before->strength >= HD_STRENGTH_BLOCK));
+        const bool replaced = (ordered[i] || observed) && !(before->bytes & ~now.bytes) &&
+                              now.writes >= before->writes && now.strength <= before->strength;
         if (replaced)
             hd_record_clear(before);
         const uint32_t worth = worth_of(*before, segment, ordered[i]);

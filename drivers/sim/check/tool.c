@@ -79,6 +79,17 @@ static void deallocate(const heddle_event *event, const hd_sim_stack *stack)
     hd_sim_free(allocation, stack);
 }
 
+/* Another process may write it from now on. */
+void hd_check_share(uint64_t address)
+{
+    const hd_sim_allocation *allocation = hd_sim_find_allocation(address);
+    hd_shadow *shadow = allocation ? allocation->tool : NULL;
+    if (shadow) {
+        hd_shadow_define(shadow, 0, shadow->bytes);
+        shadow->always_defined = true;
+    }
+}
+
 /* A kernel that sim did not run may have written anything. */
 static void assume_all_defined(void)
 {
