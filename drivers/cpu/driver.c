@@ -38,7 +38,7 @@ typedef struct cpu_module {
     _Atomic(cpu_kernel *) kernels;
 } cpu_module;
 
-static const heddle_host *host;
+static const heddle_host *core;
 
 static heddle_status load_module(const heddle_module_info *info, void **result)
 {
@@ -124,7 +124,7 @@ static heddle_status lower_kernel(const cpu_module *module, const hd_ptx_kernel 
         return CUDA_ERROR_OUT_OF_MEMORY;
     for (uint32_t i = 0; i < program->symbols.count && !status; i++) {
         const char *name = program->symbols.items[i].name;
-        status = host->symbol_address(module->owner, name, &kernel->symbols[i]);
+        status = core->symbol_address(module->owner, name, &kernel->symbols[i]);
         if (status)
             hd_text_printf(log, "%s uses %s, which has no address\n", source->name, name);
     }
@@ -280,7 +280,7 @@ static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
     return status;
 }
 
-const heddle_driver *heddle_driver_entry(const heddle_host *core)
+const heddle_driver *heddle_driver_entry(const heddle_host *host)
 {
     static const heddle_driver driver = {.version = HEDDLE_DRIVER_VERSION,
                                          .size = sizeof driver,
@@ -289,6 +289,6 @@ const heddle_driver *heddle_driver_entry(const heddle_host *core)
                                          .unload_module = unload_module,
                                          .get_kernel = get_kernel,
                                          .launch = launch_kernel};
-    host = core;
+    core = host;
     return &driver;
 }

@@ -159,9 +159,9 @@ void hd_tiering_begin(hd_variant *variant)
     pthread_mutex_unlock(&lock);
 }
 
-void hd_tiering_end(void *argument)
+void hd_tiering_end(void *engine)
 {
-    hd_variant *variant = argument;
+    hd_variant *variant = engine;
     pthread_mutex_lock(&lock);
     if (!--variant->running_grids)
         variant->spent_ns += hd_now_ns() - variant->running_since;

@@ -27,7 +27,7 @@ typedef struct hd_variant {
 
 /* A grid starts, and ends, in the interpreter. */
 void hd_tiering_begin(hd_variant *variant);
-void hd_tiering_end(void *variant);
+void hd_tiering_end(void *engine);
 
 /* Compiles on this thread. */
 bool hd_tiering_compile_now(hd_variant *variant, hd_text *log);
