@@ -26,10 +26,17 @@ __HEDDLE_INTRINSIC __warp_slot *__reserved_slots()
 #endif
 }
 
+// A GPU does not check this, and some programs get by with a short last tile within one warp.
 __HEDDLE_INTRINSIC void __require_multiple(unsigned __parent_size, unsigned __size)
 {
+#ifdef HEDDLE_ALLOW_SHORT_TILES
+    if (__size <= 32)
+        return;
+#endif
     __require(__parent_size % __size == 0,
-              "the parent group's size must be a multiple of the tile's", "tiled_partition");
+              "the parent group's size must be a multiple of the tile's (up to 32 threads, "
+              "-DHEDDLE_ALLOW_SHORT_TILES waives this)",
+              "tiled_partition");
 }
 
 struct __access {
@@ -60,7 +67,7 @@ struct __access {
         _Tile __made;
         thread_group &__group = __made;
         __group.__meta_rank = __parent.thread_rank() / _Tile::size();
-        __group.__meta_size = __parent.size() / _Tile::size();
+        __group.__meta_size = (__parent.size() + _Tile::size() - 1) / _Tile::size();
         __group.__slots = static_cast<const thread_group &>(__parent).__slots;
         if (_Tile::size() > 32 && !__group.__slots)
             __reset_slots(__group.__slots = __reserved_slots());
