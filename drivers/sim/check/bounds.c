@@ -104,9 +104,9 @@ static const hd_ptx_region *shared_variable_at(const hd_access *access, uint64_t
     if (!i || (offset >= program->shared_bytes &&
                access->warp->block->grid->launch.dynamic_shared_bytes && (int64_t)offset >= 0))
         return NULL;
-    while (--i && (int64_t)offset < (int64_t)variables[i].offset - UNDERRUN_BYTES)
-        continue;
-    return &variables[i];
+    while (i > 1 && (int64_t)offset < (int64_t)variables[i - 1].offset - UNDERRUN_BYTES)
+        i--;
+    return &variables[i - 1];
 }
 
 const char *hd_check_shared_name(const hd_access *access)

@@ -109,7 +109,7 @@ typedef struct hd_profile_grid {
 void hd_profile_instrument(hd_sim_kernel *kernel);
 
 /* count.c. The operands are an address, a branch's condition, or a barrier's number and threads. */
-void hd_profile_count(hd_sim_warp *warp, const hd_sim_site *site, const hd_helper_call *call);
+void hd_profile_count(hd_sim_warp *warp, const hd_sim_site *general, const hd_helper_call *call);
 
 /* timing.c */
 
