@@ -288,7 +288,7 @@ template <class T> __global__ void exact_cases(int digits, int base_count)
                          (log10(T(power)) == exponent && exp10(T(exponent)) == power));
         }
         DEVICE_CHECK(base > 250 || cbrt(T(base * base * -base)) == -base);
-        T zero = T(base / base_count);
+        T zero = T(base >= base_count);
         DEVICE_CHECK(exp(zero) == 1 && cos(zero) == 1 && cosh(zero) == 1 && erfc(zero) == 1);
         DEVICE_CHECK(normcdf(zero) == T(0.5) && tanh(zero + 20) == 1 && erf(zero + 7) == 1);
         DEVICE_CHECK(acos(zero - 1) == T(M_PI) && 4 * atan(zero + 1) == T(M_PI));

@@ -98,9 +98,11 @@ __global__ void accumulator_layout(float *memory)
     __syncwarp();
     fragment<accumulator, 16, 16, 16, float> sums;
     load_matrix_sync(sums, memory, 16, mem_row_major);
-    for (int i = 0; i < sums.num_elements; i++)
-        DEVICE_CHECK(sums.x[i] == (threadIdx.x / 4 + (i & 2) * 4) * 16 + threadIdx.x % 4 * 2 +
-                                      (i & 1) + (i & 4) * 2);
+    for (int i = 0; i < sums.num_elements; i++) {
+        unsigned row = threadIdx.x / 4 + (i & 2) * 4,
+                 column = threadIdx.x % 4 * 2 + (i & 1) + (i & 4) * 2;
+        DEVICE_CHECK(sums.x[i] == row * 16 + column);
+    }
     DEVICE_CHECK(__float_to_tf32(1 + 0x1p-11f) == 1 + 0x1p-10f);
 }
 

@@ -6,6 +6,12 @@
 
 #include <cuda.h>
 
+// The linter does not run heddle-cc's pass over the tokens, which gives these their names.
+#ifdef __clang_analyzer__
+#define texture __heddle_texture
+#define surface __heddle_surface
+#endif
+
 texture<int> numbers;
 texture<float, 2> image;
 static texture<uchar4, cudaTextureType2D, cudaReadModeNormalizedFloat> colours;
@@ -236,7 +242,8 @@ static void check_descriptions_and_refusals()
     CHECK_CUDA(cudaGetTextureObjectTextureDesc(&same, texture));
     CHECK_CUDA(cudaGetTextureObjectResourceViewDesc(&same_view, texture));
     CHECK(described.res.array.array == array && same_view.format == view.format);
-    CHECK(memcmp(&same, &sampling, sizeof same) == 0);
+    CHECK(same.addressMode[2] == cudaAddressModeMirror && same.filterMode == cudaFilterModeLinear);
+    CHECK(same.readMode == cudaReadModeNormalizedFloat && same.normalizedCoords && !same.sRGB);
 
     CHECK_CUDA(cudaFreeArray(array));
     CHECK_CUDA(cudaMemGetInfo(&after, &total));
@@ -277,9 +284,11 @@ int main()
     check_driver_references();
     check_copies();
     check_descriptions_and_refusals();
+    free_arrays();
     check_freed_array_faults();
     CHECK_CUDA(cudaDeviceReset());
     cudaGetLastError();
     check_runtime_references();
+    free_arrays();
     return check_result();
 }

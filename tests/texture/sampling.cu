@@ -167,12 +167,13 @@ static void check_geometries()
     cudaTextureObject_t singles = make_texture(buffer, point);
     buffer.res.linear.desc = cudaCreateChannelDesc<float2>();
     for (int i = 0; i < COUNT; i++)
-        places[i].x = float(i / 2 - 4);
+        places[i].x = float((i >> 1) - 4);
     run(FETCH, singles, make_texture(buffer, point));
     for (int i = 0, x = -4; i < COUNT - 1; i += 2, x++) {
         CHECK_EQ(results[i].x, x >= 0 && x < 16 && x % 2 ? texels[x / 2].y : 0);
         CHECK_EQ(results[i + 1].y, x >= 0 && x < 8 ? texels[x].y : 0);
     }
+    CHECK_CUDA(cudaFree(rows.devPtr));
 }
 
 // Whole warps inside the image take a shorter path, and a shorter one yet at the texels' centres.
@@ -215,7 +216,7 @@ static void check_cubes()
     for (float &number : numbers)
         number = float(&number - numbers);
     for (int i = 0; i < 192; i++) {
-        float s = (i % 4 - 1.5f) / 2, t = (i / 4 % 4 - 1.5f) / 2, layer = float(i / 96);
+        float s = (i % 4 - 1.5f) / 2, t = ((i >> 2) % 4 - 1.5f) / 2, layer = float(i >= 96);
         const float4 directions[6] = {{1, -t, -s, layer}, {-1, -t, s, layer}, {s, 1, t, layer},
                                       {s, -1, -t, layer}, {s, -t, 1, layer},  {-s, -t, -1, layer}};
         places[i] = directions[i / 16 % 6];
@@ -296,9 +297,11 @@ static void check_mipmaps()
     for (int i = 0; i < COUNT; i++)
         CHECK_NEAR(results[i].x, 10 * (i % 4), 0.1);
     // A face is two units wide.
-    run(CUBE_GRADIENT, make_texture(make_mipmap(6), sampling));
+    cudaResourceDesc cube = make_mipmap(6);
+    run(CUBE_GRADIENT, make_texture(cube, sampling));
     for (int i = 0; i < COUNT; i++)
         CHECK_NEAR(results[i].x, 10 * fmax(i % 4 - 1, 0), 0.1);
+    CHECK_CUDA(cudaFreeMipmappedArray(cube.res.mipmap.mipmap));
     CHECK_CUDA(cudaFreeMipmappedArray(resource.res.mipmap.mipmap));
 }
 
@@ -407,7 +410,7 @@ template <class T> static void check_surface(int shape, cudaExtent extent, unsig
     mirror_any<<<1, block>>>(source, make_surface(to), shape, sizeof(T));
     transfer(to, after, cudaMemcpyDeviceToHost);
     for (unsigned i = 0; i < block.x * block.y * block.z; i++)
-        CHECK(memcmp(&after[i], &before[i + 4 - i % 5 * 2], sizeof(T)) == 0);
+        CHECK(memcmp((char *)&after[i], (char *)&before[i + 4 - i % 5 * 2], sizeof(T)) == 0);
     CHECK_CUDA(cudaDestroySurfaceObject(source));
     CHECK_CUDA(cudaFreeArray(from));
 }
@@ -452,6 +455,10 @@ int main()
     check_cubes();
     check_mipmaps();
     check_formats();
+    free_arrays();
+    CHECK_CUDA(cudaFree(places));
+    CHECK_CUDA(cudaFree(results));
     check_surfaces();
+    free_arrays();
     return check_result();
 }

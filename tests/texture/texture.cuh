@@ -28,6 +28,17 @@ template <class T> void transfer(cudaArray_t array, T *texels, cudaMemcpyKind ki
     CHECK_CUDA(cudaMemcpy3D(&copy));
 }
 
+inline cudaArray_t made_arrays[64];
+inline size_t made_count;
+
+// Frees those that `make_array` made, and that the test has not freed itself.
+inline void free_arrays()
+{
+    while (made_count)
+        cudaFreeArray(made_arrays[--made_count]);
+    cudaGetLastError();
+}
+
 template <class T>
 cudaArray_t make_array(const T *texels, cudaExtent extent, unsigned flags = 0,
                        cudaChannelFormatDesc format = cudaCreateChannelDesc<T>())
@@ -35,6 +46,7 @@ cudaArray_t make_array(const T *texels, cudaExtent extent, unsigned flags = 0,
     cudaArray_t array;
     CHECK_CUDA(cudaMalloc3DArray(&array, &format, extent, flags));
     transfer(array, texels, cudaMemcpyHostToDevice);
+    made_arrays[made_count++] = array;
     return array;
 }
 

@@ -255,8 +255,8 @@ CUresult hd_texture_rebind(hd_texture *reference, const hd_texture_request *requ
     heddle_texture device;
     hd_array *array;
     HD_TRY(resolve(context, reference->device.is_surface, request, &device, &array));
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference only costs a wait
-     */
+    /* A difference in the padding would only cost a wait. */
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison) */
     if (array == reference->array && memcmp(&device, &reference->device, sizeof device) == 0) {
         reference->request = *request;
         return CUDA_SUCCESS;

@@ -243,7 +243,7 @@ CUresult cuTexRefGetAddressMode(CUaddress_mode *mode, CUtexref reference, int di
     return get(reference, FIELD(addressMode) + dim * sizeof *mode, mode, sizeof *mode);
 }
 
-#define SCALAR_SETTING(name, field, set_type, get_type)             \
+#define SCALAR_SETTING(name, field, set_type, get_type, value)      \
     CUresult cuTexRefSet##name(CUtexref reference, set_type value)  \
     {                                                               \
         return set(reference, FIELD(field), &value, sizeof value);  \
@@ -253,11 +253,11 @@ CUresult cuTexRefGetAddressMode(CUaddress_mode *mode, CUtexref reference, int di
         return get(reference, FIELD(field), value, sizeof *value);  \
     }
 
-SCALAR_SETTING(FilterMode, filterMode, CUfilter_mode, CUfilter_mode)
-SCALAR_SETTING(MipmapFilterMode, mipmapFilterMode, CUfilter_mode, CUfilter_mode)
-SCALAR_SETTING(MipmapLevelBias, mipmapLevelBias, float, float)
-SCALAR_SETTING(MaxAnisotropy, maxAnisotropy, unsigned int, int)
-SCALAR_SETTING(Flags, flags, unsigned int, unsigned int)
+SCALAR_SETTING(FilterMode, filterMode, CUfilter_mode, CUfilter_mode, mode)
+SCALAR_SETTING(MipmapFilterMode, mipmapFilterMode, CUfilter_mode, CUfilter_mode, mode)
+SCALAR_SETTING(MipmapLevelBias, mipmapLevelBias, float, float, bias)
+SCALAR_SETTING(MaxAnisotropy, maxAnisotropy, unsigned int, int, anisotropy)
+SCALAR_SETTING(Flags, flags, unsigned int, unsigned int, flags)
 
 CUresult cuTexRefSetMipmapLevelClamp(CUtexref reference, float lowest, float highest)
 {

@@ -137,8 +137,7 @@ static const struct textureReference *take_changed(void)
     const struct textureReference *changed = NULL;
     pthread_mutex_lock(&registry_lock);
     for (registration *entry = registrations; entry && !changed; entry = entry->next) {
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it is the bytes that were copied
-         */
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): `applied` is a copy */
         if (entry->bound && memcmp(&entry->applied, entry->variable, sizeof entry->applied) != 0) {
             changed = entry->variable;
             entry->applied = *changed;
