@@ -176,11 +176,14 @@ __host__ __device__ bool is(Actual actual, Expected expected)
 
 __host__ __device__ bool overloads_hold(int one)
 {
+#ifdef __HEDDLE_CC__ // nvcc needs --expt-relaxed-constexpr for integer arguments
+    if (!is(std::sqrt(4 * one), 2.0) || !is(pow(2, 3 * one), 8.0))
+        return false;
+#endif
     return is(min(-one, 2), -1) && is(min(-one, 2u), 2u) &&
            is(max(size_t(one), size_t(2)), size_t(2)) && is(max(float(one), 2.5), 2.5) &&
            is(min(NAN, float(one)), 1.0f) && is(abs(-1.5f * one), 1.5f) &&
-           is(llmax(-one, 2), 2LL) && is(umin(-one, 2), 2u) && is(std::sqrt(4 * one), 2.0) &&
-           is(std::exp2(3.0f * one), 8.0f) && is(pow(one, 3), 1.0) &&
+           is(llmax(-one, 2), 2LL) && is(umin(-one, 2), 2u) && is(std::exp2(3.0f * one), 8.0f) &&
            is(rsqrtf(4.0f * one), 0.5f) && is(cospi(1.0 * one), -1.0) &&
            is(normcdf(one - 1.0), 0.5) && std::signbit(-0.0f * one);
 }
