@@ -3,6 +3,7 @@
 #define NVTOOLSEXT_CUDA_V3
 
 #include <cuda.h>
+#include <heddle/nvtx_injection.h>
 #include <nvtx3/nvToolsExt.h>
 
 HEDDLE_NVTX_NAMING(DRIVER, 1, nvtxNameCuDevice, CUdevice)

@@ -3,6 +3,7 @@
 #define NVTOOLSEXT_CUDART_V3
 
 #include <driver_types.h>
+#include <heddle/nvtx_injection.h>
 #include <nvtx3/nvToolsExt.h>
 
 HEDDLE_NVTX_NAMING(RUNTIME, 1, nvtxNameCudaDevice, int)
