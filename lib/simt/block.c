@@ -223,7 +223,12 @@ static bool should_park(hd_slot *slot)
     slot->idle_turns = idle ? slot->idle_turns + 1 : 0;
     slot->slice += idle ? IDLE_COST : 0;
     uint32_t parts = (uint32_t)__builtin_popcountll(slot->ready_warps) + slot->extra_parts;
-    return parts && (slot->idle_turns >= 2 * parts || slot->slice >= SLICE_PER_PART * (parts + 2));
+    slot->has_worked |= !idle;
+    bool only_polls = parts && slot->idle_turns >= 2 * parts;
+    /* One wait has ended and another begun, so the worker's patience starts afresh. */
+    if (only_polls && slot->has_worked)
+        slot->worker->stall_interval = 0;
+    return only_polls || (parts && slot->slice >= SLICE_PER_PART * (parts + 2));
 }
 
 /* The warp to run after a turn has ended, or null once the block has an outcome. */
@@ -275,6 +280,7 @@ hd_block_outcome hd_block_resume(hd_slot *slot)
 {
     slot->outcome = HD_BLOCK_RUNNING;
     slot->idle_turns = slot->slice = 0;
+    slot->has_worked = false;
     return run_from(slot, choose(slot));
 }
 

@@ -158,6 +158,6 @@ void hd_slot_tidy(hd_slot *slot)
     slot->used_barriers = 0;
     slot->idle_turns = slot->slice = 0;
     slot->forked = NULL;
-    slot->may_rejoin = slot->turn_was_idle = slot->disturbed = false;
+    slot->may_rejoin = slot->turn_was_idle = slot->has_worked = slot->disturbed = false;
     slot->outcome = HD_BLOCK_FINISHED;
 }

@@ -105,6 +105,7 @@ typedef struct hd_slot {
     uint32_t idle_turns;  /* consecutive turns that ended in polling */
     uint32_t slice;       /* what polling and yielding have used of the block's time slice */
     bool turn_was_idle;
+    bool has_worked; /* a turn has ended otherwise since the block was started or resumed */
     uint16_t used_barriers;
     uint64_t meetings;
     hd_part *forked; /* a new part that needs its copy of the stack */
