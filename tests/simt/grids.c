@@ -1,6 +1,7 @@
 /* Dispatching blocks, and forward progress between blocks and grids. */
 #include "tests/simt/fixture.h"
 
+#include "simt/stack.h"
 #include "util/alloc.h"
 
 #include <sched.h>
@@ -310,7 +311,7 @@ START_TEST(many_grids_at_once)
     ck_assert_uint_eq(counter, expected);
 }
 
-static void split_then_count(hd_warp *warp)
+HD_BARE_FRAME static void split_then_count(hd_warp *warp)
 {
     hd_warp_barrier(warp, 1, 0, 0, HD_IR_BARRIER_SYNC, 0);
     counter += __builtin_popcount(warp->lanes);
