@@ -5,10 +5,12 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef void any_function(void);
@@ -28,28 +30,94 @@ static void fill_table(any_function **table)
     pthread_mutex_unlock(&lock);
 }
 
+typedef struct opening {
+    char path[PATH_MAX], error[256];
+    void *library, *entries, *table;
+    atomic_bool one_side_done; /* the thread that opens, or the one that waits */
+} opening;
+
+static void open_here(opening *o)
+{
+    o->library = dlopen(o->path, RTLD_NOW | RTLD_LOCAL);
+    o->entries = o->library ? dlsym(o->library, HD_JIT_ENTRY_SYMBOL) : NULL;
+    o->table = o->entries ? dlsym(o->library, HD_JIT_TABLE_SYMBOL) : NULL;
+    if (!o->table)
+        snprintf(o->error, sizeof o->error, "%s", dlerror());
+}
+
+static void discard(opening *o)
+{
+    if (o && o->library)
+        dlclose(o->library);
+    free(o);
+}
+
+static void *open_for_worker(void *argument)
+{
+    opening *o = argument;
+    open_here(o);
+    if (atomic_exchange(&o->one_side_done, true))
+        discard(o);
+    return NULL;
+}
+
+/* Whether Heddle started this thread. The tiering threads count too, though nobody waits for them.
+ */
+static bool on_own_thread(void)
+{
+    static const char prefix[] = "heddle-";
+    char name[16] = "";
+    pthread_getname_np(pthread_self(), name, sizeof name);
+    return gettid() != getpid() && !strncmp(name, prefix, sizeof prefix - 1);
+}
+
+/* A library's constructor holds the dynamic loader's lock, and may be waiting for a kernel. So a
+ * worker has another thread take that lock, and waits only so long. Returns null if it gave up. */
+static opening *open_within(const char *path, time_t seconds)
+{
+    opening *o = hd_calloc(1, sizeof *o);
+    if (!o)
+        return NULL;
+    snprintf(o->path, sizeof o->path, "%s", path);
+    pthread_t thread;
+    if (!on_own_thread()) {
+        open_here(o);
+        return o;
+    }
+    if (!hd_thread_start(&thread, "heddle-loader", open_for_worker, o)) {
+        free(o);
+        return NULL;
+    }
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += seconds;
+    if (!pthread_timedjoin_np(thread, NULL, &deadline))
+        return o;
+    pthread_detach(thread);
+    return atomic_exchange(&o->one_side_done, true) ? o : NULL;
+}
+
+/* Without a log, the caller has another way to go on. */
 static hd_compiled *open_library(const char *path, const hd_jit_reply *reply, const hd_jit_job *job,
                                  hd_text *log)
 {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *entry = library ? dlsym(library, HD_JIT_ENTRY_SYMBOL) : NULL;
-    void *table = entry ? dlsym(library, HD_JIT_TABLE_SYMBOL) : NULL;
-    hd_compiled *compiled = table ? hd_calloc(1, sizeof *compiled) : NULL;
+    opening *o = open_within(path, log ? 30 : 1);
+    hd_compiled *compiled = o && o->table ? hd_calloc(1, sizeof *compiled) : NULL;
     if (!compiled) {
-        const char *error = dlerror();
-        hd_text_puts(log, error ? error : "out of memory");
-        if (library)
-            dlclose(library);
+        hd_text_puts(log,
+                     o && !o->table ? o->error : "out of memory, or the dynamic loader is busy");
+        discard(o);
         return NULL;
     }
-    fill_table(table);
-    void (**entries)(hd_warp *) = entry;
+    fill_table(o->table);
+    void (**entries)(hd_warp *) = o->entries;
     compiled->code.entry = entries[0];
     compiled->code.whole_block = reply->whole_block;
     compiled->code.stack_bytes = reply->frame_bytes + reply->call_bytes * job->call_depth;
     compiled->by_lane = compiled->code;
     compiled->by_lane.entry = entries[1];
-    compiled->library = library;
+    compiled->library = o->library;
+    free(o);
     compiled->memory_file = -1;
     return compiled;
 }

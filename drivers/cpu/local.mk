@@ -13,7 +13,8 @@ stage_lib_heddle_heddle_cpu_so_SOURCES = \
 	drivers/cpu/race.h \
 	drivers/cpu/support.c \
 	drivers/cpu/tiering.c \
-	drivers/cpu/tiering.h
+	drivers/cpu/tiering.h \
+	drivers/cpu/whole_warp.c
 stage_lib_heddle_heddle_cpu_so_LDFLAGS = $(shared_ldflags) \
 	-Wl,--version-script,$(srcdir)/drivers/cpu/cpu.map
 stage_lib_heddle_heddle_cpu_so_LDADD = $(libheddle) $(XXHASH_LIBS) -ldl

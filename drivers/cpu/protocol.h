@@ -38,14 +38,15 @@ typedef struct hd_jit_reply {
 #define HD_JIT_TABLE_SYMBOL "hd_compiled_table"
 
 /* X(NAME, function, signature): the result, then the parameters, as v(oid), p(ointer), w(ord). */
-#define HD_JIT_RUNTIME(X)                    \
-    X(TRAP, hd_cpu_trap, "vpw")              \
-    X(ABANDON, hd_warp_abandon, "vp")        \
-    X(YIELD, hd_warp_yield, "vp")            \
-    X(BARRIER, hd_warp_barrier, "wpwwwww")   \
-    X(MEET, hd_warp_meet, "vpwp")            \
-    X(POLL, hd_warp_poll, "vpwww")           \
-    X(EXCHANGE, hd_exchange_evaluate, "vpw") \
+#define HD_JIT_RUNTIME(X)                            \
+    X(TRAP, hd_cpu_trap, "vpw")                      \
+    X(ABANDON, hd_warp_abandon, "vp")                \
+    X(YIELD, hd_warp_yield, "vp")                    \
+    X(BARRIER, hd_warp_barrier, "wpwwwww")           \
+    X(MEET, hd_warp_meet, "vpwp")                    \
+    X(POLL, hd_warp_poll, "vpwww")                   \
+    X(EXCHANGE, hd_exchange_evaluate, "vpw")         \
+    X(WHOLE_WARP, hd_cpu_call_as_whole_warp, "vppw") \
     X(ATOMIC, hd_cpu_atomic, "vpwww")
 
 typedef enum hd_jit_runtime {
@@ -64,6 +65,7 @@ typedef struct hd_jit_atomic {
 
 _Noreturn void hd_cpu_trap(hd_warp *warp, heddle_status status);
 void hd_cpu_atomic(hd_jit_atomic *atomic, uint32_t mask, hd_ir_combine kind, hd_ir_type type);
+void hd_cpu_call_as_whole_warp(hd_warp *warp, const hd_helper_call *call, hd_ir_helper helper);
 
 /* Both ends of the socket. These return false once the other end has gone. */
 bool hd_jit_send(int socket, const void *bytes, size_t length);

@@ -38,12 +38,18 @@ static void unwatch(hd_variant *variant)
     }
 }
 
-void hd_tiering_install(hd_variant *variant, hd_compiled *compiled)
+static bool install(hd_variant *variant, hd_compiled *compiled)
 {
     hd_compiled *none = NULL;
-    if (atomic_compare_exchange_strong(&variant->compiled, &none, compiled))
+    bool first = atomic_compare_exchange_strong(&variant->compiled, &none, compiled);
+    if (first)
         hd_race_prepare(&variant->race, compiled, &variant->code);
-    else
+    return first;
+}
+
+void hd_tiering_install(hd_variant *variant, hd_compiled *compiled)
+{
+    if (!install(variant, compiled))
         hd_compiled_free(compiled);
 }
 
@@ -87,13 +93,14 @@ static void compile_in_background(hd_variant *variant)
     free(ir);
     free(name);
     pthread_mutex_lock(&lock);
-    if (forgotten) {
+    if (!forgotten)
+        variant->forgotten = NULL;
+    if (compiled && (forgotten || !install(variant, compiled))) {
+        /* Freeing takes the dynamic loader's lock, whose holder may be unloading a module. */
+        pthread_mutex_unlock(&lock);
         hd_compiled_free(compiled);
-        return;
+        pthread_mutex_lock(&lock);
     }
-    variant->forgotten = NULL;
-    if (compiled)
-        hd_tiering_install(variant, compiled);
 }
 
 static void wait_until(uint64_t time)

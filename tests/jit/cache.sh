@@ -52,6 +52,12 @@ losses=0
 for racer in "${racers[@]}"; do wait "$racer" || losses=$((losses + 1)); done
 check_equal "processes share a cache" "$losses $(find "$cache" -type f | wc -l)" "0 1"
 
+plugin=$source_dir/tests/jit/plugin.cu
+heddle-cc "$plugin" -o "$scratch/direct" && heddle-cc -shared -Xcompiler -fPIC "$plugin" -o "$scratch/plugin.so"
+g++ -x c++ -DLOADER "$plugin" -o "$scratch/loader" -ldl
+check "a constructor's kernels are cached" env HEDDLE_JIT=always "$scratch/direct"
+check "loading them does not deadlock with dlopen" "$scratch/loader" "$scratch/plugin.so"
+
 # A copy of the libraries whose compiler dies as soon as it has a request.
 libraries=$scratch/prefix/lib/heddle
 mkdir -p "$libraries"

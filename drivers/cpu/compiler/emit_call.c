@@ -29,8 +29,12 @@ void hd_emit_helper(hd_emitter *e, const hd_ir_inst *inst)
              hd_offset(e, call, offsetof(hd_helper_call, operand_count)));
     hd_store(e, hd_word(inst->result_count),
              hd_offset(e, call, offsetof(hd_helper_call, result_count)));
-    hd_emit_table_call(e, HD_JIT_FIRST_HELPER + (uint32_t)inst->imm, "vpp",
-                       (hd_ref[]){e->warp, call});
+    if ((hd_ir_flags(inst) & HD_IR_WHOLE_WARP) && e->plan->may_split)
+        hd_emit_runtime(e, HD_JIT_WHOLE_WARP,
+                        (hd_ref[]){e->warp, call, hd_word((uint32_t)inst->imm)});
+    else
+        hd_emit_table_call(e, HD_JIT_FIRST_HELPER + (uint32_t)inst->imm, "vpp",
+                           (hd_ref[]){e->warp, call});
     const hd_ir_inst *result = inst->next;
     for (uint32_t i = 0; i < inst->result_count; i++, result = result->next)
         hd_define_from_vector(e, result, hd_load_lanes(e, result->type, row(e, results, i)));

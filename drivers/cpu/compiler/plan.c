@@ -266,6 +266,19 @@ static void survey_function(hd_plan *whole, hd_function_plan *plan)
                                           !hd_jit_has_idle_lanes(plan, block);
 }
 
+/* Whether the instruction's outcome may depend on the order in which a warp's threads run. */
+static bool notices_other_threads(const hd_function_plan *plan, const hd_ir_inst *inst)
+{
+    if (inst->op == HD_IR_ATOMIC &&
+        (inst->imm > HD_IR_COMBINE_XOR || hd_ir_is_float(inst->type) || plan->use_counts[inst->id]))
+        return true;
+    if (hd_jit_is_access(inst))
+        return inst->space == HD_IR_SHARED || inst->order == HD_IR_VOLATILE;
+    return inst->op == HD_IR_CALL || inst->op == HD_IR_ACTIVE_MASK ||
+           (hd_ir_flags(inst) & HD_IR_MEETS) ||
+           (inst->op == HD_IR_HELPER && !(hd_ir_flags(inst) & HD_IR_PURE));
+}
+
 /* Lanes whose addresses are unrelated gain little from running in step, and lose by waiting for
  * the slowest. Threads that never notice each other may as well run one after another. */
 static bool may_be_faster_by_lane(const hd_plan *plan)
@@ -274,11 +287,7 @@ static bool may_be_faster_by_lane(const hd_plan *plan)
     bool scattered = false;
     HD_IR_FOR_BLOCKS (block, kernel->function) {
         HD_IR_FOR_INSTS (inst, block) {
-            if (inst->op == HD_IR_CALL || inst->op == HD_IR_ACTIVE_MASK ||
-                (hd_ir_flags(inst) & HD_IR_MEETS) ||
-                (inst->op == HD_IR_HELPER && !(hd_ir_flags(inst) & HD_IR_PURE)) ||
-                (hd_jit_is_access(inst) &&
-                 (inst->space == HD_IR_SHARED || inst->order == HD_IR_VOLATILE)))
+            if (notices_other_threads(kernel, inst))
                 return false;
             if (hd_jit_is_access(inst)) {
                 const hd_shape *address = &kernel->shapes[inst->operands[0]->id];

@@ -4,7 +4,7 @@
 #include "drivers/cpu/compiler/plan.h"
 
 typedef struct loop_facts {
-    bool fences, counts;              /* it has a fence; it has a counter */
+    bool fences, counts;              /* it has a fence or a sleep; it has a counter */
     bool uses, branches_on, exits_on; /* what it does with a polled value */
 } loop_facts;
 
@@ -14,7 +14,7 @@ static bool is_counter(const hd_ir_inst *phi)
     return next->op == HD_IR_ADD && (next->operands[0] == phi || next->operands[1] == phi);
 }
 
-/* Plain loads in a loop with a fence are how older code polls. */
+/* Plain loads in a loop with a fence or a sleep are how older code polls. */
 static bool polls(const hd_ir_inst *inst, const loop_facts *facts)
 {
     if (inst->op == HD_IR_LOAD && facts->fences)
@@ -56,7 +56,8 @@ static hd_polling polling_of(const hd_ir_loop *loop, uint32_t *marks)
         facts.counts |= is_counter(phi);
     for (uint32_t i = loop->header->index; i <= loop->last->index; i++) {
         HD_IR_FOR_INSTS (inst, blocks[i]) {
-            facts.fences |= inst->op == HD_IR_FENCE;
+            facts.fences |= inst->op == HD_IR_FENCE ||
+                            (inst->op == HD_IR_HELPER && inst->imm == HD_HELPER_SLEEP);
             meets_block |= inst->op == HD_IR_BARRIER;
         }
     }
