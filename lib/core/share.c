@@ -1,5 +1,6 @@
 #include "core/share.h"
 
+#include "core/backend.h"
 #include "util/alloc.h"
 #include "util/log.h"
 
@@ -74,6 +75,9 @@ CUresult hd_memory_export(hd_allocation *allocation, void *handle)
             ? write_ticket(handle, MEMORY_TICKET, segment->fd,
                            (uint64_t)(allocation->address - segment->start), allocation->size)
             : CUDA_ERROR_MAP_FAILED;
+    if (!status)
+        HD_REPORT(allocation->object.context, .kind = HEDDLE_EVENT_EXPORT,
+                  .address = hd_address(allocation->address));
     hd_object_release(&allocation->object);
     return status;
 }

@@ -195,9 +195,6 @@ hd_check_probe hd_check_before_barrier, hd_check_after_barrier, hd_check_before_
 void hd_check_spin(const hd_access *access, uint32_t mask, uint64_t value);
 void hd_check_deadlock(hd_sim_block *block);
 
-/* tool.c */
-void hd_check_share(uint64_t address);
-
 /* copies.c */
 void hd_check_copy(const heddle_event *event, hd_sim_command *command);
 /* What a grid has left in memory that the host can read has reached the host. */

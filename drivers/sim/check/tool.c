@@ -80,7 +80,7 @@ static void deallocate(const heddle_event *event, const hd_sim_stack *stack)
 }
 
 /* Another process may write it from now on. */
-void hd_check_share(uint64_t address)
+static void share(uint64_t address)
 {
     const hd_sim_allocation *allocation = hd_sim_find_allocation(address);
     hd_shadow *shadow = allocation ? allocation->tool : NULL;
@@ -103,6 +103,7 @@ static void observe(const heddle_event *event, hd_sim_command *command, const hd
     switch (event->kind) {
     case HEDDLE_EVENT_ALLOCATE: allocate(event, stack); break;
     case HEDDLE_EVENT_FREE: deallocate(event, stack); break;
+    case HEDDLE_EVENT_EXPORT: share(event->address); break;
     case HEDDLE_EVENT_SUBMIT: forget_swept(); break;
     case HEDDLE_EVENT_COPY:
     case HEDDLE_EVENT_FILL:
