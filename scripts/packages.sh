@@ -32,7 +32,7 @@ ROWS
 mandoc program mandoc
 cmake program cmake
 jq program jq
-libomp-$llvm-dev llvm lib/libomp.so
+libomp-$llvm-dev file /usr/lib/llvm-*/lib/libomp.so
 ROWS
         ;;
     mpi)
@@ -43,6 +43,7 @@ ROWS
         echo "clang-format-$llvm llvm bin/clang-format"
         echo "clang-tidy-$llvm llvm bin/clang-tidy"
         echo "shellcheck program shellcheck"
+        echo "mypy program mypy"
         ;;
     bench)
         echo "ocl-icd-opencl-dev library OpenCL"
@@ -70,7 +71,7 @@ is_present() {
     case $1 in
     program) command -v "$2" ;;
     library) pkg-config --exists "$2" ;;
-    file) test -e "$2" ;;
+    file) compgen -G "$2" ;;
     llvm) [[ -n $llvm_prefix ]] && compgen -G "$llvm_prefix/$2" ;;
     esac &>/dev/null
 }
@@ -117,7 +118,7 @@ require() {
         mapfile -t missing < <(missing_packages "$@")
     fi
     say "installing ${missing[*]}"
-    apt_as_root install -y --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" ||
+    apt_as_root install -y --no-remove --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" ||
         die "could not install ${missing[*]}"
     hash -r
     find_llvm || die "LLVM $llvm was installed, but its llvm-config is not on PATH"

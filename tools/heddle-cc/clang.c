@@ -1,6 +1,7 @@
 #include "tools/heddle-cc/clang.h"
 
 #include "config.h"
+#include "tools/heddle-cc/openmp.h"
 #include "tools/heddle-cc/process.h"
 #include "tools/heddle-cc/toolkit.h"
 
@@ -149,6 +150,11 @@ void hd_cc_add_cuda_environment(hd_cc_list *command, const hd_cc_job *job)
         HD_CC_ADD(command, "-D__CUDA_PREC_SQRT=0");
     hd_cc_extend(command, &options->cuda_macros);
     hd_cc_add_preprocessor_flags(command, options);
+    const char *openmp =
+        hd_cc_contains(&options->host_flags, "-fopenmp") ? hd_cc_openmp_header() : NULL;
+    if (openmp)
+        HD_CC_ADD(command, "-idirafter", HD_CC_FORMAT("%s/heddle/openmp", hd_cc_include_folder()),
+                  HD_CC_FORMAT("-D__HEDDLE_OPENMP_HEADER__=\"%s\"", openmp));
     /* Fortified, glibc turns printf and memcpy into macros for host functions. */
     HD_CC_ADD(command, "-U_FORTIFY_SOURCE");
 }

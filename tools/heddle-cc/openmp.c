@@ -3,12 +3,34 @@
 #include "config.h"
 #include "tools/heddle-cc/support.h"
 
+#include <glob.h>
 #include <string.h>
+
+/* Debian allows one version of the library at a time, and any will do. */
+static const char *find_in_some_llvm(const char *pattern)
+{
+    const char *const prefixes[] = {HD_CC_FORMAT("%s/..", hd_cc_folder_name(HD_CLANG)),
+                                    "/usr/lib/llvm-*"};
+    const char *path = NULL;
+    for (size_t i = 0; i < HD_COUNT(prefixes) && !path; i++) {
+        glob_t found = {0};
+        if (!glob(HD_CC_FORMAT("%s/%s", prefixes[i], pattern), 0, NULL, &found))
+            path = HD_CC_FORMAT("%s", found.gl_pathv[0]);
+        globfree(&found);
+    }
+    return path;
+}
 
 const char *hd_cc_openmp_library(void)
 {
-    const char *path = HD_CC_FORMAT("%s/../lib/libomp.so.5", hd_cc_folder_name(HD_CLANG));
-    return hd_cc_exists(path) ? path : NULL;
+    /* The system's own path outlasts an upgrade of LLVM, and built programs record it. */
+    static const char usual[] = "/usr/lib/x86_64-linux-gnu/libomp.so.5";
+    return hd_cc_exists(usual) ? usual : find_in_some_llvm("lib/libomp.so.5");
+}
+
+const char *hd_cc_openmp_header(void)
+{
+    return find_in_some_llvm("lib/clang/*/include/omp.h");
 }
 
 static hd_cc_list called_functions(const char *assembly)

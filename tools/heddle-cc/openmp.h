@@ -6,6 +6,9 @@
 /* The path of LLVM's OpenMP library, or null if it is not installed. */
 const char *hd_cc_openmp_library(void);
 
+/* The path of its omp.h, or null. */
+const char *hd_cc_openmp_header(void);
+
 /* Edits host assembly so. */
 const char *hd_cc_bind_openmp(const char *assembly);
 
