@@ -335,12 +335,21 @@ static void expect_no_leak(resources before, size_t slack)
     ck_assert_uint_eq(after.device, before.device);
 }
 
-START_TEST(a_thousand_contexts_leave_nothing_behind)
+/* Workers start when they are first needed, and stay. So the baseline must have them all. */
+static resources take_stock_when_warm(void)
 {
-    start("1");
+    setenv("HEDDLE_THREADS", "2", 1);
+    CUfunction empty = kernel_of(start("1"), "empty");
+    OK(cuLaunchKernel(empty, 2, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+    OK(cuCtxSynchronize());
     for (int cycle = 0; cycle < 20; cycle++)
         OK(tour_and_clean_up());
-    resources before = take_stock();
+    return take_stock();
+}
+
+START_TEST(a_thousand_contexts_leave_nothing_behind)
+{
+    resources before = take_stock_when_warm();
     size_t threads = entries_in("/proc/self/task");
     for (int cycle = 0; cycle < 1000; cycle++)
         QUIETLY(tour_and_clean_up());
@@ -353,10 +362,7 @@ END_TEST
 START_TEST(every_allocation_may_fail)
 {
     setenv("HEDDLE_LOG", "off", 1);
-    start("1");
-    for (int cycle = 0; cycle < 20; cycle++)
-        OK(tour_and_clean_up());
-    resources before = take_stock();
+    resources before = take_stock_when_warm();
     for (int persistent = 0; persistent < 2; persistent++) {
         int64_t failures = 0;
         for (bool failed = true; failed; failures++) {
