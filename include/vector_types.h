@@ -5,14 +5,14 @@
 #include "host_defines.h"
 
 /* X(family, scalar) for the families whose scalar is at most 4 bytes wide, then for the rest. */
-#define HEDDLE_NARROW_VECTORS(X)                                                  \
-    X(char, signed char)                                                          \
-    X(uchar, unsigned char) X(short, short) X(ushort, unsigned short) X(int, int) \
-        X(uint, unsigned int) X(float, float)
-#define HEDDLE_WIDE_VECTORS(X)                                                      \
-    X(long, long)                                                                   \
-    X(ulong, unsigned long) X(longlong, long long) X(ulonglong, unsigned long long) \
-        X(double, double)
+#define HEDDLE_NARROW_VECTORS(X) \
+    X(char, signed char)         \
+    X(uchar, unsigned char)      \
+    X(short, short) X(ushort, unsigned short) X(int, int) X(uint, unsigned int) X(float, float)
+#define HEDDLE_WIDE_VECTORS(X) \
+    X(long, long)              \
+    X(ulong, unsigned long)    \
+    X(longlong, long long) X(ulonglong, unsigned long long) X(double, double)
 
 /* Pairs and quadruples are aligned to their size, up to 16 bytes, so that one access moves them. */
 #define HEDDLE_DEFINE_VECTORS(family, scalar)                                        \

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # ./dev sets the variables
-# For ./dev lint: clang-format, clang-tidy and shellcheck, over sources and tests alike.
+# For ./dev lint: clang-format, clang-tidy, shellcheck and mypy, over sources and tests alike.
 
 # Everything but what is built, in a clone or a tarball.
 source_files() {
@@ -47,6 +47,9 @@ lint() {
     ((${#scripts[@]} == 0)) || printf '%s\n' "${scripts[@]}" |
         in_parallel shellcheck --external-sources --source-path=SCRIPTDIR {} || problems+=(shellcheck)
 
+    say "mypy"
+    matching '\.py$' | in_parallel mypy --strict --ignore-missing-imports --cache-dir=/dev/null {} || problems+=(mypy)
+
     say "clang-tidy"
     local tidy=(in_parallel "$llvm_prefix/bin/clang-tidy" --quiet {} --)
     local includes=(-Iinclude -Ilib -I. "-I$build")
@@ -55,7 +58,7 @@ lint() {
     matching '\.(cc|cpp)$' | "${tidy[@]}" -std=c++17 "${includes[@]}" || problems+=("clang-tidy (C++)")
     matching '\.cu$' | in_parallel tidy_cuda "$llvm_prefix/bin/clang-tidy" {} -std=gnu++17 -x cuda \
         --cuda-host-only --cuda-path=/nonexistent -nocudainc -nocudalib -Xclang -target-sdk-version=12.3 \
-        -Xclang -fcuda-allow-variadic-functions -Wno-c++11-narrowing -ferror-limit=0 -D__CUDACC__ \
+        -Xclang -fcuda-allow-variadic-functions -Wno-c++11-narrowing -Wno-register -ferror-limit=0 -D__CUDACC__ \
         -D__HEDDLE_CC__ -include cuda_runtime.h "${includes[@]}" || problems+=("clang-tidy (CUDA)")
 
     ((${#problems[@]} == 0)) || die "lint failed: ${problems[*]}"

@@ -53,7 +53,7 @@ __global__ void warps()
     DEVICE_CHECK(__shfl_down_sync(~0u, lane * 0.5f, 16) == (lane | 16) * 0.5f);
     DEVICE_CHECK(__shfl_xor_sync(~0u, char(lane), 5) == (lane ^ 5));
     DEVICE_CHECK(__ballot_sync(~0u, lane & 2) == 0xCCCCCCCC && __uni_sync(~0u, 0));
-    DEVICE_CHECK(__match_any_sync(~0u, double(lane / 8)) == 0xFFu << (lane & 24));
+    DEVICE_CHECK(__match_any_sync(~0u, double(lane >> 3)) == 0xFFu << (lane & 24));
     DEVICE_CHECK(__match_all_sync(~0u, lane, &same) == 0 && !same);
     DEVICE_CHECK(__reduce_min_sync(~0u, 3 - lane) == -28 &&
                  __reduce_or_sync(~0u, 1u << lane) == ~0u);

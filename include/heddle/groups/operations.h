@@ -25,9 +25,11 @@ __HEDDLE_OPERATION(bit_xor, __a ^ __b)
 namespace __details
 {
 
+template <class _Type> __host__ __device__ _Type &__any_value();
+
 template <class _Operation, class _Type>
-using __result_t = __value_t<decltype(std::declval<_Operation &>()(std::declval<_Type &>(),
-                                                                   std::declval<_Type &>()))>;
+using __result_t =
+    __value_t<decltype(__any_value<_Operation>()(__any_value<_Type>(), __any_value<_Type>()))>;
 
 __HEDDLE_INTRINSIC thread_block_tile<32> __this_warp()
 {

@@ -50,7 +50,11 @@ def remez(fit: Fit, terms: int) -> tuple[list[mpf], mpf]:
 
 
 def to_single(x: mpf) -> float:
-    return struct.unpack("f", struct.pack("f", float(x)))[0]
+    return float(struct.unpack("f", struct.pack("f", float(x)))[0])
+
+
+def to_double(x: mpf) -> float:
+    return float(x)
 
 
 def odd(name: str, function: Function, limit: float, terms: tuple[int, int]) -> Fit:
@@ -134,7 +138,7 @@ def main() -> None:
     print("#ifndef HD_PTX_MATH_COEFFICIENTS_H\n#define HD_PTX_MATH_COEFFICIENTS_H\n")
     for fit in FITS:
         print(f"/* {fit.meaning} */")
-        for terms, suffix, rounded in zip(fit.terms, ("f32", "f64"), (to_single, float)):
+        for terms, suffix, rounded in zip(fit.terms, ("f32", "f64"), (to_single, to_double)):
             if terms:
                 result, error = remez(fit, terms)
                 text = ", ".join(rounded(c).hex().replace("0000000p", "p") for c in result)

@@ -109,7 +109,7 @@ void hd_helper_matrix_rows_load(hd_warp *warp, const hd_helper_call *call)
             memcpy(pairs, rows, sizeof pairs);
         }
         uint64_t *result = call->results[r];
-        HD_EACH_LANE(lane)
-        result[lane] = pairs[lane];
+        HD_EACH_LANE (lane)
+            result[lane] = pairs[lane];
     }
 }

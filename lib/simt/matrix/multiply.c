@@ -25,8 +25,7 @@ HD_INLINE uint32_t fields_of(hd_factor_type type)
  */
 HD_INLINE void widen(hd_words *x, uint32_t exponent_bits, uint32_t special, float rescale)
 {
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         uint32_t magnitude = x->u[lane] & INT32_MAX;
         x->u[lane] = magnitude >> (8 - exponent_bits) | (x->u[lane] & 0x80000000);
         x->f[lane] *= rescale;
@@ -42,18 +41,18 @@ HD_INLINE void decode(hd_factor_type type, uint32_t fields, const hd_lanes sourc
     uint32_t kept = type == HD_FACTOR_TF32 ? 0xFFFFE000 : UINT32_MAX << (32 - width);
     for (uint32_t field = 0; field < fields; field++) {
         hd_words *x = &planes[field];
-        HD_EACH_LANE(lane)
-        x->u[lane] = (uint32_t)source[lane] << (32 - width * (field + 1)) & kept;
+        HD_EACH_LANE (lane)
+            x->u[lane] = (uint32_t)source[lane] << (32 - width * (field + 1)) & kept;
         if (type == HD_FACTOR_F16 || type == HD_FACTOR_E5M2) {
             widen(x, 5, 0x7C000000, 0x1p112f);
         } else if (type == HD_FACTOR_E4M3) {
             widen(x, 4, 0x7F000000, 0x1p120f);
         } else if (type == HD_FACTOR_S8 || type == HD_FACTOR_S4) {
-            HD_EACH_LANE(lane)
-            x->f[lane] = (float)(x->i[lane] >> (32 - width));
+            HD_EACH_LANE (lane)
+                x->f[lane] = (float)(x->i[lane] >> (32 - width));
         } else if (type == HD_FACTOR_U8 || type == HD_FACTOR_U4) {
-            HD_EACH_LANE(lane)
-            x->f[lane] = (float)(int32_t)(x->u[lane] >> (32 - width));
+            HD_EACH_LANE (lane)
+                x->f[lane] = (float)(int32_t)(x->u[lane] >> (32 - width));
         }
     }
 }
@@ -83,29 +82,27 @@ HD_INLINE void accumulate(hd_product product, const tile_row sums[TILE], const h
     float flat[TILE * TILE];
     hd_words added[2], total;
     memcpy(flat, sums, sizeof flat);
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         added[0].f[lane] = flat[2 * lane];
         added[1].f[lane] = flat[2 * lane + 1];
     }
     for (uint32_t j = 0; j < 2; j++) {
-        HD_EACH_LANE(lane)
-        total.u[lane] = (uint32_t)c[j][lane];
+        HD_EACH_LANE (lane)
+            total.u[lane] = (uint32_t)c[j][lane];
         if (product.a_type < HD_FACTOR_U8) {
-            HD_EACH_LANE(lane)
-            total.f[lane] += added[j].f[lane];
+            HD_EACH_LANE (lane)
+                total.f[lane] += added[j].f[lane];
         } else if (!product.saturates) {
-            HD_EACH_LANE(lane)
-            total.u[lane] += (uint32_t)(int32_t)added[j].f[lane];
+            HD_EACH_LANE (lane)
+                total.u[lane] += (uint32_t)(int32_t)added[j].f[lane];
         } else {
-            HD_EACH_LANE(lane)
-            {
+            HD_EACH_LANE (lane) {
                 int64_t exact = (int64_t)total.i[lane] + (int32_t)added[j].f[lane];
                 total.i[lane] = (int32_t)HD_MAX(HD_MIN(exact, INT32_MAX), INT32_MIN);
             }
         }
-        HD_EACH_LANE(lane)
-        d[j][lane] = total.u[lane];
+        HD_EACH_LANE (lane)
+            d[j][lane] = total.u[lane];
     }
 }
 

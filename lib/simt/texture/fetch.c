@@ -37,8 +37,8 @@ HD_INLINE const hd_lanes *read_words(const hd_lanes *operands, uint32_t count,
                                      hd_words *restrict words)
 {
     for (uint32_t n = 0; n < count; n++) {
-        HD_EACH_LANE(lane)
-        words[n].u[lane] = (uint32_t)operands[n][lane];
+        HD_EACH_LANE (lane)
+            words[n].u[lane] = (uint32_t)operands[n][lane];
     }
     return operands + count;
 }
@@ -47,8 +47,7 @@ HD_INLINE const hd_lanes *read_words(const hd_lanes *operands, uint32_t count,
 static void project_on_cube(hd_sample *sample, hd_words gradients[2][3], int32_t slice_count)
 {
     hd_words *at = sample->coordinates;
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         float direction[3] = {at[0].f[lane], at[1].f[lane], at[2].f[lane]};
         hd_cube_point point = hd_cube_project(hd_cube_face(direction), direction);
         float s = point.s / point.major, t = point.t / point.major;
@@ -130,8 +129,8 @@ HD_INLINE uint32_t fetch_texture(const heddle_texture *texture, const hd_helper_
     uint32_t faces = access.cube ? 6 : 1, last_layer = 0;
     if (access.layered && (texture->is_layered || texture->is_cube))
         last_layer = (uint32_t)slice_count / faces - ((uint32_t)slice_count >= faces);
-    HD_EACH_LANE(lane)
-    sample.slice.u[lane] = HD_MIN((uint32_t)operands[0][lane], last_layer) * faces;
+    HD_EACH_LANE (lane)
+        sample.slice.u[lane] = HD_MIN((uint32_t)operands[0][lane], last_layer) * faces;
     operands = read_words(operands + access.layered, access.dimensions, sample.coordinates);
     if (access.level_mode == HD_LEVEL_GIVEN)
         operands = read_words(operands, 1, detail[0]);
@@ -171,11 +170,11 @@ HD_VECTORIZED static void fetch(hd_warp *warp, const hd_helper_call *call)
                 HD_FOR_LANES (lane, lanes)
                     result[lane] = c < count ? channels[c].u[lane] : 0;
             } else if (c < count) {
-                HD_EACH_LANE(lane)
-                result[lane] = channels[c].u[lane];
+                HD_EACH_LANE (lane)
+                    result[lane] = channels[c].u[lane];
             } else {
-                HD_EACH_LANE(lane)
-                result[lane] = 0;
+                HD_EACH_LANE (lane)
+                    result[lane] = 0;
             }
         }
     }

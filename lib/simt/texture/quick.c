@@ -50,8 +50,8 @@ HD_INLINE void write_channels(const hd_helper_call *call, uint32_t count, const 
 {
     for (uint32_t c = 0; c < count; c++) {
         uint64_t *result = call->results[c];
-        HD_EACH_LANE(lane)
-        result[lane] = channels[c].u[lane];
+        HD_EACH_LANE (lane)
+            result[lane] = channels[c].u[lane];
     }
 }
 
@@ -91,8 +91,9 @@ HD_INLINE bool read_interior(const heddle_texture *texture, const hd_helper_call
         fractions |= x.u[lane] | y.u[lane];
     hd_lanes offsets;
     if (fractions % HD_WEIGHT_ONE == 0) {
-        HD_EACH_LANE(lane)
-        offsets[lane] = x.u[lane] / HD_WEIGHT_ONE * texel_bytes + y.u[lane] / HD_WEIGHT_ONE * pitch;
+        HD_EACH_LANE (lane)
+            offsets[lane] =
+                x.u[lane] / HD_WEIGHT_ONE * texel_bytes + y.u[lane] / HD_WEIGHT_ONE * pitch;
         read_points(texture, call, offsets);
         return true;
     }
@@ -101,13 +102,12 @@ HD_INLINE bool read_interior(const heddle_texture *texture, const hd_helper_call
     hd_words corners[4][4], across, down;
     for (uint32_t corner = 0; corner < 4; corner++) {
         uint32_t right = corner % 2 * (HD_WEIGHT_ONE - 1), below = corner / 2 * (HD_WEIGHT_ONE - 1);
-        HD_EACH_LANE(lane)
-        offsets[lane] = (x.u[lane] + right) / HD_WEIGHT_ONE * texel_bytes +
-                        (y.u[lane] + below) / HD_WEIGHT_ONE * pitch;
+        HD_EACH_LANE (lane)
+            offsets[lane] = (x.u[lane] + right) / HD_WEIGHT_ONE * texel_bytes +
+                            (y.u[lane] + below) / HD_WEIGHT_ONE * pitch;
         hd_read_texels(texture, image->base, offsets, corners[corner]);
     }
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         across.f[lane] = (float)(x.i[lane] & (HD_WEIGHT_ONE - 1)) * (1.0f / HD_WEIGHT_ONE);
         down.f[lane] = (float)(y.i[lane] & (HD_WEIGHT_ONE - 1)) * (1.0f / HD_WEIGHT_ONE);
     }

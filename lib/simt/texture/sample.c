@@ -14,10 +14,9 @@ typedef struct axis {
  * compiler vectorize this without being told that floating-point exceptions do not matter. */
 HD_INLINE void scale_within(hd_words *x, float scale, int32_t exponent)
 {
-    HD_EACH_LANE(lane)
-    x->f[lane] *= scale;
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane)
+        x->f[lane] *= scale;
+    HD_EACH_LANE (lane) {
         int32_t magnitude = x->i[lane] & INT32_MAX;
         int32_t bounded = HD_MIN(magnitude, (127 + exponent) << 23) & -(magnitude <= 0x7F800000);
         x->i[lane] = bounded | (x->i[lane] & INT32_MIN);
@@ -44,17 +43,16 @@ HD_INLINE void locate(const heddle_texture *texture, CUaddress_mode mode, int32_
         /* Dropping whole periods is exact, and keeps the fraction through the scaling. */
         float period = (float)period_of(mode), inverse = 1 / period;
         scale_within(&x, 1, 30);
-        HD_EACH_LANE(lane)
-        x.f[lane] -= (float)(int32_t)(x.f[lane] * inverse) * period;
+        HD_EACH_LANE (lane)
+            x.f[lane] -= (float)(int32_t)(x.f[lane] * inverse) * period;
     }
     scale_within(&x, texture->normalized_coordinates ? (float)size : 1, pairs ? 21 : 30);
     if (!pairs) {
-        HD_EACH_LANE(lane)
-        a->index[0].i[lane] = round_down(x.f[lane]);
+        HD_EACH_LANE (lane)
+            a->index[0].i[lane] = round_down(x.f[lane]);
         return;
     }
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         /* To the nearest 1/256, measured from the first texel's centre. */
         int32_t doubled = round_down(x.f[lane] * (2 * HD_WEIGHT_ONE));
         int32_t fixed = ((doubled + 1) >> 1) - HD_WEIGHT_ONE / 2;
@@ -69,12 +67,11 @@ HD_INLINE void apply_mode(CUaddress_mode mode, int32_t size, bool near, hd_words
 {
     int32_t period = period_of(mode) * size;
     if (period && !near) {
-        HD_EACH_LANE(lane)
-        index->i[lane] %= period;
+        HD_EACH_LANE (lane)
+            index->i[lane] %= period;
     }
     if (period) {
-        HD_EACH_LANE(lane)
-        {
+        HD_EACH_LANE (lane) {
             int32_t i = index->i[lane];
             i += i < 0 ? period : 0;
             i += i < 0 ? period : 0;
@@ -83,8 +80,7 @@ HD_INLINE void apply_mode(CUaddress_mode mode, int32_t size, bool near, hd_words
         }
     }
     int32_t border = mode == CU_TR_ADDRESS_MODE_BORDER;
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         int32_t i = index->i[lane], clamped = HD_MIN(HD_MAX(i, 0), size - 1);
         outside->i[lane] = (i != clamped) & border;
         index->i[lane] = clamped;
@@ -101,11 +97,12 @@ HD_INLINE void find_axis(const heddle_texture *texture, const hd_image *image,
     else
         locate(texture, mode, size, pairs, &sample->coordinates[dimension], a);
     if (sample->access.has_offsets) {
-        HD_EACH_LANE(lane)
-        a->index[0].u[lane] += sample->offsets[dimension].u[lane];
+        HD_EACH_LANE (lane)
+            a->index[0].u[lane] += sample->offsets[dimension].u[lane];
     }
     if (pairs) {
-        HD_EACH_LANE(lane) a->index[1].u[lane] = a->index[0].u[lane] + 1;
+        HD_EACH_LANE (lane)
+            a->index[1].u[lane] = a->index[0].u[lane] + 1;
     }
     if (pairs && texture->seamless)
         return;
@@ -139,14 +136,15 @@ HD_INLINE void read_corner(const heddle_texture *texture, const hd_image *image,
         cross_edges(image, texel_bytes, x, y, z, offsets);
     } else if (HD_LIKELY(image->slice_pitch * image->size[2] <= UINT32_MAX)) {
         uint32_t row_pitch = (uint32_t)image->row_pitch, slice_pitch = (uint32_t)image->slice_pitch;
-        HD_EACH_LANE(lane)
-        offsets[lane] = x->u[lane] * texel_bytes + (dimensions > 1 ? y->u[lane] * row_pitch : 0) +
-                        z->u[lane] * slice_pitch;
+        HD_EACH_LANE (lane)
+            offsets[lane] = x->u[lane] * texel_bytes +
+                            (dimensions > 1 ? y->u[lane] * row_pitch : 0) +
+                            z->u[lane] * slice_pitch;
     } else {
-        HD_EACH_LANE(lane)
-        offsets[lane] = (size_t)x->u[lane] * texel_bytes +
-                        (dimensions > 1 ? y->u[lane] * image->row_pitch : 0) +
-                        z->u[lane] * image->slice_pitch;
+        HD_EACH_LANE (lane)
+            offsets[lane] = (size_t)x->u[lane] * texel_bytes +
+                            (dimensions > 1 ? y->u[lane] * image->row_pitch : 0) +
+                            z->u[lane] * image->slice_pitch;
     }
     hd_read_texels(texture, image->base, offsets, channels);
 
@@ -156,8 +154,7 @@ HD_INLINE void read_corner(const heddle_texture *texture, const hd_image *image,
         const hd_words *outside = &axes[n].outside[corner >> n & 1];
         for (uint32_t c = 0; c < texture->format.channel_count; c++) {
             uint32_t border = texture->border[c];
-            HD_EACH_LANE(lane)
-            {
+            HD_EACH_LANE (lane) {
                 uint32_t chosen = -outside->u[lane];
                 channels[c].u[lane] = (border & chosen) | (channels[c].u[lane] & ~chosen);
             }

@@ -16,10 +16,9 @@ HD_INLINE void hd_blend(hd_words *restrict first, const hd_words *restrict secon
                         const hd_words *restrict weight)
 {
     hd_words mixed;
-    HD_EACH_LANE(lane)
-    mixed.f[lane] = first->f[lane] + weight->f[lane] * (second->f[lane] - first->f[lane]);
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane)
+        mixed.f[lane] = first->f[lane] + weight->f[lane] * (second->f[lane] - first->f[lane]);
+    HD_EACH_LANE (lane) {
         uint32_t keep = -(uint32_t)((weight->u[lane] == 0) | (first->u[lane] == second->u[lane]));
         first->u[lane] = (first->u[lane] & keep) | (mixed.u[lane] & ~keep);
     }

@@ -35,15 +35,14 @@ HD_INLINE void load_channel(const hd_texel_format *format, const uint8_t *base,
         LOAD(uint8_t)
     if (format->kind == HD_CHANNEL_SIGNED) {
         uint32_t sign = 1u << (8 * format->channel_bytes - 1);
-        HD_EACH_LANE(lane)
-        channel->u[lane] = (channel->u[lane] ^ sign) - sign;
+        HD_EACH_LANE (lane)
+            channel->u[lane] = (channel->u[lane] ^ sign) - sign;
     }
 }
 
 HD_INLINE void widen_halves(hd_words *channel)
 {
-    HD_EACH_LANE(lane)
-    {
+    HD_EACH_LANE (lane) {
         /* Moved into a float's fields, a half is its value over 2^112, even a subnormal one. */
         uint32_t half = channel->u[lane], magnitude = (half & 0x7FFF) << 13;
         channel->u[lane] = magnitude | (half & 0x8000) << 16;
@@ -62,14 +61,14 @@ HD_VECTORIZED static void read_texels(const heddle_texture *texture, const uint8
         if (texture->srgb && c < 3) {
             static pthread_once_t once = PTHREAD_ONCE_INIT;
             pthread_once(&once, tabulate_srgb);
-            HD_EACH_LANE(lane)
-            channel->f[lane] = linear_of_srgb[channel->u[lane]];
+            HD_EACH_LANE (lane)
+                channel->f[lane] = linear_of_srgb[channel->u[lane]];
         } else if (format.normalized) {
             /* Both of the two lowest signed values are -1. */
             int32_t highest =
                 (int32_t)hd_low_bits(8 * format.channel_bytes - (format.kind == HD_CHANNEL_SIGNED));
-            HD_EACH_LANE(lane)
-            channel->f[lane] = (float)HD_MAX(channel->i[lane], -highest) / (float)highest;
+            HD_EACH_LANE (lane)
+                channel->f[lane] = (float)HD_MAX(channel->i[lane], -highest) / (float)highest;
         } else if (format.kind == HD_CHANNEL_FLOAT && format.channel_bytes == 2) {
             widen_halves(channel);
         }
