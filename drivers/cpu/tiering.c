@@ -30,12 +30,13 @@ static uint64_t due_time(const hd_variant *variant)
 
 static void unwatch(hd_variant *variant)
 {
-    for (hd_variant **link = &watched; variant->watched; link = &(*link)->next_watched) {
-        if (*link == variant) {
-            *link = variant->next_watched;
-            variant->watched = false;
-        }
-    }
+    if (!variant->watched)
+        return;
+    hd_variant **link = &watched;
+    while (*link != variant)
+        link = &(*link)->next_watched;
+    *link = variant->next_watched;
+    variant->watched = false;
 }
 
 static bool install(hd_variant *variant, hd_compiled *compiled)

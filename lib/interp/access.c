@@ -336,8 +336,14 @@ static void fence(void *out, const hd_step *step, hd_machine *machine)
 {
     (void)out;
     (void)machine;
-    if (step->imm != HD_IR_SCOPE_BLOCK)
-        atomic_thread_fence(memory_order_seq_cst);
+    if (step->imm == HD_IR_SCOPE_BLOCK)
+        return;
+#ifdef __SANITIZE_THREAD__
+    static atomic_uint fences; /* ThreadSanitizer understands this, but no fence */
+    atomic_fetch_add(&fences, 1);
+#else
+    atomic_thread_fence(memory_order_seq_cst);
+#endif
 }
 
 #define SIZES(name) {name##8, name##16, name##32, name##64}
