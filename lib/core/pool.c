@@ -5,6 +5,8 @@
 #include "core/graph/memory.h"
 #include "util/alloc.h"
 
+#include <unistd.h>
+
 enum { HOST_PLACE = HD_MAX_DEVICES, NO_PLACE, PLACES, REUSE_SEARCH_LIMIT = 16 };
 
 typedef struct pool_choice {
@@ -45,6 +47,7 @@ static CUresult find_choice(const CUmemLocation *location, CUmemAllocationType t
 
 CUresult hd_pool_create(const CUmemPoolProps *properties, hd_pool **created)
 {
+    static uint32_t count;
     pool_choice *unused;
     HD_TRY(find_choice(&properties->location, properties->allocType, &unused));
     if ((properties->handleTypes & ~CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR) || properties->usage)
@@ -53,6 +56,7 @@ CUresult hd_pool_create(const CUmemPoolProps *properties, hd_pool **created)
     if (!pool)
         return CUDA_ERROR_OUT_OF_MEMORY;
     *pool = (hd_pool){.properties = *properties,
+                      .identity = (uint64_t)getpid() << 32 | ++count,
                       .device = hd_location_device(&properties->location),
                       .reuse_policies = {1, 1, 1}};
     *hd_access_at(&pool->access, &properties->location) = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;

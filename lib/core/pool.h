@@ -9,6 +9,7 @@
 typedef struct hd_pool {
     hd_object object;
     CUmemPoolProps properties;
+    uint64_t identity; /* differs between pools of any processes; an import has its original's */
     hd_device *device;
     hd_heap heap;
     hd_access access;

@@ -20,7 +20,7 @@ typedef struct ticket {
     uint64_t offset, size;
 } ticket;
 
-_Static_assert(sizeof(ticket) <= CU_IPC_HANDLE_SIZE, "a ticket fits in a handle");
+_Static_assert(sizeof(ticket) == HD_SHARE_USED_BYTES, "a ticket fits in a handle");
 
 static CUresult write_ticket(void *handle, uint32_t kind, int fd, uint64_t offset, uint64_t size)
 {

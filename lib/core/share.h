@@ -7,7 +7,8 @@
 
 typedef struct hd_shared_event hd_shared_event;
 
-/* Each handle is CU_IPC_HANDLE_SIZE bytes. */
+/* Each handle is CU_IPC_HANDLE_SIZE bytes, of which only the first ones have meaning. */
+enum { HD_SHARE_USED_BYTES = 40 };
 
 /* The first export from a segment waits for all queued work. May unlock. */
 CUresult hd_memory_export(hd_allocation *allocation, void *handle);

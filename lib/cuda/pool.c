@@ -4,6 +4,7 @@
 #include "core/pool.h"
 #include "core/share.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,9 +12,13 @@
 
 /* The contents of an exported pool's file. Each allocation is shared by a handle of its own. */
 typedef struct exported_pool {
-    uint64_t magic;
+    uint64_t magic, identity;
     CUmemPoolProps properties;
 } exported_pool;
+
+/* An exported pointer is a memory handle whose last bytes say which pool it belongs to. */
+enum { IDENTITY_OFFSET = sizeof(CUmemPoolPtrExportData) - sizeof(uint64_t) };
+_Static_assert((int)IDENTITY_OFFSET >= HD_SHARE_USED_BYTES, "the handle leaves room");
 
 static CUmemLocation on_device(CUdevice device)
 {
@@ -195,7 +200,7 @@ CUresult cuMemPoolExportToShareableHandle(void *handle, CUmemoryPool pool,
 {
     ENTER_POOL(found, pool);
     HD_REQUIRE(handle && !flags && handle_type && handle_type == found->properties.handleTypes);
-    exported_pool contents = {POOL_MAGIC, found->properties};
+    exported_pool contents = {POOL_MAGIC, found->identity, found->properties};
     int fd = memfd_create("heddle-pool", MFD_CLOEXEC);
     HD_REQUIRE_OR(fd >= 0, CUDA_ERROR_OPERATING_SYSTEM);
     if (!hd_write_all(fd, &contents, sizeof contents)) {
@@ -218,6 +223,7 @@ CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool, void *handle,
     hd_pool *created;
     HD_TRY(hd_pool_create(&contents.properties, &created));
     created->imported = true;
+    created->identity = contents.identity;
     *pool = HD_HANDLE(CUmemoryPool, created);
     return CUDA_SUCCESS;
 }
@@ -228,7 +234,10 @@ CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *share_data, CUdeviceptr 
     hd_allocation *allocation = hd_memory_find_freeable(address);
     const hd_pool *pool = allocation ? hd_pool_of(allocation) : NULL;
     HD_REQUIRE(share_data && pool && pool->properties.handleTypes);
-    return hd_memory_export(allocation, share_data->reserved);
+    uint64_t identity = pool->identity;
+    HD_TRY(hd_memory_export(allocation, share_data->reserved));
+    memcpy(share_data->reserved + IDENTITY_OFFSET, &identity, sizeof identity);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemPoolImportPointer(CUdeviceptr *address, CUmemoryPool pool,
@@ -236,6 +245,7 @@ CUresult cuMemPoolImportPointer(CUdeviceptr *address, CUmemoryPool pool,
 {
     ENTER_POOL(found, pool);
     HD_REQUIRE(address && share_data && found->imported);
+    HD_REQUIRE(!memcmp(share_data->reserved + IDENTITY_OFFSET, &found->identity, sizeof(uint64_t)));
     hd_allocation *allocation;
     HD_TRY(hd_memory_import(NULL, found->device, share_data->reserved, &allocation));
     *address = hd_address(allocation->address);

@@ -85,7 +85,8 @@ static void import_descriptors(int socket)
     OK(cuMemPoolImportFromShareableHandle(&pool, (void *)fd, by_descriptor, 0));
     OK(cuMemPoolImportPointer(&pooled, pool, &pointer));
     FAILS(cuMemAllocFromPoolAsync(&unused, 4, pool, NULL), NOT_PERMITTED);
-    fd = receive_message(socket, &pointer, 1);
+    fd = receive_message(socket, &pointer, sizeof pointer);
+    FAILS(cuMemPoolImportPointer(&unused, pool, &pointer), INVALID_VALUE); /* another pool's */
     OK(cuMemImportFromShareableHandle(&handle, (void *)fd, by_descriptor));
     close((int)fd);
     OK(cuMemcpyDtoD(map_whole(handle), pooled, 4));
@@ -116,7 +117,10 @@ START_TEST(pools_and_physical_memory_cross_processes)
     send_message(other.socket, &pointer, sizeof pointer, fd);
     OK(cuMemCreate(&handle, 2 * MIB, &properties, 0));
     OK(cuMemExportToShareableHandle(&fd, handle, by_descriptor, 0));
-    send_message(other.socket, "m", 1, fd);
+    OK(cuMemPoolCreate(&pool, &pool_properties));
+    OK(cuMemAllocFromPoolAsync(&pooled, 4, pool, NULL));
+    OK(cuMemPoolExportPointer(&pointer, pooled));
+    send_message(other.socket, &pointer, sizeof pointer, fd);
     finish_partner(other);
     ck_assert_uint_eq(read_word(map_whole(handle)), 11);
 }
