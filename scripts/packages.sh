@@ -25,6 +25,7 @@ libsleef-dev library sleef
 libjansson-dev library jansson
 llvm-$llvm-dev llvm include/llvm-c/Core.h
 clang-$llvm llvm bin/clang
+libomp-$llvm-dev file /usr/lib/llvm-*/lib/libomp.so
 ROWS
         ;;
     test)
@@ -32,7 +33,6 @@ ROWS
 mandoc program mandoc
 cmake program cmake
 jq program jq
-libomp-$llvm-dev file /usr/lib/llvm-*/lib/libomp.so
 ROWS
         ;;
     mpi)

@@ -8,6 +8,7 @@
 #include "util/alloc.h"
 #include "util/log.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -237,7 +238,15 @@ CUresult hd_module_load(hd_context *context, hd_program *program, hd_library *li
 
 hd_symbol *hd_module_symbol(const hd_module *module, const char *name)
 {
-    return hd_map_get_text(&module->symbols_by_name, name, strlen(name));
+    size_t length = strlen(name);
+    hd_symbol *symbol = hd_map_get_text(&module->symbols_by_name, name, length);
+    if (symbol)
+        return symbol;
+    /* clang mangles a static variable's name, where nvcc leaves it plain. */
+    char mangled[1024];
+    length = (size_t)snprintf(mangled, sizeof mangled, "_ZL%zu%s", length, name);
+    return length < sizeof mangled ? hd_map_get_text(&module->symbols_by_name, mangled, length)
+                                   : NULL;
 }
 
 CUresult hd_module_function(hd_module *module, const char *name, hd_function **found)

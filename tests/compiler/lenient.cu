@@ -1,5 +1,5 @@
 // compilers: heddle-cc
-// flags: -arch=sm_35
+// flags: -arch=sm_35 -O2
 // What some release of nvcc accepts, and clang alone does not.
 #include "tests/harness/check.cuh"
 
@@ -98,5 +98,9 @@ int main()
 
     int zeros[out[32]][2] = {{0}}, some[out[32]] = {4, 5};
     CHECK(zeros[6][1] == 0 && some[1] == 5 && some[6] == 0);
+
+    volatile int largest = INT_MAX;
+    int counter = largest;
+    CHECK(counter + 1 < counter);
     return check_result();
 }

@@ -10,8 +10,9 @@ static const char source[] = R"(
 typedef long long int64_t;
 #include <lib/offset.h>
 __constant__ int table[2] = {5, 6};
+static __constant__ int bias;
 namespace demo {
-template <class T> __global__ void fill(T *out) { out[threadIdx.x] = offset(threadIdx.x) * SCALE + table[1]; }
+template <class T> __global__ void fill(T *out) { out[threadIdx.x] = offset(threadIdx.x) * SCALE + table[1] + bias; }
 })";
 
 static void compile_and_run()
@@ -48,9 +49,12 @@ static void compile_and_run()
     CHECK_CUDA(nvrtcGetCUBIN(program, image));
     CHECK_CUDA(cuModuleLoadData(&module, image));
     CHECK_CUDA(cuModuleGetFunction(&kernel, module, kernel_name));
+    CUdeviceptr bias;
+    CHECK_CUDA(cuModuleGetGlobal(&bias, nullptr, module, "bias"));
+    CHECK_CUDA(cuMemsetD32(bias, 1000, 1));
     CHECK_CUDA(cuLaunchKernel(kernel, 1, 1, 1, 8, 1, 1, 0, 0, arguments, nullptr));
     CHECK_SYNC();
-    CHECK_EACH(out, 8, (100 + i) * 2 + 6);
+    CHECK_EACH(out, 8, (100 + i) * 2 + 1006);
 
     nvrtcProgram stale = program;
     CHECK_CUDA(nvrtcDestroyProgram(&program));

@@ -102,8 +102,12 @@ hd_cc_list hd_cc_clang_command(const hd_cc_job *job, bool for_device)
                   HD_CC_FORMAT("--cuda-gpu-arch=sm_%u", job->target.capability), "-nocudainc",
                   "-nocudalib", "--cuda-feature=+ptx85", "-Xclang", "-target-sdk-version=12.3",
                   "-fclang-abi-compat=17", "-Xclang", "-fcuda-allow-variadic-functions");
-        if (!for_device) /* binutils misreads the first file of clang's DWARF 5 */
+        if (!for_device) {
+            /* binutils misreads the first file of clang's DWARF 5. */
             HD_CC_ADD(&command, "-gline-tables-only", "-fdebug-default-version=4");
+            /* Host code has been tested with gcc, which punishes these two mistakes less often. */
+            HD_CC_ADD(&command, "-fwrapv", "-fno-strict-return");
+        }
         add_host_flags(&command, &options->host_flags, for_device);
         if (options->separate_compilation) {
             const char *unit = unit_flag(job); /* clang's driver passes it on for the device only */
