@@ -7,6 +7,7 @@ extern __device__ int table[4];
 extern __managed__ int shared_total;
 __device__ int scaled(int value);
 __global__ void add_private(int *total);
+__global__ void measure(int *area);
 int read_private();
 
 // The other file has its own of each.
@@ -70,10 +71,11 @@ int main()
     shared_total = 20;
     CHECK_CUDA(cudaMemcpyToSymbol(private_value, &two, sizeof two));
     parent<<<1, 1>>>(out);
+    measure<<<1, 1>>>(out + 2);
     CHECK_SYNC();
     CHECK_EQ(out[0], 30 * 100 + 2);
     CHECK_EQ(out[1], 6 * (2 * 5 + 20));
-    CHECK_EQ(out[2], 40);
+    CHECK_EQ(out[2], 40 * 40);
     CHECK_EQ(out[3], 100);
     CHECK_EACH(out + 4, 4, i);
     CHECK_EQ(shared_total, 21);

@@ -9,6 +9,23 @@ static __device__ __noinline__ int private_function()
     return private_value;
 }
 
+struct Shape {
+    __device__ __noinline__ Shape() {}
+    __device__ virtual ~Shape() {}
+    __device__ virtual int area() const = 0;
+};
+
+struct Square : Shape {
+    int side;
+    __device__ explicit Square(int side) : side(side) {}
+    __device__ int area() const override { return side * side; }
+};
+
+__device__ __noinline__ Shape *make_square(int side)
+{
+    return new Square(side);
+}
+
 __device__ int scaled(int value)
 {
     return value * private_function();
@@ -17,6 +34,13 @@ __device__ int scaled(int value)
 __global__ void add_private(int *total)
 {
     *total += private_value;
+}
+
+__global__ void measure(int *area)
+{
+    const Shape *shape = make_square(*area);
+    *area = shape->area();
+    delete shape;
 }
 
 int read_private()

@@ -98,6 +98,14 @@ static hd_map find_suffixed(const hd_cc_list *lines)
     return suffixed;
 }
 
+/* clang lists what the host code uses of other files' kernels and variables. */
+static bool is_used_by_host(const char *ptx, const char *name)
+{
+    const char *list = strstr(ptx, "__clang_gpu_used_external");
+    hd_cc_list names = hd_cc_split(list ? hd_cc_slice(list, strchrnul(list, ';')) : "", "{}(), ");
+    return hd_cc_contains(&names, name);
+}
+
 /* clang declares another file's kernel as a function. Those that device code launches are known by
  * the variables of heddle/device/launch.h that hold their addresses. */
 static bool is_launched(const char *ptx, const char *name)
@@ -106,7 +114,7 @@ static bool is_launched(const char *ptx, const char *name)
     for (const char *at = ptx; (at = strstr(at, "__kernel_address")); at++)
         if (hd_cc_after(at + strspn(at, NAME_CHARACTERS), initializer))
             return true;
-    return false;
+    return is_used_by_host(ptx, name);
 }
 
 static void put_renamed(hd_text *text, const char *line, const hd_map *names)
@@ -133,8 +141,16 @@ const char *hd_cc_finish_ptx(const char *ptx, const hd_cc_list *managed, uint32_
             needs_limit = symbol.kind == HD_CC_KERNEL && max_registers;
             if (hd_map_get_text(&suffixed, symbol.name, strlen(symbol.name)))
                 continue;
-            if (symbol.linkage == HD_CC_EXTERN && is_launched(ptx, symbol.name))
+            bool is_extern_function = hd_cc_after(line, ".extern .func");
+            if (is_extern_function &&
+                HD_CC_IS_ANY(symbol.name, "__cxa_pure_virtual", "__cxa_deleted_virtual")) {
+                /* These fill gaps in tables of virtual functions. */
+                line = HD_CC_FORMAT(".weak .func %s()\n{\n\ttrap;\n}", symbol.name);
+                while (i + 1 < lines.count && !strchr(lines.items[i], ';'))
+                    i++;
+            } else if (is_extern_function && is_launched(ptx, symbol.name)) {
                 line = HD_CC_FORMAT(".extern .entry %s", strstr(line, symbol.name));
+            }
             if (symbol.kind == HD_CC_GLOBAL &&
                 hd_cc_contains(managed, qualified_name(symbol.name))) {
                 const char *rest = strstr(line, ".global") + strlen(".global");
