@@ -24,6 +24,7 @@ heddlelib_PROGRAMS += stage/lib/heddle/heddle-jit
 stage_lib_heddle_heddle_jit_SOURCES = drivers/cpu/protocol.c \
 	drivers/cpu/compiler/compile.c \
 	drivers/cpu/compiler/compile.h \
+	drivers/cpu/compiler/counters.c \
 	drivers/cpu/compiler/emit.h \
 	drivers/cpu/compiler/emit_access.h \
 	drivers/cpu/compiler/emit_address.c \
@@ -36,6 +37,7 @@ stage_lib_heddle_heddle_jit_SOURCES = drivers/cpu/protocol.c \
 	drivers/cpu/compiler/emit_memory.c \
 	drivers/cpu/compiler/emit_module.c \
 	drivers/cpu/compiler/emit_predicate.c \
+	drivers/cpu/compiler/emit_scattered.c \
 	drivers/cpu/compiler/emit_spans.c \
 	drivers/cpu/compiler/emit_value.c \
 	drivers/cpu/compiler/emit_warp.c \

@@ -3,16 +3,22 @@
 #include <x86intrin.h>
 
 /* A race is over after this many blocks each, or fewer if they are long. */
-enum { MOST_BLOCKS = 64, FEWEST_BLOCKS = 4, ENOUGH_TICKS = 4000000, MOST_LAUNCHES_BETWEEN = 256 };
+enum { MOST_BLOCKS = 256, FEWEST_BLOCKS = 4, ENOUGH_TICKS = 4000000, MOST_LAUNCHES_BETWEEN = 256 };
+/* A turn is two long blocks, or many short ones, which would gain from the other form's
+ * prefetching. */
+enum { TURN = 32, SHORT_BLOCK_TICKS = 16000 };
 
 static void run_and_time(hd_warp *warp)
 {
     hd_race *race = warp->block->code->data;
     /* The Thue-Morse order is fair to both where the work rises, falls or alternates. */
-    int form = __builtin_parity(race->turns++ / 2);
+    int form = __builtin_parity(race->turns++ / TURN);
     uint64_t start = __rdtsc();
     race->forms[form]->entry(warp);
-    race->ticks[form] += __rdtsc() - start;
+    uint64_t taken = __rdtsc() - start;
+    if (taken > SHORT_BLOCK_TICKS)
+        race->turns += TURN / 2 - 1;
+    race->ticks[form] += taken;
     race->blocks[form]++;
 
     uint64_t ticks[2] = {race->ticks[0], race->ticks[1]},

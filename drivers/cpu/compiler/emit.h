@@ -176,7 +176,9 @@ hd_ref hd_predicate_as_mask(hd_emitter *e, const hd_ir_inst *inst);
 typedef struct hd_addresses {
     hd_ref base, indices;
     uint64_t scale;
+    const hd_ir_inst *source; /* what the indices are made from */
 } hd_addresses;
+hd_ref hd_shared_base(hd_emitter *e);
 hd_addresses hd_addresses_of(hd_emitter *e, const hd_ir_inst *access);
 hd_ref hd_address_at_index(hd_emitter *e, const hd_addresses *addresses, hd_ref index);
 /* Where a regular address points in one lane, leaving out any wrap. */

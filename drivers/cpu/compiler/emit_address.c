@@ -4,7 +4,7 @@
 /* A shared offset is small, so adding a constant of this size to it in 64 bits gives the same. */
 #define SMALL_CONSTANT (1 << 28)
 
-static hd_ref shared_base(hd_emitter *e)
+hd_ref hd_shared_base(hd_emitter *e)
 {
     return hd_load_invariant(e, e->pointer, HD_BLOCK_FIELD(e, shared));
 }
@@ -37,7 +37,7 @@ hd_ref hd_pointer_at(hd_emitter *e, const hd_ir_inst *access, uint32_t lane)
         constant += hd_shape_offset(shape, lane);
         lane -= lane % shape->group;
     }
-    return hd_offset(e, hd_element(e, e->i8, shared_base(e), hd_base_at(e, address, lane)),
+    return hd_offset(e, hd_element(e, e->i8, hd_shared_base(e), hd_base_at(e, address, lane)),
                      constant);
 }
 
@@ -79,10 +79,11 @@ hd_addresses hd_addresses_of(hd_emitter *e, const hd_ir_inst *access)
     if (access->space == HD_IR_SHARED) {
         int64_t constant;
         index = without_constant(index, &constant);
-        return (hd_addresses){hd_offset(e, shared_base(e), constant), hd_vector_of(e, index), 1};
+        return (hd_addresses){hd_offset(e, hd_shared_base(e), constant), hd_vector_of(e, index), 1,
+                              index};
     }
-    hd_addresses addresses = {hd_constant(e->i64, 0), NULL, 1};
-    index = peel(e, index, &addresses);
+    hd_addresses addresses = {hd_constant(e->i64, 0), NULL, 1, NULL};
+    addresses.source = index = peel(e, index, &addresses);
     if ((index->op == HD_IR_SEXT || index->op == HD_IR_ZEXT) &&
         index->operands[0]->type != HD_IR_I1)
         addresses.indices =

@@ -56,6 +56,29 @@ static hd_ref vector_quotient(hd_emitter *e, bool is_signed, hd_ref x, hd_ref y)
     return LLVMBuildCast(e->b, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, LLVMTypeOf(x), "");
 }
 
+/* Sizes and strides are often powers of two. */
+static hd_ref quotient_by_one_number(hd_emitter *e, bool is_signed, unsigned bits, hd_ref x,
+                                     hd_ref y)
+{
+    hd_ref slot = hd_new_slot(e, LLVMTypeOf(x)), below = hd_binary_const(e, LLVMSub, y, 1);
+    hd_ref spoilers = hd_binary(e, LLVMOr, hd_binary(e, LLVMAnd, y, below),
+                                hd_binary_const(e, LLVMLShr, y, bits - 1));
+    hd_conditional shifts = hd_if(e, hd_compare_const(e, LLVMIntEQ, spoilers, 0), HD_EVEN);
+    hd_ref count = hd_intrinsic(e, "llvm.cttz", (hd_ref[]){y, hd_constant(e->i1, 1)}, 2),
+           biased = x;
+    if (is_signed)
+        biased = hd_binary(e, LLVMAdd, x,
+                           hd_binary(e, LLVMAnd, hd_binary_const(e, LLVMAShr, x, bits - 1),
+                                     hd_splat(e, below, HD_WARP_SIZE)));
+    hd_write_slot(
+        e, slot,
+        hd_binary(e, is_signed ? LLVMAShr : LLVMLShr, biased, hd_splat(e, count, HD_WARP_SIZE)));
+    hd_else(e, &shifts);
+    hd_write_slot(e, slot, vector_quotient(e, is_signed, x, y));
+    hd_end_if(e, &shifts);
+    return hd_read_slot(e, slot);
+}
+
 static hd_ref quotient_by_lane(hd_emitter *e, LLVMOpcode op, hd_ref x, hd_ref y)
 {
     hd_ref dividends = hd_scratch(e, 0, sizeof(hd_lanes));
@@ -84,8 +107,9 @@ static hd_ref divide(hd_emitter *e, hd_ir_op op, unsigned bits, hd_ref x, hd_ref
     LLVMOpcode division = is_signed ? LLVMSDiv : LLVMUDiv;
     hd_ref quotient = !hd_is_vector(x) || (constant && hd_is_vector(y))
                           ? hd_binary(e, division, x, safe)
-                      : bits == 64 ? quotient_by_lane(e, division, x, safe)
-                                   : vector_quotient(e, is_signed, x, safe);
+                      : bits == 64      ? quotient_by_lane(e, division, x, safe)
+                      : hd_is_vector(y) ? vector_quotient(e, is_signed, x, safe)
+                                        : quotient_by_one_number(e, is_signed, bits, x, safe);
     quotient = hd_select(e, negates, LLVMBuildNeg(e->b, x, ""), quotient);
     if (op == HD_IR_UDIV || op == HD_IR_SDIV)
         return hd_select(e, by_zero, hd_constant(LLVMTypeOf(x), UINT64_MAX), quotient);

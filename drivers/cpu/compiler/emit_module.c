@@ -51,8 +51,10 @@ static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
         hd_arena_printf(e->arena, "%s.%s", source->name, plan->by_lane ? "lane" : "warp");
     hd_ref function =
         LLVMAddFunction(e->module, name, type_of_signature(e, source->index ? "vpwp" : "vp"));
+    /* Where LLVM thinks gathers slow, it makes a branch for each lane, which is slower. */
+    const char *features = hd_arena_printf(e->arena, "+fast-gather,%s", e->target->features);
     const char *const settings[][2] = {
-        {"target-cpu", e->target->cpu}, {"target-features", e->target->features},
+        {"target-cpu", e->target->cpu}, {"target-features", features},
         {"prefer-vector-width", "512"}, {"min-legal-vector-width", "512"},
         {"frame-pointer", "all"}, /* a switch of fibers keeps it */
         {"warn-stack-size", "0"}, /* makes LLVM report the frame's size */

@@ -85,22 +85,31 @@ bool hd_spans_are_possible(const hd_emitter *e, const hd_access *access, const h
     return cost_of(e, access, spans) != 0;
 }
 
-/* Shared memory has margins, which cover any lane that is near an active one. */
+/* Shared memory has margins, which cover any lane that is near an active one. And only the running
+ * warp can change it, so a store may write back what it finds: AVX2's masked stores are slow. */
+bool hd_is_within_margins(const hd_emitter *e, const hd_access *access, const int64_t *offsets)
+{
+    bool near = true;
+    for (uint32_t lane = 0; offsets && lane < HD_WARP_SIZE; lane++)
+        near &= (uint64_t)(offsets[lane] + HD_SHARED_MARGIN / 4) < HD_SHARED_MARGIN / 2;
+    return access->inst->space == HD_IR_SHARED && !(access->stores && e->target->avx512) &&
+           (near || hd_mask_is_full(e));
+}
+
 bool hd_is_all_readable(const hd_emitter *e, const hd_access *access, const hd_shape *address)
 {
-    bool near = address->group == HD_WARP_SIZE;
-    for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
-        near &= (uint64_t)(hd_shape_offset(address, lane) + HD_SHARED_MARGIN / 4) <
-                HD_SHARED_MARGIN / 2;
-    return access->inst->space == HD_IR_SHARED && !access->stores && !address->wraps &&
-           (near || hd_mask_is_full(e));
+    return !address->wraps && hd_is_within_margins(e, access, address->offsets) &&
+           (address->group == HD_WARP_SIZE || hd_mask_is_full(e));
 }
 
 bool hd_plan_spans(const hd_emitter *e, const hd_access *access, const hd_shape *address,
                    hd_spans *spans)
 {
     uint32_t best = 0;
-    hd_spans trial = {.readable = hd_is_all_readable(e, access, address)};
+    hd_spans trial = {.readable = e->target->avx512
+                                      ? hd_is_all_readable(e, access, address)
+                                      : !address->wraps &&
+                                            hd_is_within_margins(e, access, address->offsets)};
     for (trial.group = address->group; trial.group >= HD_SMALLEST_SPAN_GROUP; trial.group /= 2) {
         for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
             trial.offsets[lane] =
@@ -122,10 +131,10 @@ bool hd_spans_take_mask(const hd_emitter *e, const hd_access *access, const hd_s
 }
 
 /* The elements that may be touched, or null for all. */
-static hd_ref elements_in_use(hd_emitter *e, const hd_spans *spans, const span *s, uint32_t first,
-                              bool full)
+static hd_ref elements_in_use(hd_emitter *e, const hd_access *access, const hd_spans *spans,
+                              const span *s, uint32_t first, bool full)
 {
-    if (spans->readable || (full && s->dense))
+    if ((spans->readable && !access->stores) || (full && s->dense))
         return NULL;
     if (s->in_order && s->dense && e->target->avx512)
         return hd_slice(e, hd_mask_to_lanes(e, e->mask), first, s->length);
@@ -146,11 +155,15 @@ static void store_span(hd_emitter *e, const hd_access *access, const hd_spans *s
         for (uint32_t i = 0; i < access->count; i++)
             picks[element_of(access, spans, s, lane) + i] = i * HD_WARP_SIZE + lane;
     hd_ref data = hd_permute(e, hd_concatenate(e, access->values, access->count), picks, s->length);
-    if (in_use)
+    if (in_use && spans->readable) {
+        hd_ref old = hd_load(e, LLVMTypeOf(data), pointer);
+        hd_store(e, hd_select(e, in_use, data, old), pointer);
+    } else if (in_use) {
         hd_intrinsic_of(e, "llvm.masked.store", (LLVMTypeRef[]){LLVMTypeOf(data), e->pointer}, 2,
                         (hd_ref[]){data, pointer, hd_word(1), in_use}, 4);
-    else
+    } else {
         hd_store(e, data, pointer);
+    }
 }
 
 static hd_ref load_span(hd_emitter *e, const hd_access *access, const span *s, hd_ref pointer,
@@ -174,15 +187,16 @@ static bool seems_to_stream(const hd_ir_block *block)
 
 /* The next warps and blocks nearly always want the memory just beyond. A processor follows only a
  * few streams by itself, fewer than a tile's rows or a grid-stride loop make. */
-static void prefetch_beyond(hd_emitter *e, const hd_access *access, const span *s, hd_ref pointer)
+void hd_prefetch_beyond(hd_emitter *e, const hd_access *access, hd_ref pointer, uint32_t bytes)
 {
-    enum { LINE = 64, DISTANCE = 256 };
+    enum { LINE = 64, LEAST_DISTANCE = 256 };
+    uint32_t distance = HD_MAX(LEAST_DISTANCE, 3 * bytes);
     if (access->inst->space != HD_IR_GLOBAL || !seems_to_stream(e->block))
         return;
-    for (uint32_t at = 0; at < s->length * access->size; at += LINE)
+    for (uint32_t at = 0; at < bytes; at += LINE)
         hd_intrinsic(
             e, "llvm.prefetch",
-            (hd_ref[]){hd_offset(e, pointer, DISTANCE + at), hd_word(0), hd_word(3), hd_word(1)},
+            (hd_ref[]){hd_offset(e, pointer, distance + at), hd_word(0), hd_word(3), hd_word(1)},
             4);
 }
 
@@ -194,8 +208,8 @@ void hd_emit_spans(hd_emitter *e, const hd_access *access, const hd_spans *spans
         measure(e, access, spans, first, &s);
         hd_ref pointer = hd_offset(e, spans->pointers[first / spans->group], s.start);
         if (!spans->readable)
-            prefetch_beyond(e, access, &s, pointer);
-        hd_ref in_use = elements_in_use(e, spans, &s, first, full);
+            hd_prefetch_beyond(e, access, pointer, s.length * access->size);
+        hd_ref in_use = elements_in_use(e, access, spans, &s, first, full);
         if (access->stores) {
             store_span(e, access, spans, &s, first, pointer, in_use);
             continue;

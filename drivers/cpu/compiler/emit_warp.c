@@ -196,7 +196,11 @@ void hd_emit_barrier(hd_emitter *e, const hd_ir_inst *inst)
             e, e->i32, hd_offset(e, hd_read_slot(e, e->ring_warp), offsetof(hd_warp, ring_lanes)));
         hd_conditional in_ring =
             hd_if(e, hd_compare(e, LLVMIntEQ, ring_lanes, e->mask), HD_USUALLY);
-        switch_to_next_warp(e);
+        const uint32_t *size = e->plan->shape.block;
+        if (size[0] * size[1] * size[2] > HD_WARP_SIZE)
+            switch_to_next_warp(e);
+        else
+            hd_emit_ordering(e);
         hd_else(e, &in_ring);
         call_barrier(e, inst);
         hd_write_slot(e, e->ring_warp, e->warp);

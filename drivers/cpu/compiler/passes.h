@@ -18,8 +18,9 @@ void hd_jit_specialize(hd_ir_function *function, const hd_jit_shape *shape);
 
 /* In SSA form. These leave the blocks ordered; a result says whether anything changed. */
 
-/* Folds constants, applies identities, and merges equal computations. */
-bool hd_jit_simplify(hd_ir_function *function);
+/* Folds constants, applies identities, and merges equal computations. It may turn generic accesses
+ * into local ones, unless local memory has been placed. */
+bool hd_jit_simplify(hd_ir_function *function, bool local_is_placed);
 /* Folds constant branches, joins chains of blocks, and turns small pure branches into selects. */
 bool hd_jit_tidy_graph(hd_ir_function *function);
 /* Makes signed divisions and shifts unsigned where their operands cannot be negative. */
@@ -30,6 +31,8 @@ void hd_jit_pack_accesses(hd_ir_function *function);
 void hd_jit_place_local_memory(hd_ir_program *program, const hd_jit_shape *shape);
 /* Gives each loop an entry block and a latch of its own, and a HOLD to each value used after it. */
 void hd_jit_canonicalize_loops(hd_ir_function *function);
+/* Takes the uniform steps out of those loops' 64-bit phis. */
+void hd_jit_split_counters(hd_ir_function *function);
 
 /* Runs them all. On a fault of its own it names the guilty pass in `log`. */
 bool hd_jit_prepare(hd_ir_program *program, const hd_jit_shape *shape, hd_text *log);

@@ -17,15 +17,25 @@ static void inline_calls(hd_ir_program *program, const hd_jit_shape *shape)
     hd_jit_inline(program);
 }
 
-static void optimize(hd_ir_function *function)
+static void simplify_and_tidy(hd_ir_function *function, bool local_is_placed)
 {
     bool changed = true;
     hd_ir_remove_dead_code(function);
     for (int round = 0; changed && round < MOST_ROUNDS; round++) {
-        changed = hd_jit_simplify(function);
+        changed = hd_jit_simplify(function, local_is_placed);
         hd_ir_remove_dead_code(function);
         changed |= hd_jit_tidy_graph(function);
     }
+}
+
+static void optimize(hd_ir_function *function)
+{
+    simplify_and_tidy(function, false);
+}
+
+static void optimize_again(hd_ir_function *function)
+{
+    simplify_and_tidy(function, true);
 }
 
 static const pass pipeline[] = {
@@ -37,8 +47,9 @@ static const pass pipeline[] = {
     {"signs", .on_function_for_shape = hd_jit_drop_signs},
     {"pack", .on_function = hd_jit_pack_accesses},
     {"local-memory", .on_program = hd_jit_place_local_memory},
-    {"optimize", .on_function = optimize},
+    {"optimize-again", .on_function = optimize_again},
     {"loops", .on_function = hd_jit_canonicalize_loops},
+    {"counters", .on_function = hd_jit_split_counters},
 };
 
 /* Validating is cheap beside LLVM, and turns a fault in a pass into an interpreted kernel. */

@@ -279,24 +279,33 @@ static bool notices_other_threads(const hd_function_plan *plan, const hd_ir_inst
            (inst->op == HD_IR_HELPER && !(hd_ir_flags(inst) & HD_IR_PURE));
 }
 
-/* Lanes whose addresses are unrelated gain little from running in step, and lose by waiting for
- * the slowest. Threads that never notice each other may as well run one after another. */
+static bool gains_little_from_vectors(const hd_function_plan *plan, const hd_ir_inst *inst)
+{
+    if (hd_jit_is_access(inst)) {
+        const hd_shape *address = &plan->shapes[inst->operands[0]->id];
+        return !hd_shape_is_regular(address) || llabs(hd_shape_offset(address, 1)) > FAR_STRIDE;
+    }
+    if (inst->op >= HD_IR_UDIV && inst->op <= HD_IR_SREM)
+        return inst->type == HD_IR_I64 && !hd_shape_is_regular(&plan->shapes[inst->id]);
+    /* Lanes that leave a loop early wait for the slowest. */
+    return inst->op == HD_IR_JUMP && hd_jit_is_latch(inst->block) &&
+           exits_divergently(plan, inst->block->loop);
+}
+
+/* Threads that never notice each other may as well run one after another. */
 static bool may_be_faster_by_lane(const hd_plan *plan)
 {
     const hd_function_plan *kernel = &plan->functions[0];
-    bool scattered = false;
+    const uint32_t *size = plan->shape.block;
+    bool promising = size[0] * size[1] * size[2] < HD_SMALLEST_GROUP;
     HD_IR_FOR_BLOCKS (block, kernel->function) {
         HD_IR_FOR_INSTS (inst, block) {
             if (notices_other_threads(kernel, inst))
                 return false;
-            if (hd_jit_is_access(inst)) {
-                const hd_shape *address = &kernel->shapes[inst->operands[0]->id];
-                scattered |= !hd_shape_is_regular(address) ||
-                             llabs(hd_shape_offset(address, 1)) > FAR_STRIDE;
-            }
+            promising |= gains_little_from_vectors(kernel, inst);
         }
     }
-    return scattered && !plan->waits;
+    return promising && !plan->waits;
 }
 
 hd_plan *hd_jit_plan(hd_ir_program *program, const hd_jit_shape *shape)
