@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "core/capture.h"
+#include "simt/signals.h"
 #include "util/alloc.h"
 #include "util/settings.h"
 
@@ -145,6 +146,7 @@ CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **a
 {
     hd_command *command;
     HD_TRY(hd_command_create(stream->object.context, NULL, work, &command));
+    hd_signals_note_submission();
     command->stream = stream;
     hd_object_retain(&stream->object);
     CUresult status = order(stream, command);

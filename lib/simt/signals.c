@@ -129,10 +129,21 @@ static void claim(int signal)
     pthread_mutex_unlock(&lock);
 }
 
+static _Atomic uint64_t submissions = 1, checked_submissions;
+
+void hd_signals_note_submission(void)
+{
+    atomic_store_explicit(&submissions, submissions + 1, memory_order_release);
+}
+
 void hd_signals_claim(void)
 {
+    uint64_t covered = submissions;
+    if (hd_this_worker && covered == checked_submissions)
+        return;
     claim(SIGSEGV);
     claim(SIGBUS);
+    atomic_store_explicit(&checked_submissions, covered, memory_order_release);
 }
 
 void hd_signals_use_stack(const hd_region *stack)

@@ -6,6 +6,9 @@
 
 /* Puts Heddle's handlers first, again if the host has installed its own since the last call. */
 void hd_signals_claim(void);
+/* That takes system calls, so workers make them only if the host has submitted work since the last
+ * time. One thread at a time may say so. */
+void hd_signals_note_submission(void);
 
 /* Has the calling thread handle signals there, since its fiber's stack may be what is full. */
 void hd_signals_use_stack(const hd_region *stack);

@@ -6,13 +6,14 @@
 
 typedef struct hd_tree_node {
     uint64_t key; /* set before inserting; equal keys are allowed */
-    struct hd_tree_node *child[2];
+    struct hd_tree_node *parent, *child[2], *neighbour[2];
     int height;
 } hd_tree_node;
 
-/* Zero-initialise before use. Every operation takes logarithmic time. */
+/* Zero-initialise before use. An operation takes logarithmic time at most. Next to the latest
+ * change, where programs mostly allocate and free, it takes constant time on average. */
 typedef struct hd_tree {
-    hd_tree_node *root;
+    hd_tree_node *root, *recent;
 } hd_tree;
 
 void hd_tree_insert(hd_tree *tree, hd_tree_node *node);
