@@ -143,7 +143,8 @@ static void *watch(void *unused)
 static void alert_a_thread(uint64_t due)
 {
     pthread_t thread;
-    uint32_t most = HD_MIN(HD_MAX(hd_settings_get()->threads / 2, 1), MOST_THREADS);
+    /* With two cores or more, one large kernel does not hold up the others. */
+    uint32_t most = HD_MIN(hd_settings_get()->threads / 2 + 1, MOST_THREADS);
     if (waiting_threads) {
         if (due < next_look)
             pthread_cond_signal(&changed);

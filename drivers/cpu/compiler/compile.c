@@ -28,9 +28,11 @@ typedef struct compilation {
 void hd_jit_initialize(void)
 {
     /* Sinking moves arithmetic past a barrier, where all its operands must then be saved. Domain
-     * reassignment takes quadratic time in the many masks of a large kernel. */
-    static const char *const options[] = {"heddle-jit", "-disable-machine-sink",
-                                          "-disable-x86-domain-reassignment"};
+     * reassignment takes quadratic time in the many masks of a large kernel. The last two save a
+     * tenth of the time: there are no variables to track, and the processor reorders by itself. */
+    static const char *const options[] = {
+        "heddle-jit", "-disable-machine-sink", "-disable-x86-domain-reassignment",
+        "-experimental-debug-variable-locations=false", "-disable-post-ra"};
     LLVMParseCommandLineOptions(HD_COUNT(options), options, NULL);
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();

@@ -245,6 +245,8 @@ void hd_emit_body(hd_emitter *e, hd_ref mask)
             code->last_mask = hd_new_slot(e, e->i32);
         }
         hd_write_slot(e, code->waiting, block->index ? hd_word(0) : mask);
+        if (e->plan->waits || function->index)
+            continue;
         HD_IR_FOR_INSTS (inst, block)
             hd_forget(e, inst); /* the last warp's */
     }
