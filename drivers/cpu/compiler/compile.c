@@ -27,13 +27,18 @@ typedef struct compilation {
 
 void hd_jit_initialize(void)
 {
-    /* Sinking moves arithmetic past a barrier, where all its operands must then be saved. Domain
-     * reassignment takes quadratic time in the many masks of a large kernel. The last two save a
-     * tenth of the time: there are no variables to track, and the processor reorders by itself. */
     static const char *const options[] = {
-        "heddle-jit", "-disable-machine-sink", "-disable-x86-domain-reassignment",
-        "-experimental-debug-variable-locations=false", "-disable-post-ra"};
-    LLVMParseCommandLineOptions(HD_COUNT(options), options, NULL);
+        "heddle-jit",
+        /* Sinking moves arithmetic past a barrier, where all its operands must then be saved. */
+        "-disable-machine-sink",
+        /* This takes quadratic time in the many masks of a large kernel. */
+        "-disable-x86-domain-reassignment",
+        /* There are no variables to track, and the processor reorders by itself. */
+        "-experimental-debug-variable-locations=false", "-disable-post-ra",
+        /* Without AVX-512, four varying values fill the registers, so spills matter most. */
+        "-pre-RA-sched=list-burr", "-enable-misched=false"};
+    int count = (int)HD_COUNT(options) - (__builtin_cpu_supports("avx512f") ? 2 : 0);
+    LLVMParseCommandLineOptions(count, options, NULL);
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
