@@ -1,4 +1,4 @@
-jit_tests = tests/jit/cache.sh tests/jit/faults.cu tests/jit/plans.sh tests/jit/split_warp.cu \
+jit_tests = tests/jit/cache.sh tests/jit/faults.cu tests/jit/plans.sh tests/jit/shortcuts.cu tests/jit/split_warp.cu \
 	tests/jit/targets.sh
 TESTS += $(jit_tests)
 EXTRA_DIST += $(jit_tests) tests/jit/host.cu tests/jit/kernels.cu tests/jit/plugin.cu
