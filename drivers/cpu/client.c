@@ -2,6 +2,7 @@
 
 #include "util/alloc.h"
 #include "util/system.h"
+#include "util/valgrind.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,6 +30,7 @@ typedef struct launcher {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     char path[PATH_MAX];
+    int error;
 } launcher;
 
 void hd_jit_compiler_path(char *path, size_t size)
@@ -43,7 +45,10 @@ static int launch_server(void *argument)
     char *environment[] = {
         NULL}; /* the host's preloads and library path are not for the compiler */
     pid_t server;
-    return posix_spawn(&server, l->path, &l->files, &l->attributes, arguments, environment);
+    /* Under valgrind this is a copy of the host process, which would report on it as it ends. */
+    VALGRIND_CLO_CHANGE("--leak-check=no");
+    l->error = posix_spawn(&server, l->path, &l->files, &l->attributes, arguments, environment);
+    return 0;
 }
 
 /* The host program must not meet the server in wait() or through SIGCHLD. So the server's parent is
@@ -53,13 +58,14 @@ static int run_launcher(launcher *l, char *stack)
     sigset_t all, saved;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &saved);
-    int status = 0;
+    l->error = 0;
     pid_t parent = __clone(launch_server, stack + LAUNCHER_STACK_BYTES, CLONE_VM | CLONE_VFORK, l);
-    int error = parent < 0 ? errno : 0;
-    if (parent > 0 && waitpid(parent, &status, __WALL) == parent)
-        error = WEXITSTATUS(status);
+    if (parent < 0)
+        l->error = errno;
+    else
+        waitpid(parent, NULL, __WALL);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    return error;
+    return l->error;
 }
 
 static int start_server(hd_text *log)

@@ -3,6 +3,7 @@
 #define HD_INTERP_MACHINE_H
 
 #include "interp/code.h"
+#include "simt/vectorize.h"
 
 #include <emmintrin.h>
 
@@ -94,23 +95,6 @@ void hd_interp_narrow(void *to, const hd_lanes from, hd_slot_class class, uint32
 bool hd_interp_meet_at_once(hd_machine *machine, const hd_step *step);
 /* Does every meeting that is complete among the groups in `meeting`, and returns those lanes. */
 uint32_t hd_interp_meet_waiting(hd_machine *machine);
-
-/* A loop over lanes is built for each of these instruction sets, and the loader picks the best.
- * ThreadSanitizer cannot run code that early. */
-#ifdef __SANITIZE_THREAD__
-#define HD_VECTORIZED
-#else
-#define HD_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#endif
-#define HD_INLINE static inline __attribute__((always_inline))
-
-/* Slots are the same or apart, so no lane depends on another. */
-#ifdef __clang__
-#define HD_INDEPENDENT
-#else
-#define HD_INDEPENDENT _Pragma("GCC ivdep")
-#endif
-#define HD_EACH_LANE(lane) HD_INDEPENDENT for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
 
 /* The top bits of a byte for each lane. Compilers reduce a loop to a mask far less well. */
 HD_INLINE uint32_t hd_pack_mask(const int8_t *bytes)

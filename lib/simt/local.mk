@@ -6,6 +6,7 @@ heddle_sources += \
 	lib/core/native.h \
 	lib/ptx/lower/waiting_calls.c \
 	lib/util/poison.h \
+	lib/util/valgrind.h \
 	lib/simt/atomic.c \
 	lib/simt/barrier.c \
 	lib/simt/block.c \

@@ -1,18 +1,11 @@
 #include "simt/stack.h"
 
 #include "util/poison.h"
+#include "util/valgrind.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
-
-#if __has_include(<valgrind/memcheck.h>)
-#include <valgrind/memcheck.h>
-#else
-#define VALGRIND_STACK_REGISTER(start, end) 0U
-#define VALGRIND_STACK_DEREGISTER(id) ((void)(id))
-#define VALGRIND_MAKE_MEM_UNDEFINED(address, size) 0
-#endif
 
 #if defined(__SANITIZE_THREAD__)
 #define THREAD_SANITIZER 1

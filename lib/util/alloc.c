@@ -1,5 +1,7 @@
 #include "util/alloc.h"
 
+#include "util/valgrind.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -72,6 +74,18 @@ void *hd_mmap(void *address, size_t size, int protection, int flags, int fd, off
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+/* Heddle's threads still run at exit. glibc points only into the middle of a thread's table of
+ * local storage, from the second word of its descriptor, so valgrind would call the table possibly
+ * lost. */
+static void show_table_to_valgrind(pthread_t thread)
+{
+    enum { TABLE_HEADER_BYTES = 16 };
+    static const char *volatile tables[1024];
+    static atomic_uint count;
+    if (RUNNING_ON_VALGRIND)
+        tables[count++ % HD_COUNT(tables)] = ((const char *const *)thread)[1] - TABLE_HEADER_BYTES;
+}
+
 bool hd_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
 {
     if (must_fail())
@@ -84,7 +98,9 @@ bool hd_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), 
     pthread_sigmask(SIG_SETMASK, &blocked, &saved);
     bool started = pthread_create(thread, NULL, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    if (started)
+    if (started) {
         pthread_setname_np(*thread, name);
+        show_table_to_valgrind(*thread);
+    }
     return started;
 }

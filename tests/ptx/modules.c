@@ -187,6 +187,11 @@ START_TEST(the_description_is_the_same_however_the_file_was_saved)
     check_description(saved.data);
     ck_assert_int_eq(fegetround(), FE_TOWARDZERO);
     hd_text_free(&saved);
+    hd_text_puts(&saved, "/* CR alone ends these lines. */");
+    for (const char *at = described; *at; at++)
+        hd_text_puts(&saved, *at == '\n' ? "\r" : (char[]){*at, 0});
+    check_description(saved.data);
+    hd_text_free(&saved);
 }
 END_TEST
 

@@ -1,7 +1,7 @@
-tool_tests = tests/tools/builds.sh tests/tools/heddle.sh tests/tools/installed.sh \
-	tests/tools/interface.sh
+tool_tests = tests/tools/builds.sh tests/tools/guest.sh tests/tools/heddle.sh \
+	tests/tools/installed.sh tests/tools/interface.sh
 TESTS += $(tool_tests) tests/tools/nvml
-EXTRA_DIST += $(tool_tests) tests/tools/interface tests/tools/project
+EXTRA_DIST += $(tool_tests) tests/tools/guest_program.cu tests/tools/interface tests/tools/project
 
 check_PROGRAMS += tests/tools/nvml
 tests_tools_nvml_SOURCES = tests/tools/nvml.c

@@ -354,7 +354,7 @@ static hd_cc_language language_of(const char *path, const char *forced)
         return HD_CC_LINKER_INPUT;
     if (strcmp(forced, "none") != 0)
         return hd_cc_after(forced, "cu") ? HD_CC_CUDA : forced[1] ? HD_CC_CXX : HD_CC_C;
-    if (HD_CC_IS_ANY(extension, ".cu"))
+    if (HD_CC_IS_ANY(extension, ".cu", ".CU"))
         return HD_CC_CUDA;
     if (HD_CC_IS_ANY(extension, ".c", ".i"))
         return HD_CC_C;

@@ -61,13 +61,18 @@ static const char *skip_name(const char *at)
     return at;
 }
 
+static bool ends_line(const char *at)
+{
+    return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+}
+
 static const char *skip_block_comment(hd_ptx_parser *p, const char *start)
 {
     const char *end = strstr(start + 2, "*/");
     if (!end)
         reject_text(p, start, "this comment never ends");
     for (const char *at = start; at < end; at++)
-        p->line += *at == '\n';
+        p->line += ends_line(at);
     return end + 2;
 }
 
@@ -83,9 +88,9 @@ static void skip_space(hd_ptx_parser *p)
     const char *at = p->cursor;
     for (;;) {
         if (*at == ' ' || (*at >= '\t' && *at <= '\r'))
-            p->line += *at++ == '\n';
+            p->line += ends_line(at++);
         else if ((at[0] == '/' && at[1] == '/') || (*at == '#' && is_line_marker(at)))
-            at = strchrnul(at, '\n');
+            at += strcspn(at, "\r\n");
         else if (at[0] == '/' && at[1] == '*')
             at = skip_block_comment(p, at);
         else
@@ -237,7 +242,7 @@ void hd_ptx_extend_mnemonic(hd_ptx_parser *p)
 
 void hd_ptx_skip_line(hd_ptx_parser *p)
 {
-    p->cursor = strchrnul(p->cursor, '\n');
+    p->cursor += strcspn(p->cursor, "\r\n");
     hd_ptx_advance(p);
 }
 
