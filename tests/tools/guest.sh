@@ -29,8 +29,8 @@ else
     skip valgrind 'it is not installed'
 fi
 
-if localedef -i de_DE -f ISO-8859-1 "$scratch/german" 2>/dev/null; then
-    quiet 'a decimal comma is only for the host' '22.5 118,5' LOCPATH="$scratch" LC_ALL=german ./plain
+if localedef -i de_DE -f ISO-8859-1 "$scratch/commas" 2>/dev/null; then
+    quiet 'a decimal comma is only for the host' '22.5 118,5' LOCPATH="$scratch" LC_ALL=commas ./plain
 else
     skip 'a decimal comma' 'the sources of locales are not installed'
 fi
