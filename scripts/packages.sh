@@ -39,6 +39,10 @@ ROWS
         echo "openmpi-bin program mpirun"
         echo "libopenmpi-dev library ompi-c"
         ;;
+    guest)
+        echo "valgrind program valgrind"
+        echo "locales file /usr/share/i18n/locales/de_DE"
+        ;;
     lint)
         echo "clang-format-$llvm llvm bin/clang-format"
         echo "clang-tidy-$llvm llvm bin/clang-tidy"

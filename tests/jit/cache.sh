@@ -43,6 +43,12 @@ expect "a full cache still takes an entry" compiled 1 HEDDLE_JIT=always "$host"
 check "its oldest entry goes, and nothing else" test ! -e "$old" -a -e "$cache/unrelated"
 
 rm "$cache"/*
+cc -shared -fPIC "$source_dir/tests/jit/dying_writer.c" -o "$scratch/dying.so"
+check_status "a process dies while it writes an entry" 137 \
+    env HEDDLE_JIT=always LD_PRELOAD="$scratch/dying.so" "$host"
+expect "what it left is not loaded" compiled 1 HEDDLE_JIT=always "$host"
+
+rm "$cache"/*
 racers=()
 for _ in 1 2 3 4; do
     HEDDLE_JIT=always timeout "$tap_timeout" "$host" >/dev/null 2>&1 &
