@@ -32,6 +32,7 @@ extern "C" __device__ void free(void *) __attribute__((__nothrow__));
 #include <heddle/device/c_library.h>
 #include <heddle/device/integer.h>
 #include <heddle/device/memory.h>
+#include <heddle/device/ordered_atomics.h>
 #include <heddle/device/packed.h>
 #include <heddle/device/synchronization.h>
 #include <heddle/device/warp.h>

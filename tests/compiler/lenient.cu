@@ -36,12 +36,15 @@ template void store<int>(int *, int);
 
 template <class T> struct Box {
     template <int N> __device__ T times() const { return value * N; }
+    template <int N> __device__ static void add(T *to, T more) { *to += N * more; }
     T value;
 };
 
 template <class T> __device__ T triple(Box<T> box)
 {
-    return box.times<3>();
+    T result = box.times<2>();
+    Box<T>::add<1>(&result, box.value);
+    return result;
 }
 
 template <class F> __device__ auto apply(F f) -> decltype(f(std::declval<int>()))

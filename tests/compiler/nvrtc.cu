@@ -11,6 +11,7 @@ typedef long long int64_t;
 #include <lib/offset.h>
 __constant__ int table[2] = {5, 6};
 static __constant__ int bias;
+constexpr int only_for_the_host[20000] = {1};
 namespace demo {
 template <class T> __global__ void fill(T *out) { out[threadIdx.x] = offset(threadIdx.x) * SCALE + table[1] + bias; }
 })";

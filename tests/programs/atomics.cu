@@ -168,6 +168,35 @@ static void test_old_values()
     CHECK_EACH(bins, 16, expected[i]);
 }
 
+// A counter under a lock, and one of each kind of update, with explicit orders and scopes.
+__global__ void use_orders(int *cells, float *sum)
+{
+    int id = int(blockIdx.x * blockDim.x + threadIdx.x), *lock = &cells[0];
+    for (int free = 0;
+         !__nv_atomic_compare_exchange_n(lock, &free, 1, false, __NV_ATOMIC_ACQUIRE,
+                                         __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);)
+        free = 0;
+    cells[1] += __nv_atomic_load_n(lock, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+    __nv_atomic_store_n(lock, 0, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
+    __nv_atomic_fetch_max(&cells[2], id, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+    __nv_atomic_sub(&cells[3], 2, __NV_ATOMIC_SEQ_CST, __NV_THREAD_SCOPE_SYSTEM);
+    __nv_atomic_add(&cells[5], __nv_atomic_exchange_n(&cells[4], 1, __NV_ATOMIC_ACQ_REL),
+                    __NV_ATOMIC_RELAXED);
+    __nv_atomic_fetch_add(sum, 0.5f, __NV_ATOMIC_RELAXED);
+}
+
+static void test_orders()
+{
+    CHECK_CONTEXT("orders");
+    check::Array<int> cells(6);
+    check::Array<float> sum(1);
+    use_orders<<<2, 40>>>(cells, sum);
+    CHECK_SYNC();
+    const int expected[] = {0, 80, 79, -160, 1, 79};
+    CHECK_EACH(cells, 6, expected[i]);
+    CHECK_EQ(sum[0], 40.0f);
+}
+
 int main()
 {
     check::Array<Cells> whole(1), per_block(blocks);
@@ -178,6 +207,7 @@ int main()
     for (unsigned block = 0; block < blocks; block++)
         check_cells(per_block[block], block * threads, threads);
     test_old_values();
+    test_orders();
 
     CHECK_CONTEXT("algorithms");
     check::Array<unsigned short> halves(4);

@@ -67,7 +67,7 @@ static void add_device_flags(hd_cc_list *command, const hd_cc_options *options)
               "-fno-finite-loops", "-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis",
               options->no_contraction ? "-ffp-contract=off" : "-ffp-contract=fast");
     /* Without host code, nothing shows that the driver API may use a static variable. */
-    if (options->goal >= HD_CC_GOAL_CUBIN && options->goal <= HD_CC_GOAL_PTX)
+    if (hd_cc_is_device_only(options))
         HD_CC_ADD(command, "-fkeep-persistent-storage-variables");
     if (options->flush_subnormals)
         HD_CC_ADD(command, "-fgpu-flush-denormals-to-zero");

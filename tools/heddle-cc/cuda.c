@@ -140,6 +140,8 @@ const char *hd_cc_compile_device(hd_cc_job *job)
         compile_side(job, true, &flags, path);
     }
     const char *ptx = hd_cc_finish_ptx(hd_cc_read(path), &managed, options->max_registers);
+    if (hd_cc_is_device_only(options))
+        ptx = hd_cc_drop_unused_constants(ptx);
     if (options->keep)
         hd_cc_write_text(path, ptx);
     if (options->resource_usage)

@@ -172,6 +172,30 @@ const char *hd_cc_finish_ptx(const char *ptx, const hd_cc_list *managed, uint32_
     return hd_cc_finish(&text);
 }
 
+const char *hd_cc_drop_unused_constants(const char *ptx)
+{
+    hd_map first_places = {.arena = &hd_cc_arena}, repeated = {.arena = &hd_cc_arena};
+    for (const char *at = ptx; *at;) {
+        size_t length = strspn(at, NAME_CHARACTERS);
+        if (length && *at == '_')
+            hd_map_put_text(hd_map_get_text(&first_places, at, length) ? &repeated : &first_places,
+                            at, length, (void *)at);
+        at += HD_MAX(length, 1);
+    }
+    hd_cc_list lines = hd_cc_lines(ptx);
+    hd_text text = {0};
+    for (uint32_t i = 0; i < lines.count; i++) {
+        hd_cc_symbol symbol;
+        bool unused = hd_cc_parse_declaration(lines.items[i], &symbol) &&
+                      symbol.kind == HD_CC_CONSTANT && symbol.linkage != HD_CC_VISIBLE &&
+                      hd_cc_after(symbol.name, "_Z") &&
+                      !hd_map_get_text(&repeated, symbol.name, strlen(symbol.name));
+        if (!unused)
+            hd_text_printf(&text, "%s\n", lines.items[i]);
+    }
+    return hd_cc_finish(&text);
+}
+
 /* A fatbin's header, and that of its one entry. */
 typedef struct fatbin_headers {
     uint32_t magic;

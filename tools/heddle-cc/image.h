@@ -24,6 +24,9 @@ bool hd_cc_has_wide_blocks(const char *ptx);
 /* Marks the `managed` variables, given by qualified name, and limits each kernel's registers. */
 const char *hd_cc_finish_ptx(const char *ptx, const hd_cc_list *managed, uint32_t max_registers);
 
+/* Keeping static variables also keeps every constexpr one, such as thousands of type traits. */
+const char *hd_cc_drop_unused_constants(const char *ptx);
+
 void hd_cc_write_fatbin(const char *path, const char *ptx);
 
 #endif

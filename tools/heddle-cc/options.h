@@ -64,4 +64,9 @@ typedef struct hd_cc_options {
 /* Also reads NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_CCBIN. */
 void hd_cc_parse_options(hd_cc_options *options, int count, char **words);
 
+static inline bool hd_cc_is_device_only(const hd_cc_options *options)
+{
+    return options->goal >= HD_CC_GOAL_CUBIN && options->goal <= HD_CC_GOAL_PTX;
+}
+
 #endif

@@ -207,10 +207,20 @@ static bool add_typename(hd_cc_token *type, hd_cc_token *note)
     return insert_once(type, " typename ");
 }
 
+/* Without the keyword, `a<T>::f<N>(x)` reads as two comparisons; an error may be at its start. */
 static bool add_template(hd_cc_token *name, hd_cc_token *note)
 {
     (void)note;
-    return insert_once(name, " template ");
+    if (HD_CC_TOKEN_IN(name - 1, "::", ".", "->"))
+        return insert_once(name, " template ");
+    for (hd_cc_token *first = name; name->kind == HD_CC_TOKEN_NAME;) {
+        hd_cc_token *close = hd_cc_token_is(name + 1, "<") ? hd_cc_closing_angle(name + 1) : NULL;
+        hd_cc_token *after = (close ? close : name) + 1;
+        if (!HD_CC_TOKEN_IN(after, "::", ".", "->"))
+            return close && name != first && insert_once(name, " template ");
+        name = after + 1;
+    }
+    return false;
 }
 
 typedef struct repair {
@@ -232,6 +242,7 @@ static const repair repairs[] = {
     {"missing 'typename'", NULL, add_typename},
     {"missing 'template' keyword", NULL, add_template},
     {"use 'template' keyword", NULL, add_template},
+    {"reference to overloaded function could not be resolved", NULL, add_template},
 };
 
 /* The repairs that depend on where an error is, not on what it says. */
