@@ -88,21 +88,42 @@ static hd_exchange *exchange_of(const hd_fiber *fiber, const hd_part *part)
     return (hd_exchange *)(part->copy + part->copy_size - depth);
 }
 
-/* The lanes that have come to `first`'s meeting; `missing` gets the members that have not. */
-static uint32_t attendance(const hd_fiber *fiber, const hd_part *first, uint32_t *missing)
+/* Whether one of the part's lanes gives the same mask as a lane that is present and names it. */
+static bool shares_a_mask(const hd_exchange *exchange, uint32_t lanes, const uint32_t *masks,
+                          uint32_t present)
+{
+    HD_FOR_LANES (lane, lanes) {
+        uint32_t mask = (uint32_t)exchange->members[lane];
+        HD_FOR_LANES (other, mask & present)
+            if (masks[other] == mask)
+                return true;
+    }
+    return false;
+}
+
+/* The lanes that have come to `first`'s meeting; `missing` gets the members that have not. Lanes
+ * with another mask are at another meeting, which only one that is `forced` overlooks. */
+static uint32_t attendance(const hd_fiber *fiber, const hd_part *first, bool forced,
+                           uint32_t *missing)
 {
     const hd_exchange *own = exchange_of(fiber, first);
-    uint32_t present = first->lanes, members = first->members, before;
+    uint32_t present = first->lanes, members = first->members, before, masks[HD_WARP_SIZE];
+    HD_FOR_LANES (lane, present)
+        masks[lane] = (uint32_t)own->members[lane];
     do {
         before = present;
         HD_FOR_PARTS (part, fiber) {
-            if (part->state != HD_PART_MEETING || !(part->lanes & members & ~present))
+            uint32_t named = part->lanes & members & ~present;
+            if (part->state != HD_PART_MEETING || !named)
                 continue;
             const hd_exchange *other = exchange_of(fiber, part);
-            if (other->op == own->op && (own->op != HD_IR_REDUCE || other->imm == own->imm)) {
-                present |= part->lanes;
-                members |= part->members;
-            }
+            if (other->op != own->op || (own->op == HD_IR_REDUCE && other->imm != own->imm) ||
+                !(forced || shares_a_mask(other, named, masks, present)))
+                continue;
+            present |= part->lanes;
+            members |= part->members;
+            HD_FOR_LANES (lane, part->lanes)
+                masks[lane] = (uint32_t)other->members[lane];
         }
     } while (present != before);
     *missing = members & fiber->warp.live & ~present;
@@ -138,7 +159,7 @@ static void meet_if_complete(hd_fiber *fiber, const hd_part *part)
     if (part->state != HD_PART_MEETING)
         return;
     uint32_t missing;
-    uint32_t present = attendance(fiber, part, &missing);
+    uint32_t present = attendance(fiber, part, false, &missing);
     if (!missing)
         hold_meeting(fiber, part, present);
 }
@@ -155,7 +176,7 @@ static void force_meeting(hd_fiber *fiber, uint32_t at_barriers)
         if (part->state != HD_PART_MEETING)
             continue;
         uint32_t missing;
-        uint32_t present = attendance(fiber, part, &missing);
+        uint32_t present = attendance(fiber, part, true, &missing);
         uint64_t rank = missing & ~at_barriers ? part->meeting_order : 0;
         if (rank < best_rank) {
             best_rank = rank;

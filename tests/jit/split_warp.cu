@@ -1,4 +1,4 @@
-// A warp whose lanes have waited for each other still multiplies matrices as one.
+// Warps whose lanes have waited for each other.
 #include "tests/harness/check.cuh"
 
 // Lane 0 waits for lane 31, which a warp in lockstep could not do. Then all compute a product of
@@ -26,6 +26,20 @@ __global__ void wait_then_multiply(volatile int *flag, float *out)
     out[lane] = sums[0] + sums[3];
 }
 
+// Lane 1's exit completes the vote of lanes 0 to 3. The others' wider vote must not absorb it.
+__global__ void vote_in_two_meetings(unsigned *out, int rounds)
+{
+    unsigned lane = threadIdx.x, narrow = 0;
+    for (int round = 0; round < (lane < 4 ? rounds : 0); round++) {
+        narrow = __ballot_sync(0xF, true);
+        if (lane == 1)
+            goto finish;
+    }
+    narrow |= __ballot_sync(~0u, lane == 31);
+finish:
+    out[lane] = narrow;
+}
+
 int main()
 {
     check::Array<int> flags(2);
@@ -33,5 +47,10 @@ int main()
     wait_then_multiply<<<1, 32>>>(flags, out);
     CHECK_SYNC();
     CHECK_EACH(out, 32, float(i + 116));
+
+    check::Array<unsigned> votes(32);
+    vote_in_two_meetings<<<1, 32>>>(votes, 2);
+    CHECK_SYNC();
+    CHECK_EACH(votes, 32, i == 1 ? 0xFu : i < 4 ? 0x8000000Du : 0x80000000u);
     return check_result();
 }
