@@ -5,8 +5,16 @@
 #include "util/base.h"
 
 /* A function with a copy for each generation of vector instructions, and one to inline there.
- * The loader chooses the copy, before ThreadSanitizer can run any code. */
-#ifdef __SANITIZE_THREAD__
+ * The loader chooses the copy, before ThreadSanitizer or libFuzzer can run any code. */
+#ifdef __clang__
+#define HD_INSTRUMENTS_RESOLVERS \
+    (__has_feature(thread_sanitizer) || __has_feature(coverage_sanitizer))
+#elif defined(__SANITIZE_THREAD__)
+#define HD_INSTRUMENTS_RESOLVERS 1
+#else
+#define HD_INSTRUMENTS_RESOLVERS 0
+#endif
+#if HD_INSTRUMENTS_RESOLVERS
 #define HD_VECTORIZED
 #else
 #define HD_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
