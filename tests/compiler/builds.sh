@@ -69,6 +69,7 @@ if [[ $err == *"'omp.h' file not found"* ]]; then
 else
     g++ -fopenmp threads.o -o threads -L"$stage/lib/heddle" -lcudart -Wl,-rpath,"$stage/lib/heddle"
     check_status 'OpenMP works in an object that g++ links' 3 ./threads
+    check 'its header needs no flag' heddle-cc -c threads.cu
 fi
 
 echo 'int cublasCreate_v2(void *); int main(void) { return cublasCreate_v2(0); }' >blas.c

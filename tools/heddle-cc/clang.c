@@ -157,8 +157,7 @@ void hd_cc_add_cuda_environment(hd_cc_list *command, const hd_cc_job *job)
         HD_CC_ADD(command, "-D__CUDA_PREC_SQRT=0");
     hd_cc_extend(command, &options->cuda_macros);
     hd_cc_add_preprocessor_flags(command, options);
-    const char *openmp =
-        hd_cc_contains(&options->host_flags, "-fopenmp") ? hd_cc_openmp_header() : NULL;
+    const char *openmp = hd_cc_openmp_header(); /* gcc has one even without -fopenmp */
     if (openmp)
         HD_CC_ADD(command, "-idirafter", HD_CC_FORMAT("%s/heddle/openmp", hd_cc_include_folder()),
                   HD_CC_FORMAT("-D__HEDDLE_OPENMP_HEADER__=\"%s\"", openmp));
