@@ -48,6 +48,7 @@ ROWS
         echo "clang-tidy-$llvm llvm bin/clang-tidy"
         echo "shellcheck program shellcheck"
         echo "mypy program mypy"
+        echo "ocl-icd-opencl-dev library OpenCL" # clang-tidy reads the benchmark's source too
         ;;
     bench)
         echo "ocl-icd-opencl-dev library OpenCL"

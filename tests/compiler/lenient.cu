@@ -43,6 +43,7 @@ template <class T> struct Box {
 template <class T> __device__ T triple(Box<T> box)
 {
     T result = box.times<2>();
+    // NOLINTNEXTLINE(bugprone-chained-comparison): plain clang takes the brackets for comparisons
     Box<T>::add<1>(&result, box.value);
     return result;
 }

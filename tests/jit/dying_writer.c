@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 ssize_t write(int fd, const void *bytes, size_t size)
 {
     char link[64], path[4096] = "";

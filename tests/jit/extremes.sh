@@ -13,6 +13,7 @@ for engine in always never; do
 done
 
 # capped COMMAND...: runs it in 1 GiB of address space.
+# shellcheck disable=SC2317 # the checks call it
 capped() {
     (ulimit -v 1048576 && HEDDLE_THREADS=2 HEDDLE_CACHE_DIR=/dev/null/none timeout "$tap_timeout" "$@")
 }
