@@ -132,25 +132,26 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Medians, because a short run's best time is luckier than a long one's. */
+/* Medians, because a short run's best time is luckier than a long one's. Each ratio is of two
+ * neighbouring runs, because a shared machine's speed drifts. */
 static void measure_growth(const growth_case *row)
 {
     enum { MAX_SAMPLES = 31 };
     bench_runtime runtime = bench_variant(&bench.runtimes[0], "small");
     uint32_t count = HD_MAX(row->count >> bench.shrink, 10),
              samples = HD_MIN(2 * bench.rounds + 1, MAX_SAMPLES);
-    double few[MAX_SAMPLES], many[MAX_SAMPLES];
+    double few[MAX_SAMPLES], ratios[MAX_SAMPLES];
     time_growth(&runtime, row, count);
     double peak_before = runtime.peak_bytes;
     for (uint32_t i = 0; i < samples; i++) {
-        many[i] = time_growth(&runtime, row, 10 * count);
+        double many = time_growth(&runtime, row, 10 * count);
         few[i] = time_growth(&runtime, row, count);
+        ratios[i] = many / few[i];
     }
     qsort(few, samples, sizeof *few, compare_doubles);
-    qsort(many, samples, sizeof *many, compare_doubles);
-    bench_target(bench_format("time for 10 times the %s", row->things),
-                 many[samples / 2] / few[samples / 2], "x", BENCH_AT_MOST, 11,
-                 bench_format("%u in %.2f ms", count, 1e3 * few[samples / 2]));
+    qsort(ratios, samples, sizeof *ratios, compare_doubles);
+    bench_target(bench_format("time for 10 times the %s", row->things), ratios[samples / 2], "x",
+                 BENCH_AT_MOST, 11, bench_format("%u in %.2f ms", count, 1e3 * few[samples / 2]));
     if (row->grows_grid)
         bench_target("resident memory for 10 times the blocks",
                      runtime.pid ? runtime.peak_bytes / peak_before : NAN, "x", BENCH_AT_MOST, 1.05,
