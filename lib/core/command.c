@@ -48,6 +48,7 @@ CUresult hd_command_create(hd_context *context, hd_command *parent, const hd_wor
     hd_list_append(&context->commands, &command->context_link);
     hd_list_init(&command->stream_link);
     hd_list_init(&command->running_link);
+    hd_list_init(&command->landmark_link);
     if (parent)
         HD_REPORT(context, .kind = HEDDLE_EVENT_SUBMIT, .stream = hd_command_stream_id(command),
                   .command = command->id, .other = parent->id);
@@ -204,6 +205,7 @@ static void end(hd_command *command)
                   .stream = hd_command_stream_id(command), .command = command->id);
     if (!hd_list_empty(&command->stream_link)) {
         hd_list_remove(&command->stream_link);
+        hd_list_remove(&command->landmark_link);
         hd_stream_account(stream, -(ptrdiff_t)(command->bytes + command->staged_bytes));
     }
     hd_list_remove(&command->context_link);

@@ -36,7 +36,7 @@ struct hd_command {
     hd_edge first_edge; /* for its first dependency; the others are allocated */
     hd_edge *followers, **last_follower;
     struct hd_waiter *waiters;
-    hd_list context_link, stream_link, running_link;
+    hd_list context_link, stream_link, running_link, landmark_link;
     hd_deferred starting;
     void *staging;                        /* a copy of pageable source bytes */
     struct hd_shared_event *shared_event; /* told of its end */

@@ -54,6 +54,7 @@ CUresult hd_stream_create(hd_context *context, uint32_t flags, int32_t priority,
                           .hints = {.policy = CU_SYNC_POLICY_AUTO}};
     hd_object_init(&stream->object, &hd_stream_type, context);
     hd_list_init(&stream->commands);
+    hd_list_init(&stream->landmarks);
     hd_list_init(&stream->unjoined_link);
     hd_list_init(&stream->pending_frees);
     hd_list_append(&context->streams, &stream->link);
@@ -152,6 +153,10 @@ CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **a
     CUresult status = order(stream, command);
     hd_list_append(&stream->commands, &command->stream_link);
     hd_stream_account(stream, (ptrdiff_t)command->bytes);
+    if (stream->bytes_since_landmark >= STREAM_LIMIT_BYTES / 4) {
+        hd_list_append(&stream->landmarks, &command->landmark_link);
+        stream->bytes_since_landmark = 0;
+    }
     stream->last_id = command->id;
     HD_REPORT(command->context, .kind = HEDDLE_EVENT_SUBMIT, .stream = stream->id,
               .command = command->id);
@@ -165,6 +170,7 @@ CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **a
 void hd_stream_account(hd_stream *stream, ptrdiff_t size)
 {
     stream->queued_bytes += (size_t)size;
+    stream->bytes_since_landmark += (size_t)HD_MAX(size, 0);
     stream->object.context->queued_bytes += (size_t)size;
 }
 
@@ -174,7 +180,12 @@ void hd_stream_throttle(hd_stream *stream)
     if (HD_LIKELY(stream->queued_bytes <= STREAM_LIMIT_BYTES &&
                   stream->object.context->queued_bytes <= CONTEXT_LIMIT_BYTES))
         return;
-    /* Waiting for a quarter of the queue leaves it busy while this thread wakes and refills it. */
+    /* Waiting for up to a quarter of the queue leaves it busy while this thread wakes and refills
+     * it. Landmarks save walking a long one, which would hold up the workers. */
+    if (stream->queued_bytes > STREAM_LIMIT_BYTES && !hd_list_empty(&stream->landmarks)) {
+        hd_command_wait(HD_CONTAINER(stream->landmarks.next, hd_command, landmark_link));
+        return;
+    }
     size_t passed = 0;
     HD_FOR_LIST (link, &stream->commands) {
         hd_command *command = HD_CONTAINER(link, hd_command, stream_link);

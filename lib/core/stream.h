@@ -20,7 +20,8 @@ struct hd_stream {
     bool legacy, per_thread;
     struct hd_capture *capture; /* set through hd_stream_set_capture */
     hd_list commands;           /* those that have not ended, in order */
-    size_t queued_bytes;
+    hd_list landmarks;          /* a few of them, far apart, for hd_stream_throttle */
+    size_t queued_bytes, bytes_since_landmark;
     hd_list link, unjoined_link; /* in its context's lists */
     uint64_t last_id;            /* of its last command, ended or not */
     uint64_t followed_legacy_id; /* the last command of the legacy stream that it follows */
