@@ -1,11 +1,13 @@
 // Runs one small kernel, checks that no child process shows, and says which engine it ended on.
-// With the argument `busy` it launches until the kernel's machine code has been loaded.
+// With the argument `busy` it launches until the log, which must go to a file, reports a compile.
 #include "tests/harness/check.cuh"
 
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <link.h>
+#include <string>
 #include <sys/wait.h>
 
 __global__ void add_squares(unsigned *sums, int rounds)
@@ -25,6 +27,16 @@ static bool kernel_is_loaded()
     return dl_iterate_phdr(is_kernel, nullptr) != 0;
 }
 
+// A library is listed before dlopen returns it, so being loaded does not mean that this is over.
+static bool compile_is_logged()
+{
+    std::ifstream log("/proc/self/fd/2");
+    for (std::string line; std::getline(log, line);)
+        if (line.find("info: compiled") != std::string::npos)
+            return true;
+    return false;
+}
+
 int main(int argc, char **)
 {
     signal(SIGCHLD, [](int) { child_signals = 1; });
@@ -32,7 +44,7 @@ int main(int argc, char **)
     check::Array<unsigned> sums(threads);
     unsigned launches = 0;
     for (bool last = false; !last; launches++) {
-        last = argc == 1 || kernel_is_loaded();
+        last = argc == 1 || compile_is_logged();
         add_squares<<<64, 128>>>(sums, rounds);
         CHECK_SYNC();
     }
