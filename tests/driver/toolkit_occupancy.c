@@ -2,10 +2,11 @@
  * many cases agree, or the first that does not. */
 #include "core/occupancy.h"
 
+#include <cuda_occupancy.h>
 #include <stdio.h>
 
-#if __has_include(<cuda_occupancy.h>)
-#include <cuda_occupancy.h>
+/* Without the toolkit, lint finds Heddle's empty header of that name. */
+#ifdef __cuda_occupancy_h__
 
 static int their_blocks(const hd_model *model, const hd_block_needs *needs)
 {

@@ -3,6 +3,9 @@
 #include <cstdio>
 #include <cuda_occupancy.h>
 
+// Without the toolkit, lint finds Heddle's empty header of that name.
+#ifdef __cuda_occupancy_h__
+
 struct Device {
     int major, minor, threads_per_sm, shared_kb_per_sm, shared_kb_opt_in, reserved;
 };
@@ -51,3 +54,5 @@ int main()
         }
     }
 }
+
+#endif
