@@ -126,8 +126,8 @@ static CUresult place(hd_module *module, hd_symbol *symbol)
         HD_TRY(hd_variable_place(context, variable, NULL, &symbol->storage));
     symbol->address = hd_address(symbol->storage->address);
     if (is_reference(variable)) {
-        HD_TRY(hd_texture_reference_new(context, variable->storage == HD_PTX_SURFACE,
-                                        &symbol->reference));
+        hd_texture_kind kind = HD_KIND_TEXTURE + (variable->storage - HD_PTX_TEXTURE);
+        HD_TRY(hd_texture_reference_new(context, kind, variable->sampler, &symbol->reference));
         memcpy(symbol->storage->address, &symbol->reference,
                HD_MIN(variable->size, sizeof symbol->reference));
     }

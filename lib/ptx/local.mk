@@ -43,6 +43,7 @@ heddle_sources += \
 	lib/ptx/parse/instruction.c \
 	lib/ptx/parse/lexer.c \
 	lib/ptx/parse/module.c \
+	lib/ptx/parse/opaque.c \
 	lib/ptx/parse/outline.h \
 	lib/ptx/parse/parser.h \
 	lib/ptx/parse/scope.c \

@@ -37,8 +37,10 @@ typedef struct hd_ptx_symbol {
     uint8_t storage;              /* hd_ptx_storage, in global or constant space */
     uint8_t element_bytes;
     bool defined, unsized;
-    bool opaque, has_opaque_fields; /* a texture, sampler or surface; with an initializer */
-    bool address_taken;             /* of a function or a call parameter */
+    bool opaque;             /* a texture, sampler or surface */
+    hd_sampler sampler;      /* of one of those, from its initializer */
+    bool clamps_like_opengl; /* which Heddle cannot do */
+    bool address_taken;      /* of a function or a call parameter */
     uint32_t alignment;
     uint32_t offset; /* in the kernel's parameters, its function's frame, or the list of kernels */
     uint64_t size;

@@ -5,6 +5,7 @@
 #define HD_PTX_PTX_H
 
 #include "ir/ir.h"
+#include "simt/texture/sampler.h"
 #include "util/text.h"
 
 #include <heddle/driver.h>
@@ -51,6 +52,7 @@ typedef struct hd_ptx_variable {
     uint64_t initial_size;
     const hd_ptx_relocation *relocations;
     uint32_t relocation_count;
+    hd_sampler sampler; /* that a reference starts with */
 } hd_ptx_variable;
 
 /* What a module defines. */

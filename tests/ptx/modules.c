@@ -57,6 +57,8 @@ static const char *const malformed[][2] = {
     {".version 9.0\n.target sm_8", "line 2: error: unknown target sm_8"},
     {".version 9.0\n.target sm_05", "line 2: error: unknown target sm_05"},
     {".version 9.0 .target sm_80\n.address_size 32", "line 2: error: Heddle runs only 64-bit code"},
+    {HEADER ".global .samplerref s = {filter_mode = cubic};",
+     "line 4: error: expected one of: nearest linear"},
     {HEADER "#include <x.h>", "line 4: error: run the C preprocessor"},
     {HEADER "\n/* open", "line 5: error: this comment never ends"},
     {HEADER ".entry k { ret;", "the text ends before the '}' of k"},
@@ -120,6 +122,9 @@ static const char *const unsupported[][2] = {
     {BODY("mov.u32 %tid.x, 1;"), "the destination must be a register"},
     {BODY("bar.sync 16;"), "numbered from 0 to 15"},
     {BODY(".local .b8 big[524289];"), "local memory is above the limit of 524288 bytes"},
+    {HEADER ".entry good {}\n.global .texref t = {addr_mode_0 = clamp_ogl};\n"
+            ".entry k { .reg .b64 d; mov.u64 d, t; }",
+     "line 6: error: the address mode clamp_ogl"},
     {HEADER ".entry good {}\n.entry k .explicitcluster {}", "line 5: error: clusters need sm_90"},
 };
 

@@ -64,7 +64,7 @@ static CUresult describe_pitched(const hd_device *device, const CUDA_RESOURCE_DE
 static CUresult describe_levels(hd_array *const *levels, uint32_t count, heddle_texture *texture)
 {
     uint32_t flags = levels[0]->descriptor.Flags;
-    HD_TRY(require(!texture->is_surface || (flags & CUDA_ARRAY3D_SURFACE_LDST)));
+    HD_TRY(require(texture->kind != HD_KIND_SURFACE || (flags & CUDA_ARRAY3D_SURFACE_LDST)));
     texture->format = levels[0]->format;
     texture->is_layered = flags & CUDA_ARRAY3D_LAYERED;
     texture->is_cube = flags & CUDA_ARRAY3D_CUBEMAP;
@@ -79,7 +79,8 @@ static CUresult describe_resource(const hd_device *device, const CUDA_RESOURCE_D
                                   heddle_texture *texture, hd_array **array)
 {
     HD_TRY(require(resource->flags == 0));
-    HD_TRY(require(!texture->is_surface || resource->resType == CU_RESOURCE_TYPE_ARRAY));
+    HD_TRY(
+        require(texture->kind != HD_KIND_SURFACE || resource->resType == CU_RESOURCE_TYPE_ARRAY));
     switch (resource->resType) {
     case CU_RESOURCE_TYPE_LINEAR: return describe_buffer(device, resource, texture);
     case CU_RESOURCE_TYPE_PITCH2D: return describe_pitched(device, resource, texture);
@@ -153,12 +154,8 @@ static CUresult apply_sampling(const CUDA_TEXTURE_DESC *sampling, heddle_texture
     if (format->kind != HD_CHANNEL_FLOAT && format->channel_bytes < 4 &&
         !(flags & CU_TRSF_READ_AS_INTEGER))
         format->normalized = true;
-    bool filterable =
-        !texture->is_buffer && (format->kind == HD_CHANNEL_FLOAT || format->normalized);
-    texture->filtered = filterable && sampling->filterMode == CU_TR_FILTER_MODE_LINEAR;
-    texture->filtered_levels = filterable && sampling->mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR;
-    texture->normalized_coordinates =
-        !texture->is_buffer && (texture->is_mipmapped || (flags & CU_TRSF_NORMALIZED_COORDINATES));
+    texture->filtered_levels =
+        hd_can_filter(texture) && sampling->mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR;
     texture->srgb = (flags & CU_TRSF_SRGB) && format->normalized &&
                     format->kind == HD_CHANNEL_UNSIGNED && format->channel_bytes == 1;
     texture->seamless = texture->is_cube && (flags & CU_TRSF_SEAMLESS_CUBEMAP);
@@ -167,16 +164,13 @@ static CUresult apply_sampling(const CUDA_TEXTURE_DESC *sampling, heddle_texture
     texture->highest_level = sampling->maxMipmapLevelClamp;
     if (!texture->is_buffer)
         memcpy(texture->border, sampling->borderColor, sizeof texture->border);
+    hd_sampler sampler = {.filtered = sampling->filterMode == CU_TR_FILTER_MODE_LINEAR,
+                          .normalized = flags & CU_TRSF_NORMALIZED_COORDINATES};
     for (unsigned axis = 0; axis < 3; axis++) {
-        CUaddress_mode mode = sampling->addressMode[axis];
-        HD_TRY(require((uint32_t)mode <= CU_TR_ADDRESS_MODE_BORDER));
-        if (texture->is_buffer)
-            mode = CU_TR_ADDRESS_MODE_BORDER;
-        else if (texture->seamless ||
-                 (mode != CU_TR_ADDRESS_MODE_BORDER && !texture->normalized_coordinates))
-            mode = CU_TR_ADDRESS_MODE_CLAMP;
-        texture->address_modes[axis] = mode;
+        HD_TRY(require((uint32_t)sampling->addressMode[axis] <= CU_TR_ADDRESS_MODE_BORDER));
+        sampler.address_modes[axis] = (uint8_t)sampling->addressMode[axis];
     }
+    hd_apply_sampler(texture, sampler);
     return CUDA_SUCCESS;
 }
 
@@ -186,7 +180,7 @@ static CUresult resolve(const hd_context *context, bool is_surface,
                         hd_array **array)
 {
     memset(texture, 0, sizeof *texture);
-    texture->is_surface = is_surface;
+    texture->kind = is_surface ? HD_KIND_SURFACE : HD_KIND_TEXTURE;
     *array = NULL;
     if (request->has_resource)
         HD_TRY(describe_resource(context->device, &request->resource, texture, array));
@@ -228,13 +222,19 @@ CUresult hd_texture_create(hd_context *context, bool is_surface, const hd_textur
     return CUDA_SUCCESS;
 }
 
-CUresult hd_texture_reference_new(hd_context *context, bool is_surface, uint64_t *handle)
+CUresult hd_texture_reference_new(hd_context *context, hd_texture_kind kind, hd_sampler sampler,
+                                  uint64_t *handle)
 {
-    hd_texture_request request = {.sampling.addressMode = {CU_TR_ADDRESS_MODE_CLAMP,
-                                                           CU_TR_ADDRESS_MODE_CLAMP,
-                                                           CU_TR_ADDRESS_MODE_CLAMP}};
+    hd_texture_request request = {
+        .sampling = {.filterMode =
+                         sampler.filtered ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT,
+                     .flags = sampler.normalized ? CU_TRSF_NORMALIZED_COORDINATES : 0}};
+    for (unsigned axis = 0; axis < 3; axis++)
+        request.sampling.addressMode[axis] = sampler.address_modes[axis];
     hd_texture *reference;
-    HD_TRY(hd_texture_create(context, is_surface, &request, &reference));
+    HD_TRY(hd_texture_create(context, kind == HD_KIND_SURFACE, &request, &reference));
+    reference->device.kind = kind;
+    reference->device.sampler.forces_unnormalized = sampler.forces_unnormalized;
     reference->is_reference = true;
     reference->format = CU_AD_FORMAT_FLOAT;
     reference->channel_count = 1;
@@ -254,7 +254,7 @@ CUresult hd_texture_rebind(hd_texture *reference, const hd_texture_request *requ
     hd_context *context = reference->object.context;
     heddle_texture device;
     hd_array *array;
-    HD_TRY(resolve(context, reference->device.is_surface, request, &device, &array));
+    HD_TRY(resolve(context, reference->device.kind == HD_KIND_SURFACE, request, &device, &array));
     /* A difference in the padding would only cost a wait. */
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison) */
     if (array == reference->array && memcmp(&device, &reference->device, sizeof device) == 0) {

@@ -28,8 +28,9 @@ extern const hd_object_type hd_texture_type;
 CUresult hd_texture_create(hd_context *context, bool is_surface, const hd_texture_request *request,
                            hd_texture **texture);
 
-/* A module's .texref or .surfref, bound to nothing. */
-CUresult hd_texture_reference_new(hd_context *context, bool is_surface, uint64_t *handle);
+/* A module's .texref, .surfref or .samplerref, bound to nothing. */
+CUresult hd_texture_reference_new(hd_context *context, hd_texture_kind kind, hd_sampler sampler,
+                                  uint64_t *handle);
 void hd_texture_reference_free(uint64_t handle);
 
 /* Changes a reference for later launches only: if anything changes, it first waits for the

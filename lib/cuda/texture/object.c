@@ -6,7 +6,9 @@
 static hd_texture *find_object(uint64_t handle, bool is_surface)
 {
     hd_texture *found = hd_object_find(handle, &hd_texture_type);
-    return found && !found->is_reference && found->device.is_surface == is_surface ? found : NULL;
+    return found && !found->is_reference && (found->device.kind == HD_KIND_SURFACE) == is_surface
+               ? found
+               : NULL;
 }
 
 static CUresult destroy(uint64_t handle, bool is_surface)

@@ -9,7 +9,7 @@
 #define ENTER_REFERENCE(handle, surface)                  \
     HD_ENTER();                                           \
     hd_texture *found = HD_FIND(handle, hd_texture_type); \
-    HD_REQUIRE(found && found->is_reference && found->device.is_surface == (surface))
+    HD_REQUIRE(found && found->is_reference && (found->device.kind == HD_KIND_SURFACE) == (surface))
 
 static CUresult find_in_module(CUmodule handle, const char *name, hd_ptx_storage storage,
                                void *reference)
@@ -49,7 +49,7 @@ CUresult cuTexRefCreate(CUtexref *reference)
     HD_ENTER_CONTEXT(context);
     HD_REQUIRE(reference);
     uint64_t handle;
-    HD_TRY(hd_texture_reference_new(context, false, &handle));
+    HD_TRY(hd_texture_reference_new(context, HD_KIND_TEXTURE, HD_DEFAULT_SAMPLER, &handle));
     *reference = (CUtexref)(uintptr_t)handle;
     return CUDA_SUCCESS;
 }

@@ -69,8 +69,8 @@ hd_ir_inst *hd_ptx_symbol_value(hd_ptx_lowering *l, const hd_ptx_operand *operan
     hd_ir_builder *b = l->b;
     const hd_ptx_symbol *symbol = symbol_in(operand);
     hd_ir_inst *address = hd_ptx_symbol_address(l, symbol);
-    if (symbol->has_opaque_fields)
-        hd_ptx_fail(l, "the fields that initialise %.200s are not supported", symbol->name);
+    if (symbol->clamps_like_opengl)
+        hd_ptx_fail(l, "the address mode clamp_ogl, of %.200s, is not supported", symbol->name);
     if (symbol->opaque)
         return hd_ir_result(hd_ir_load(b, symbol->space, HD_IR_WEAK, address, HD_IR_I64, 1), 0);
     if (operand->kind == HD_PTX_SYMBOL)

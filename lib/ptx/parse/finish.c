@@ -62,7 +62,8 @@ static hd_ptx_variable describe_variable(hd_ptx_parser *p, const hd_ptx_symbol *
     hd_ptx_variable variable = {.name = symbol->name,
                                 .storage = symbol->storage,
                                 .size = symbol->size,
-                                .alignment = symbol->alignment};
+                                .alignment = symbol->alignment,
+                                .sampler = symbol->sampler};
     hd_ptx_initializer *initializer = symbol->initializer;
     if (!initializer)
         return variable;

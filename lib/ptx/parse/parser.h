@@ -125,6 +125,7 @@ void hd_ptx_mark(hd_ptx_parser *p, hd_ptx_span_kind kind, uint32_t start, uint32
 /* expression.c */
 hd_ptx_constant hd_ptx_parse_constant(hd_ptx_parser *p);
 uint64_t hd_ptx_parse_integer(hd_ptx_parser *p);
+void hd_ptx_parse_opaque_fields(hd_ptx_parser *p, hd_ptx_symbol *symbol);
 /* An optional + or - and the expression after it; 0 without. */
 uint64_t hd_ptx_parse_offset(hd_ptx_parser *p);
 /* A lone number, where an operator after it would mean something else. */

@@ -57,6 +57,7 @@ static void make_opaque(hd_ptx_declaration *declaration, hd_ptx_storage storage)
 {
     declaration->type = HD_PTX_B64;
     declaration->model.opaque = true;
+    declaration->model.sampler = HD_DEFAULT_SAMPLER;
     declaration->model.storage = (uint8_t)storage;
 }
 
@@ -205,18 +206,6 @@ static shape parse_dimensions(hd_ptx_parser *p, hd_ptx_declaration *declaration)
     return array;
 }
 
-static void skip_opaque_fields(hd_ptx_parser *p)
-{
-    hd_ptx_expect(p, '{');
-    do {
-        hd_ptx_expect_name(p);
-        hd_ptx_expect(p, '=');
-        if (!hd_ptx_accept(p, HD_TOKEN_NAME))
-            hd_ptx_parse_integer(p);
-    } while (hd_ptx_accept(p, ','));
-    hd_ptx_expect(p, '}');
-}
-
 static void initialize(hd_ptx_parser *p, const hd_ptx_declaration *declaration,
                        hd_ptx_symbol *symbol, shape *array)
 {
@@ -226,8 +215,7 @@ static void initialize(hd_ptx_parser *p, const hd_ptx_declaration *declaration,
         (symbol->space != HD_IR_GLOBAL && symbol->space != HD_IR_CONSTANT))
         hd_ptx_reject(p, "only the definition of a .global or .const variable has an initializer");
     if (symbol->opaque) {
-        skip_opaque_fields(p);
-        symbol->has_opaque_fields = true;
+        hd_ptx_parse_opaque_fields(p, symbol);
     } else {
         array->extents[array->rank] = declaration->vector;
         symbol->initializer = hd_ptx_parse_initializer(p, declaration->type, array->extents,

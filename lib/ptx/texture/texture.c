@@ -2,8 +2,8 @@
 #include "ptx/lower.h"
 #include "simt/texture/access.h"
 
-/* A handle, three coordinates, two gradients and offsets; a layer only comes with fewer. */
-enum { MAX_OPERANDS = 14 };
+/* A handle, three coordinates, two gradients, offsets and a sampler, with room for a layer. */
+enum { MAX_OPERANDS = 15 };
 
 typedef struct helper_call {
     hd_access access;
@@ -38,8 +38,6 @@ static void add_elements(hd_ptx_lowering *l, helper_call *call, const hd_ptx_ope
 static const hd_ptx_operand *bracketed(hd_ptx_lowering *l, uint32_t index, uint32_t count)
 {
     const hd_ptx_operand *operand = hd_ptx_operand_at(l, index);
-    if (operand->kind == HD_PTX_ADDRESS && operand->count == 3)
-        hd_ptx_fail(l, "separate samplers are not supported");
     if (operand->kind != HD_PTX_ADDRESS || operand->count != count)
         hd_ptx_fail(l, count == 1 ? "expected [texture]" : "expected [texture, coordinates]");
     return operand->items;
@@ -47,10 +45,11 @@ static const hd_ptx_operand *bracketed(hd_ptx_lowering *l, uint32_t index, uint3
 
 static void add_place(hd_ptx_lowering *l, helper_call *call, uint32_t index, hd_ptx_type type)
 {
-    const hd_ptx_operand *items = bracketed(l, index, 2);
+    const hd_ptx_operand *items = bracketed(l, index, 2 + call->access.has_sampler);
+    const hd_ptx_operand *coordinates = &items[1 + call->access.has_sampler];
     call->operands[call->count++] = hd_ptx_handle(l, &items[0]);
-    add_elements(l, call, &items[1], 0, call->access.layered, HD_PTX_B32);
-    add_elements(l, call, &items[1], call->access.layered, call->access.dimensions, type);
+    add_elements(l, call, coordinates, 0, call->access.layered, HD_PTX_B32);
+    add_elements(l, call, coordinates, call->access.layered, call->access.dimensions, type);
 }
 
 static hd_ir_inst *emit(hd_ptx_lowering *l, hd_ir_helper helper, const helper_call *call,
@@ -90,6 +89,8 @@ static void lower_fetch(hd_ptx_lowering *l, helper_call *call)
         l, HD_PTX_SET(F32) | (access->cube || access->gathers ? 0 : HD_PTX_SET(S32)));
     hd_ptx_need_one(l, type == HD_PTX_F16X2 ? "v2" : "v4");
     access->integer_coordinates = coordinate == HD_PTX_S32;
+    const hd_ptx_operand *place = hd_ptx_operand_at(l, 1);
+    access->has_sampler = place->kind == HD_PTX_ADDRESS && place->count == 3;
     add_place(l, call, 1, coordinate);
 
     uint32_t next = 2;
@@ -106,6 +107,8 @@ static void lower_fetch(hd_ptx_lowering *l, helper_call *call)
     }
     if (next < l->inst->operand_count)
         hd_ptx_fail(l, "depth comparison is not supported");
+    if (access->has_sampler)
+        call->operands[call->count++] = hd_ptx_handle(l, &place->items[1]);
     hd_ir_type channel = floats >> type & 1 ? HD_IR_F32 : HD_IR_I32;
     write_texel(l, type, emit(l, HD_HELPER_TEXTURE_FETCH, call, channel, 4));
 }
@@ -152,9 +155,7 @@ void hd_ptx_lower_istypep(hd_ptx_lowering *l)
 {
     int kind = hd_ptx_need_one(l, "texref surfref samplerref");
     hd_ir_inst *handle = hd_ptx_handle(l, hd_ptx_operand_at(l, 1));
-    /* No handle is a sampler's. */
-    hd_ir_inst *matches = kind == 2 ? hd_ir_const(l->b, HD_IR_I32, 0)
-                                    : query(l, HD_QUERY_IS_TEXTURE + kind, handle, NULL);
+    hd_ir_inst *matches = query(l, HD_QUERY_IS_TEXTURE + kind, handle, NULL);
     hd_ptx_result(l, HD_PTX_PRED, hd_ir_binary_const(l->b, HD_IR_NE, matches, 0));
 }
 

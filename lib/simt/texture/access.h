@@ -8,7 +8,8 @@ typedef enum hd_level_mode { HD_LEVEL_BASE, HD_LEVEL_GIVEN, HD_LEVEL_GRADIENT } 
 typedef enum hd_boundary { HD_BOUNDARY_TRAP, HD_BOUNDARY_CLAMP, HD_BOUNDARY_ZERO } hd_boundary;
 
 /* The operands are the handle; a layer if `layered`; a coordinate for each dimension; and then
- *   TEXTURE_FETCH   a level, or two gradients; then offsets if `has_offsets`. It has 4 results.
+ *   TEXTURE_FETCH   a level, or two gradients; offsets if `has_offsets`; and a sampler's handle if
+ *                   `has_sampler`. It has 4 results.
  *   SURFACE_STORE   the elements. Those of a formatted store are a texel's channels.
  *   SURFACE_REDUCE  the value. */
 typedef union hd_access {
@@ -17,7 +18,7 @@ typedef union hd_access {
         uint32_t dimensions : 2; /* 3 for a cube */
         uint32_t layered : 1;
         /* Textures. */
-        uint32_t cube : 1, integer_coordinates : 1, has_offsets : 1;
+        uint32_t cube : 1, integer_coordinates : 1, has_offsets : 1, has_sampler : 1;
         uint32_t level_mode : 2;           /* hd_level_mode */
         uint32_t gathers : 1, channel : 2; /* one channel of four texels, unfiltered */
         /* Surfaces. */
@@ -29,7 +30,7 @@ typedef union hd_access {
 } hd_access;
 
 /* TEXTURE_QUERY's modifier. Its operands are the handle and a level. The order is that of
- * HD_QUERY_WORDS, after which come the two that never fault. */
+ * HD_QUERY_WORDS, after which come the three that never fault. */
 typedef enum hd_texture_query {
     HD_QUERY_WIDTH,
     HD_QUERY_HEIGHT,
@@ -45,12 +46,15 @@ typedef enum hd_texture_query {
     HD_QUERY_ADDRESS_MODE_Y,
     HD_QUERY_ADDRESS_MODE_Z,
     HD_QUERY_LINEAR_LAYOUT,
+    HD_QUERY_FORCES_UNNORMALIZED,
     HD_QUERY_IS_TEXTURE,
-    HD_QUERY_IS_SURFACE
+    HD_QUERY_IS_SURFACE,
+    HD_QUERY_IS_SAMPLER
 } hd_texture_query;
 
 #define HD_QUERY_WORDS                                                                 \
     "width height depth channel_data_type channel_order normalized_coords array_size " \
-    "num_mipmap_levels num_samples filter_mode addr_mode_0 addr_mode_1 addr_mode_2 memory_layout"
+    "num_mipmap_levels num_samples filter_mode addr_mode_0 addr_mode_1 addr_mode_2 "   \
+    "memory_layout force_unnormalized_coords"
 
 #endif

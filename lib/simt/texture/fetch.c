@@ -13,16 +13,17 @@ HD_VECTORIZED static bool all_equal(const hd_lanes values, uint64_t value)
     return !differences;
 }
 
-uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, bool is_surface, uint32_t *lanes,
-                         const heddle_texture **texture)
+uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, hd_texture_kind kind,
+                         uint32_t *lanes, const heddle_texture **texture)
 {
+    static const char *const names[] = {"texture", "surface", "sampler"};
     const heddle_launch *launch = warp->block->launch;
     uint64_t handle = handles[__builtin_ctz(*lanes)];
     *texture = launch->host->find_texture(launch->context, handle);
-    if (!*texture || (*texture)->is_surface != is_surface)
+    if (!*texture || (*texture)->kind != kind)
         hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS,
                       "%#" PRIx64 " is not a %s of this context, or its array has been freed",
-                      handle, is_surface ? "surface" : "texture");
+                      handle, names[kind]);
     uint32_t taken = *lanes;
     if (!all_equal(handles, handle)) {
         HD_FOR_LANES (lane, *lanes)
@@ -148,12 +149,32 @@ HD_INLINE uint32_t fetch_texture(const heddle_texture *texture, const hd_helper_
     return access.gathers ? 4 : texture->format.channel_count;
 }
 
+/* Takes the lanes that have both the texture and the sampler of the lowest, and joins the two. */
+static uint32_t take_pair(hd_warp *warp, const hd_helper_call *call, uint32_t *left,
+                          heddle_texture *joined)
+{
+    const heddle_texture *texture, *sampler;
+    uint32_t others = *left;
+    uint32_t alike = hd_take_texture(warp, call->operands[0], HD_KIND_TEXTURE, &others, &texture);
+    uint32_t lanes = hd_take_texture(warp, call->operands[call->operand_count - 1], HD_KIND_SAMPLER,
+                                     &alike, &sampler);
+    *left &= ~lanes;
+    hd_sampler asked = sampler->sampler;
+    asked.normalized = texture->sampler.normalized;
+    *joined = *texture;
+    hd_apply_sampler(joined, asked);
+    return lanes;
+}
+
 HD_VECTORIZED static void fetch(hd_warp *warp, const hd_helper_call *call)
 {
     hd_access access = {.modifier = call->modifier};
     for (uint32_t left = call->mask; left;) {
-        const heddle_texture *texture;
-        uint32_t lanes = hd_take_texture(warp, call->operands[0], false, &left, &texture);
+        heddle_texture joined;
+        const heddle_texture *texture = &joined;
+        uint32_t lanes = access.has_sampler ? take_pair(warp, call, &left, &joined)
+                                            : hd_take_texture(warp, call->operands[0],
+                                                              HD_KIND_TEXTURE, &left, &texture);
         if (texture->seamless && !access.cube)
             hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS,
                           "a seamless cubemap is read as a flat texture");

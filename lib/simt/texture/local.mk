@@ -6,6 +6,7 @@ heddle_sources += \
 	lib/simt/texture/quick.c \
 	lib/simt/texture/sample.c \
 	lib/simt/texture/sample.h \
+	lib/simt/texture/sampler.h \
 	lib/simt/texture/surface.c \
 	lib/simt/texture/texel.c \
 	lib/simt/texture/texture.h

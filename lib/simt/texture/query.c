@@ -23,12 +23,28 @@ static uint32_t channel_type(const hd_texel_format *format)
     return (format->normalized ? CL_UNORM_INT8 : CL_UNSIGNED_INT8) + wider;
 }
 
+static const uint8_t address_modes[] = {[CU_TR_ADDRESS_MODE_WRAP] = 0,
+                                        [CU_TR_ADDRESS_MODE_MIRROR] = 1,
+                                        [CU_TR_ADDRESS_MODE_CLAMP] = 3,
+                                        [CU_TR_ADDRESS_MODE_BORDER] = 4};
+
+static uint32_t answer_for_sampler(const hd_sampler *sampler, hd_texture_query query)
+{
+    switch (query) {
+    case HD_QUERY_FILTER: return sampler->filtered;
+    case HD_QUERY_FORCES_UNNORMALIZED: return sampler->forces_unnormalized;
+    case HD_QUERY_ADDRESS_MODE_X:
+    case HD_QUERY_ADDRESS_MODE_Y:
+    case HD_QUERY_ADDRESS_MODE_Z:
+        return address_modes[sampler->address_modes[query - HD_QUERY_ADDRESS_MODE_X]];
+    default: return 0;
+    }
+}
+
 static uint32_t answer(const heddle_texture *texture, hd_texture_query query, uint32_t level)
 {
-    static const uint8_t address_modes[] = {[CU_TR_ADDRESS_MODE_WRAP] = 0,
-                                            [CU_TR_ADDRESS_MODE_MIRROR] = 1,
-                                            [CU_TR_ADDRESS_MODE_CLAMP] = 3,
-                                            [CU_TR_ADDRESS_MODE_BORDER] = 4};
+    if (texture->kind == HD_KIND_SAMPLER)
+        return answer_for_sampler(&texture->sampler, query);
     if (level >= texture->level_count)
         return 0;
     const int32_t *size = texture->levels[level].size;
@@ -60,11 +76,11 @@ void hd_helper_texture_query(hd_warp *warp, const hd_helper_call *call)
             launch->host->find_texture(launch->context, call->operands[0][lane]);
         if (query >= HD_QUERY_IS_TEXTURE)
             call->results[0][lane] =
-                texture && texture->is_surface == (query == HD_QUERY_IS_SURFACE);
+                texture && texture->kind == HD_KIND_TEXTURE + (query - HD_QUERY_IS_TEXTURE);
         else if (texture)
             call->results[0][lane] = answer(texture, query, (uint32_t)call->operands[1][lane]);
         else
             hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS,
-                          "a query of what is not a texture or surface");
+                          "a query of what is not a texture, sampler or surface");
     }
 }

@@ -55,8 +55,8 @@ hd_cube_point hd_cube_project(uint32_t face, const float direction[3]);
 void hd_cube_cross_edge(int32_t size, int32_t *x, int32_t *y, int32_t *slice);
 
 /* Takes from `*lanes` those that have the same handle as its lowest, and returns them. Faults
- * unless that is a live texture or surface, as asked. */
-uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, bool is_surface, uint32_t *lanes,
-                         const heddle_texture **texture);
+ * unless that is a live object of that kind. */
+uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, hd_texture_kind kind,
+                         uint32_t *lanes, const heddle_texture **texture);
 
 #endif

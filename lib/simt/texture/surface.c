@@ -124,7 +124,8 @@ HD_INLINE void for_each_lane(hd_warp *warp, const hd_helper_call *call,
     access.values = call->operands + first_value;
     access.value_count = call->operand_count - first_value;
     for (uint32_t left = call->mask; left;) {
-        uint32_t lanes = hd_take_texture(warp, call->operands[0], true, &left, &access.surface);
+        uint32_t lanes =
+            hd_take_texture(warp, call->operands[0], HD_KIND_SURFACE, &left, &access.surface);
         HD_FOR_LANES (lane, lanes)
             run(&access, lane);
     }

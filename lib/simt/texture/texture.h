@@ -3,7 +3,7 @@
 #ifndef HD_SIMT_TEXTURE_TEXTURE_H
 #define HD_SIMT_TEXTURE_TEXTURE_H
 
-#include "util/base.h"
+#include "simt/texture/sampler.h"
 
 #include <cuda.h>
 #include <heddle/driver.h>
@@ -34,9 +34,13 @@ typedef struct hd_image {
     size_t row_pitch, slice_pitch;
 } hd_image;
 
+/* In the order of HD_QUERY_IS_TEXTURE and those after it. A sampler is bound to nothing. */
+typedef enum hd_texture_kind { HD_KIND_TEXTURE, HD_KIND_SURFACE, HD_KIND_SAMPLER } hd_texture_kind;
+
 struct heddle_texture {
     hd_texel_format format;
-    bool is_surface;
+    hd_texture_kind kind;
+    hd_sampler sampler;
     bool is_buffer; /* plain memory in one dimension: unfiltered, and zero outside */
     bool is_pitched, is_layered, is_cube, is_mipmapped;
     uint32_t level_count; /* 0 for a reference that is bound to nothing */
@@ -49,5 +53,30 @@ struct heddle_texture {
 
     hd_image levels[HD_MAX_LEVELS];
 };
+
+static inline bool hd_can_filter(const heddle_texture *texture)
+{
+    return !texture->is_buffer &&
+           (texture->format.kind == HD_CHANNEL_FLOAT || texture->format.normalized);
+}
+
+/* Grants as much of what `sampler` asks as this kind of texture allows. */
+static inline void hd_apply_sampler(heddle_texture *texture, hd_sampler sampler)
+{
+    texture->sampler = sampler;
+    texture->filtered = sampler.filtered && hd_can_filter(texture);
+    texture->normalized_coordinates =
+        !texture->is_buffer &&
+        (texture->is_mipmapped || (sampler.normalized && !sampler.forces_unnormalized));
+    for (unsigned axis = 0; axis < 3; axis++) {
+        CUaddress_mode mode = sampler.address_modes[axis];
+        if (texture->is_buffer)
+            mode = CU_TR_ADDRESS_MODE_BORDER;
+        else if (texture->seamless ||
+                 (mode != CU_TR_ADDRESS_MODE_BORDER && !texture->normalized_coordinates))
+            mode = CU_TR_ADDRESS_MODE_CLAMP;
+        texture->address_modes[axis] = mode;
+    }
+}
 
 #endif
