@@ -24,7 +24,7 @@ check_PROGRAMS =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy docs
+EXTRA_DIST = CHANGELOG.md .clang-format .clang-tidy docs
 TESTS =
 
 # What the fragments add to:
