@@ -4,6 +4,8 @@ heddle_sources += \
 	lib/util/arena.c \
 	lib/util/arena.h \
 	lib/util/base.h \
+	lib/util/descriptor.c \
+	lib/util/descriptor.h \
 	lib/util/list.h \
 	lib/util/log.c \
 	lib/util/log.h \

@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include "util/alloc.h"
+#include "util/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -82,7 +83,7 @@ bool hd_text_read_fd(hd_text *text, int fd)
 
 bool hd_text_read_file(hd_text *text, const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = hd_open(path, O_RDONLY, 0);
     if (fd < 0)
         return false;
     bool whole = hd_text_read_fd(text, fd);
