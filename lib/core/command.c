@@ -2,7 +2,7 @@
 
 #include "core/backend.h"
 #include "core/child.h"
-#include "core/share.h"
+#include "core/shared_event.h"
 #include "core/stream.h"
 #include "util/alloc.h"
 #include "util/system.h"

@@ -2,7 +2,7 @@
 
 #include "core/backend.h"
 #include "core/capture.h"
-#include "core/share.h"
+#include "core/shared_event.h"
 #include "util/alloc.h"
 
 static const hd_work nothing = {.kind = HD_WORK_EMPTY};

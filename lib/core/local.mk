@@ -41,9 +41,13 @@ heddle_sources += \
 	lib/core/services.h \
 	lib/core/share.c \
 	lib/core/share.h \
+	lib/core/shared_event.c \
+	lib/core/shared_event.h \
 	lib/core/stream.c \
 	lib/core/stream.h \
 	lib/core/thread.c \
+	lib/core/ticket.c \
+	lib/core/ticket.h \
 	lib/core/transfer.c \
 	lib/core/virtual.c \
 	lib/core/virtual.h \
