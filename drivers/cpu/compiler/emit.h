@@ -103,6 +103,9 @@ hd_ref hd_element(hd_emitter *e, LLVMTypeRef type, hd_ref array, hd_ref index);
 /* These assume no alignment. */
 hd_ref hd_load(hd_emitter *e, LLVMTypeRef type, hd_ref pointer);
 hd_ref hd_store(hd_emitter *e, hd_ref value, hd_ref pointer);
+/* `address` is the whole vector's, or a vector with each element's. Idle lanes load zero. */
+hd_ref hd_masked_load(hd_emitter *e, LLVMTypeRef type, hd_ref address, hd_ref lanes);
+void hd_masked_store(hd_emitter *e, hd_ref value, hd_ref address, hd_ref lanes);
 /* For what stays the same while the function runs. */
 hd_ref hd_load_invariant(hd_emitter *e, LLVMTypeRef type, hd_ref pointer);
 hd_ref hd_new_slot(hd_emitter *e, LLVMTypeRef type);

@@ -1,5 +1,6 @@
 #include "drivers/cpu/compiler/emit.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 LLVMTypeRef hd_scalar_type(hd_ir_type type)
@@ -204,6 +205,34 @@ hd_ref hd_store(hd_emitter *e, hd_ref value, hd_ref pointer)
     hd_ref store = LLVMBuildStore(e->b, value, pointer);
     LLVMSetAlignment(store, 1);
     return store;
+}
+
+/* The operand after the address is its alignment, until LLVM 22 makes that an attribute of the
+ * address, where no attribute means 1. */
+static hd_ref masked_access(hd_emitter *e, const char *name, LLVMTypeRef type,
+                            const hd_ref operands[3], uint32_t address)
+{
+    hd_ref arguments[4];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < 3; i++) {
+        arguments[count++] = operands[i];
+        if (i == address && LLVM_VERSION_MAJOR < 22)
+            arguments[count++] = hd_word(1);
+    }
+    return hd_intrinsic_of(e, name, (LLVMTypeRef[]){type, LLVMTypeOf(operands[address])}, 2,
+                           arguments, count);
+}
+
+hd_ref hd_masked_load(hd_emitter *e, LLVMTypeRef type, hd_ref address, hd_ref lanes)
+{
+    return masked_access(e, hd_is_vector(address) ? "llvm.masked.gather" : "llvm.masked.load", type,
+                         (hd_ref[]){address, lanes, LLVMConstNull(type)}, 0);
+}
+
+void hd_masked_store(hd_emitter *e, hd_ref value, hd_ref address, hd_ref lanes)
+{
+    masked_access(e, hd_is_vector(address) ? "llvm.masked.scatter" : "llvm.masked.store",
+                  LLVMTypeOf(value), (hd_ref[]){value, address, lanes}, 1);
 }
 
 static void annotate(hd_ref inst, const char *kind, LLVMMetadataRef *operands, size_t count)

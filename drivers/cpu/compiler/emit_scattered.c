@@ -64,10 +64,8 @@ static void gather(hd_emitter *e, const hd_access *access, const hd_addresses *a
         mask = hd_binary(e, LLVMOr, mask, hd_binary_const(e, LLVMLShr, mask, distance));
     LLVMTypeRef type = LLVMVectorType(hd_scalar_type(access->type), row);
     hd_ref pointers = hd_address_at_index(e, addresses, hd_slice(e, addresses->indices, 0, row));
-    hd_ref arguments[] = {pointers, hd_word(1), hd_slice(e, hd_mask_to_lanes(e, mask), 0, row),
-                          LLVMConstNull(type)};
-    hd_ref values = hd_intrinsic_of(e, "llvm.masked.gather",
-                                    (LLVMTypeRef[]){type, LLVMTypeOf(pointers)}, 2, arguments, 4);
+    hd_ref values =
+        hd_masked_load(e, type, pointers, hd_slice(e, hd_mask_to_lanes(e, mask), 0, row));
     hd_write_slot(
         e, access->values[0],
         hd_concatenate(e, (hd_ref[]){values, values, values, values}, HD_WARP_SIZE / row));
@@ -76,10 +74,7 @@ static void gather(hd_emitter *e, const hd_access *access, const hd_addresses *a
 static void scatter(hd_emitter *e, const hd_access *access, const hd_addresses *addresses)
 {
     hd_ref pointers = hd_address_at_index(e, addresses, addresses->indices);
-    hd_intrinsic_of(
-        e, "llvm.masked.scatter",
-        (LLVMTypeRef[]){hd_vector_type(access->type), LLVMTypeOf(pointers)}, 2,
-        (hd_ref[]){access->values[0], pointers, hd_word(1), hd_mask_to_lanes(e, e->mask)}, 4);
+    hd_masked_store(e, access->values[0], pointers, hd_mask_to_lanes(e, e->mask));
 }
 
 /* Straight-line code is quicker than a loop, and slower to compile. */

@@ -159,8 +159,7 @@ static void store_span(hd_emitter *e, const hd_access *access, const hd_spans *s
         hd_ref old = hd_load(e, LLVMTypeOf(data), pointer);
         hd_store(e, hd_select(e, in_use, data, old), pointer);
     } else if (in_use) {
-        hd_intrinsic_of(e, "llvm.masked.store", (LLVMTypeRef[]){LLVMTypeOf(data), e->pointer}, 2,
-                        (hd_ref[]){data, pointer, hd_word(1), in_use}, 4);
+        hd_masked_store(e, data, pointer, in_use);
     } else {
         hd_store(e, data, pointer);
     }
@@ -172,8 +171,7 @@ static hd_ref load_span(hd_emitter *e, const hd_access *access, const span *s, h
     LLVMTypeRef type = LLVMVectorType(hd_scalar_type(access->type), s->length);
     if (!in_use)
         return hd_load(e, type, pointer);
-    return hd_intrinsic_of(e, "llvm.masked.load", (LLVMTypeRef[]){type, e->pointer}, 2,
-                           (hd_ref[]){pointer, hd_word(1), in_use, LLVMConstNull(type)}, 4);
+    return hd_masked_load(e, type, pointer, in_use);
 }
 
 /* An inner loop mostly reuses data, unless it is filling a tile. */
