@@ -25,6 +25,8 @@ typedef struct compilation {
     hd_text *out;
 } compilation;
 
+LLVMContextRef hd_llvm;
+
 void hd_jit_initialize(void)
 {
     static const char *const options[] = {
@@ -44,6 +46,7 @@ void hd_jit_initialize(void)
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     LLVMInitializeX86AsmParser();
+    hd_llvm = LLVMContextCreate();
 }
 
 /* The x86-64 levels stand for whole families of processors. */
@@ -150,8 +153,8 @@ static bool generate(compilation *c, const hd_plan *plan, const hd_target *targe
     LLVMTargetMachineRef machine =
         LLVMCreateTargetMachine(x86, TRIPLE, target->cpu, target->features, LLVMCodeGenLevelDefault,
                                 LLVMRelocPIC, LLVMCodeModelSmall);
-    LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), note_diagnostic, c);
-    LLVMContextSetDiscardValueNames(LLVMGetGlobalContext(), c->stage == HD_JIT_STAGE_LIBRARY);
+    LLVMContextSetDiagnosticHandler(hd_llvm, note_diagnostic, c);
+    LLVMContextSetDiscardValueNames(hd_llvm, c->stage == HD_JIT_STAGE_LIBRARY);
     LLVMModuleRef module = hd_emit_module(plan, target);
     if (!optimize(c, module, machine))
         return false;

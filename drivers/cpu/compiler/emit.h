@@ -10,6 +10,9 @@
 
 typedef LLVMValueRef hd_ref;
 
+/* The process's one context. LLVM 22 deprecates the calls that imply a global one. */
+extern LLVMContextRef hd_llvm;
+
 typedef struct hd_target {
     const char *cpu, *features;
     bool avx2, avx512; /* the latter with byte and word instructions */

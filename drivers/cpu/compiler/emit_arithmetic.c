@@ -7,7 +7,8 @@
 
 static hd_ref as_bits(hd_emitter *e, hd_ref x, hd_ir_type type)
 {
-    return LLVMBuildBitCast(e->b, x, hd_type_like(x, LLVMIntType(hd_ir_bits(type))), "");
+    return LLVMBuildBitCast(e->b, x,
+                            hd_type_like(x, LLVMIntTypeInContext(hd_llvm, hd_ir_bits(type))), "");
 }
 
 static hd_ref float_constant(hd_ref model, double value)
@@ -16,9 +17,10 @@ static hd_ref float_constant(hd_ref model, double value)
                 element = hd_is_vector(model) ? LLVMGetElementType(type) : type;
     uint64_t bits[3] = {0};
     memcpy(bits, &value, sizeof value);
-    return hd_constant(type, hd_ir_evaluate(HD_IR_FCONVERT,
-                                            element == LLVMFloatType() ? HD_IR_F32 : HD_IR_F64,
-                                            HD_IR_F64, 0, bits));
+    return hd_constant(
+        type, hd_ir_evaluate(HD_IR_FCONVERT,
+                             element == LLVMFloatTypeInContext(hd_llvm) ? HD_IR_F32 : HD_IR_F64,
+                             HD_IR_F64, 0, bits));
 }
 
 static hd_ref float_compare(hd_emitter *e, LLVMRealPredicate relation, hd_ref x, hd_ref y)
@@ -28,7 +30,7 @@ static hd_ref float_compare(hd_emitter *e, LLVMRealPredicate relation, hd_ref x,
 
 static hd_ref high_product(hd_emitter *e, bool is_signed, unsigned bits, hd_ref x, hd_ref y)
 {
-    LLVMTypeRef wide = hd_type_like(x, LLVMIntType(2 * bits));
+    LLVMTypeRef wide = hd_type_like(x, LLVMIntTypeInContext(hd_llvm, 2 * bits));
     hd_ref product = hd_binary(e, LLVMMul, LLVMBuildIntCast2(e->b, x, wide, is_signed, ""),
                                LLVMBuildIntCast2(e->b, y, wide, is_signed, ""));
     return LLVMBuildTrunc(e->b, hd_binary_const(e, LLVMLShr, product, bits), LLVMTypeOf(x), "");
@@ -41,7 +43,8 @@ static hd_ref vector_quotient(hd_emitter *e, bool is_signed, hd_ref x, hd_ref y)
 {
     LLVMOpcode to_double = is_signed ? LLVMSIToFP : LLVMUIToFP;
     hd_ref dividend = LLVMBuildCast(e->b, to_double, x, hd_vector_type(HD_IR_F64), "");
-    hd_ref divisor = LLVMBuildCast(e->b, to_double, y, hd_type_like(y, LLVMDoubleType()), ""),
+    hd_ref divisor = LLVMBuildCast(e->b, to_double, y,
+                                   hd_type_like(y, LLVMDoubleTypeInContext(hd_llvm)), ""),
            quotient;
     if (hd_is_vector(y)) {
         quotient = hd_binary(e, LLVMFDiv, dividend, divisor);
@@ -220,7 +223,7 @@ hd_ref hd_operation(hd_emitter *e, hd_ir_op op, hd_ir_type type, uint64_t imm, h
     static const char *const rounders[] = {"llvm.nearbyint", "llvm.trunc", "llvm.floor",
                                            "llvm.ceil"};
     LLVMTypeRef result = hd_type_like(in[0], hd_scalar_type(type)),
-                halves = hd_type_like(in[0], LLVMHalfType());
+                halves = hd_type_like(in[0], LLVMHalfTypeInContext(hd_llvm));
     unsigned bits = hd_ir_bits(type);
     if (direct[op].binary)
         return hd_binary(e, direct[op].binary, in[0], in[1]);

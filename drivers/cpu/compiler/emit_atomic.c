@@ -43,7 +43,7 @@ static hd_ref flushed(hd_emitter *e, hd_ir_type type, hd_ref value)
 static hd_ref combine(hd_emitter *e, const hd_ir_inst *atomic, hd_ref old, hd_ref value,
                       hd_ref expected)
 {
-    LLVMTypeRef bits = LLVMIntType(hd_ir_bits(atomic->type));
+    LLVMTypeRef bits = LLVMIntTypeInContext(hd_llvm, hd_ir_bits(atomic->type));
     switch (atomic->imm) {
     case HD_IR_COMBINE_FADD_FLUSH:
         return flushed(

@@ -5,9 +5,9 @@
 
 LLVMTypeRef hd_scalar_type(hd_ir_type type)
 {
-    return type == HD_IR_F32   ? LLVMFloatType()
-           : type == HD_IR_F64 ? LLVMDoubleType()
-                               : LLVMIntType(hd_ir_bits(type));
+    return type == HD_IR_F32   ? LLVMFloatTypeInContext(hd_llvm)
+           : type == HD_IR_F64 ? LLVMDoubleTypeInContext(hd_llvm)
+                               : LLVMIntTypeInContext(hd_llvm, hd_ir_bits(type));
 }
 
 LLVMTypeRef hd_vector_type(hd_ir_type type)
@@ -29,13 +29,16 @@ LLVMTypeRef hd_type_like(hd_ref model, LLVMTypeRef element)
 hd_ref hd_constant(LLVMTypeRef type, uint64_t bits)
 {
     switch (LLVMGetTypeKind(type)) {
-    case LLVMFloatTypeKind: return LLVMConstBitCast(hd_constant(LLVMInt32Type(), bits), type);
-    case LLVMDoubleTypeKind: return LLVMConstBitCast(hd_constant(LLVMInt64Type(), bits), type);
+    case LLVMFloatTypeKind:
+        return LLVMConstBitCast(hd_constant(LLVMInt32TypeInContext(hd_llvm), bits), type);
+    case LLVMDoubleTypeKind:
+        return LLVMConstBitCast(hd_constant(LLVMInt64TypeInContext(hd_llvm), bits), type);
     case LLVMVectorTypeKind: {
         uint32_t count = LLVMGetVectorSize(type);
         hd_ref element = hd_constant(LLVMGetElementType(type), bits);
-        return LLVMConstShuffleVector(LLVMConstVector(&element, 1), LLVMConstVector(&element, 1),
-                                      LLVMConstNull(LLVMVectorType(LLVMInt32Type(), count)));
+        return LLVMConstShuffleVector(
+            LLVMConstVector(&element, 1), LLVMConstVector(&element, 1),
+            LLVMConstNull(LLVMVectorType(LLVMInt32TypeInContext(hd_llvm), count)));
     }
     default: return LLVMConstInt(type, bits & hd_low_bits(LLVMGetIntTypeWidth(type)), false);
     }
@@ -53,7 +56,7 @@ hd_ref hd_constant_vector(LLVMTypeRef element, const int64_t *numbers, uint32_t 
 
 hd_ref hd_word(uint32_t bits)
 {
-    return LLVMConstInt(LLVMInt32Type(), bits, false);
+    return LLVMConstInt(LLVMInt32TypeInContext(hd_llvm), bits, false);
 }
 
 hd_ref hd_binary(hd_emitter *e, LLVMOpcode op, hd_ref x, hd_ref y)
@@ -176,7 +179,7 @@ hd_ref hd_intrinsic(hd_emitter *e, const char *name, hd_ref *arguments, uint32_t
 /* With an operand, the code has a result of the same type. */
 hd_ref hd_assembly(hd_emitter *e, const char *text, const char *constraints, hd_ref operand)
 {
-    LLVMTypeRef result = operand ? LLVMTypeOf(operand) : LLVMVoidType();
+    LLVMTypeRef result = operand ? LLVMTypeOf(operand) : LLVMVoidTypeInContext(hd_llvm);
     LLVMTypeRef type = LLVMFunctionType(result, &result, operand != NULL, false);
     hd_ref code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true,
                                    false, LLVMInlineAsmDialectATT, false);
@@ -237,9 +240,8 @@ void hd_masked_store(hd_emitter *e, hd_ref value, hd_ref address, hd_ref lanes)
 
 static void annotate(hd_ref inst, const char *kind, LLVMMetadataRef *operands, size_t count)
 {
-    LLVMContextRef context = LLVMGetGlobalContext();
-    LLVMSetMetadata(inst, LLVMGetMDKindID(kind, (unsigned)strlen(kind)),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, operands, count)));
+    LLVMSetMetadata(inst, LLVMGetMDKindIDInContext(hd_llvm, kind, (unsigned)strlen(kind)),
+                    LLVMMetadataAsValue(hd_llvm, LLVMMDNodeInContext2(hd_llvm, operands, count)));
 }
 
 hd_ref hd_load_invariant(hd_emitter *e, LLVMTypeRef type, hd_ref pointer)
@@ -277,7 +279,7 @@ hd_ref hd_scratch(hd_emitter *e, size_t offset, size_t bytes)
 
 LLVMBasicBlockRef hd_new_block(hd_emitter *e, const char *name)
 {
-    return LLVMAppendBasicBlock(e->function, name);
+    return LLVMAppendBasicBlockInContext(hd_llvm, e->function, name);
 }
 
 void hd_branch(hd_emitter *e, hd_ref condition, hd_odds odds, LLVMBasicBlockRef if_true,
@@ -286,10 +288,9 @@ void hd_branch(hd_emitter *e, hd_ref condition, hd_odds odds, LLVMBasicBlockRef 
     static const char tag[] = "branch_weights";
     enum { OFTEN = 2000 };
     hd_ref branch = LLVMBuildCondBr(e->b, condition, if_true, if_false);
-    LLVMMetadataRef weights[] = {
-        LLVMMDStringInContext2(LLVMGetGlobalContext(), tag, sizeof tag - 1),
-        LLVMValueAsMetadata(hd_word(odds == HD_USUALLY ? OFTEN : 1)),
-        LLVMValueAsMetadata(hd_word(odds == HD_RARELY ? OFTEN : 1))};
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(hd_llvm, tag, sizeof tag - 1),
+                                 LLVMValueAsMetadata(hd_word(odds == HD_USUALLY ? OFTEN : 1)),
+                                 LLVMValueAsMetadata(hd_word(odds == HD_RARELY ? OFTEN : 1))};
     if (odds != HD_EVEN)
         annotate(branch, "prof", weights, HD_COUNT(weights));
 }

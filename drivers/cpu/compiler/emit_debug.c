@@ -58,9 +58,8 @@ void hd_debug_locate(hd_emitter *e, uint32_t location)
         hd_map_put_text(&debug->scopes, file, strlen(file), scope);
     }
     LLVMSetCurrentDebugLocation2(
-        e->b, LLVMDIBuilderCreateDebugLocation(LLVMGetGlobalContext(),
-                                               place->file ? place->line : place->ptx_line, 0,
-                                               scope, NULL));
+        e->b, LLVMDIBuilderCreateDebugLocation(hd_llvm, place->file ? place->line : place->ptx_line,
+                                               0, scope, NULL));
 }
 
 void hd_debug_finish(hd_emitter *e)

@@ -6,7 +6,7 @@
 
 static LLVMTypeRef type_of_letter(const hd_emitter *e, char letter)
 {
-    return letter == 'v' ? LLVMVoidType() : letter == 'p' ? e->pointer : e->i32;
+    return letter == 'v' ? LLVMVoidTypeInContext(hd_llvm) : letter == 'p' ? e->pointer : e->i32;
 }
 
 static LLVMTypeRef type_of_signature(const hd_emitter *e, const char *signature)
@@ -39,8 +39,7 @@ hd_ref hd_emit_runtime(hd_emitter *e, hd_jit_runtime function, hd_ref *arguments
 static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name, uint64_t value)
 {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, where,
-                            LLVMCreateEnumAttribute(LLVMGetGlobalContext(), kind, value));
+    LLVMAddAttributeAtIndex(function, where, LLVMCreateEnumAttribute(hd_llvm, kind, value));
 }
 
 static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
@@ -136,20 +135,21 @@ static void emit_function(hd_emitter *e, const hd_function_plan *plan, hd_ref fu
 LLVMModuleRef hd_emit_module(const hd_plan *plan, const hd_target *target)
 {
     const hd_ir_program *program = plan->program;
-    hd_emitter e = {.plan = plan,
-                    .target = target,
-                    .arena = program->arena,
-                    .masks.arena = program->arena,
-                    .module = LLVMModuleCreateWithName(program->functions.items[0]->name),
-                    .b = LLVMCreateBuilder(),
-                    .entry_builder = LLVMCreateBuilder(),
-                    .functions = HD_NEW_ARRAY(program->arena, hd_ref, program->functions.count),
-                    .i1 = LLVMInt1Type(),
-                    .i8 = LLVMInt8Type(),
-                    .i32 = LLVMInt32Type(),
-                    .i64 = LLVMInt64Type(),
-                    .pointer = LLVMPointerTypeInContext(LLVMGetGlobalContext(), 0),
-                    .tracks_lanes = needs_lanes_tracked(plan)};
+    hd_emitter e = {
+        .plan = plan,
+        .target = target,
+        .arena = program->arena,
+        .masks.arena = program->arena,
+        .module = LLVMModuleCreateWithNameInContext(program->functions.items[0]->name, hd_llvm),
+        .b = LLVMCreateBuilderInContext(hd_llvm),
+        .entry_builder = LLVMCreateBuilderInContext(hd_llvm),
+        .functions = HD_NEW_ARRAY(program->arena, hd_ref, program->functions.count),
+        .i1 = LLVMInt1TypeInContext(hd_llvm),
+        .i8 = LLVMInt8TypeInContext(hd_llvm),
+        .i32 = LLVMInt32TypeInContext(hd_llvm),
+        .i64 = LLVMInt64TypeInContext(hd_llvm),
+        .pointer = LLVMPointerTypeInContext(hd_llvm, 0),
+        .tracks_lanes = needs_lanes_tracked(plan)};
     LLVMTypeRef table_type = LLVMArrayType2(e.pointer, HD_JIT_TABLE_SIZE);
     e.table = LLVMAddGlobal(e.module, table_type, HD_JIT_TABLE_SYMBOL);
     LLVMSetInitializer(e.table, LLVMConstNull(table_type));
