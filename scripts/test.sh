@@ -76,7 +76,7 @@ run_sanitized() {
     local sanitizers=$1 tests suites=() test
     shift
     (($#)) || set -- tests/driver tests/runtime tests/graph
-    build=build-${sanitizers%%,*}
+    build+=-${sanitizers%%,*}
     build_with "CFLAGS=-O1 -g -fno-omit-frame-pointer -fsanitize=$sanitizers -fno-sanitize-recover=all"
     tests=$(select_tests "$@")
     for test in $tests; do
