@@ -28,3 +28,12 @@ AC_SUBST([LLVM_LIBS])
 AC_DEFINE_UNQUOTED([HD_CLANG], ["$CLANG"], [The clang that heddle-cc runs.])
 AC_DEFINE_UNQUOTED([HD_LLVM_MAJOR], [$llvm_major], [The major version of LLVM and clang.])
 ])
+
+# HEDDLE_HOST_TOOLCHAIN finds the flags that give clang the C and C++ libraries of g++, which links
+# what clang compiles. Left alone, a clang from outside the system may use headers of its own.
+AC_DEFUN([HEDDLE_HOST_TOOLCHAIN], [
+gcc_target=`"$HOST_CXX" -dumpmachine`
+gcc_prefix=`"$HOST_CXX" -print-libgcc-file-name | sed 's,/lib[[^/]]*/gcc/.*,,'`
+AC_DEFINE_UNQUOTED([HD_GCC_TARGET], ["$gcc_target"], [The target triple of g++.])
+AC_DEFINE_UNQUOTED([HD_GCC_PREFIX], ["$gcc_prefix"], [The prefix that g++ is installed under.])
+])

@@ -102,6 +102,9 @@ hd_cc_list hd_cc_clang_command(const hd_cc_job *job, bool for_device)
         HD_CC_ADD(&command, "-x", "c", "--target=nvptx64-nvidia-cuda", "-fconvergent-functions",
                   HD_CC_FORMAT("-march=sm_%u", job->target.capability), "--cuda-feature=+ptx85");
     } else {
+        /* g++ links the object, so the headers must be those of its libraries. */
+        HD_CC_ADD(&command, "--no-default-config", "--target=" HD_GCC_TARGET,
+                  "--gcc-toolchain=" HD_GCC_PREFIX);
         /* Version 17 is the last to mangle templates as gcc does. */
         HD_CC_ADD(&command, "-x", "cuda", for_device ? "--cuda-device-only" : "--cuda-host-only",
                   HD_CC_FORMAT("--cuda-gpu-arch=sm_%u", job->target.capability), "-nocudainc",
@@ -116,7 +119,8 @@ hd_cc_list hd_cc_clang_command(const hd_cc_job *job, bool for_device)
         add_host_flags(&command, &options->host_flags, for_device);
         if (options->separate_compilation) {
             const char *unit = unit_flag(job); /* clang's driver passes it on for the device only */
-            HD_CC_ADD(&command, "-fgpu-rdc", unit, "-Xclang", unit);
+            /* The new offload driver would leave registering to clang's own linker. */
+            HD_CC_ADD(&command, "-fgpu-rdc", "--no-offload-new-driver", unit, "-Xclang", unit);
         }
         if (options->per_thread_stream)
             HD_CC_ADD(&command, "-Xclang", "-fgpu-default-stream=per-thread");
