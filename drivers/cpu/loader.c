@@ -2,6 +2,7 @@
 
 #include "drivers/cpu/cache.h"
 #include "util/alloc.h"
+#include "util/settings.h"
 #include "util/valgrind.h"
 
 #include <dlfcn.h>
@@ -145,7 +146,7 @@ static hd_compiled *open_from_memory(const hd_jit_object *object, const hd_jit_j
 
 static void describe(const hd_jit_job *job, hd_jit_request *request, hd_cache_entry *entry)
 {
-    const char *target = getenv("HEDDLE_JIT_TARGET");
+    const char *target = hd_settings_get()->jit_target;
     /* The compiler runs outside valgrind, and would see the AVX-512 that valgrind lacks. */
     if (!target && RUNNING_ON_VALGRIND)
         target = __builtin_cpu_supports("avx2") ? "x86-64-v3" : "x86-64";

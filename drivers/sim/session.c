@@ -4,6 +4,7 @@
 #include "drivers/sim/sim.h"
 #include "util/alloc.h"
 #include "util/log.h"
+#include "util/settings.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -73,11 +74,11 @@ static bool read_options(const char *folder)
 
 static void open_session(void)
 {
-    const char *folder = getenv(HD_SIM_VARIABLE);
+    const char *folder = hd_settings_get()->sim;
     hd_sim.tool = &hd_check_tool;
     /* A child must not inherit the lock from a thread that it lacks. */
     pthread_atfork(hd_sim_lock, hd_sim_unlock, hd_sim_unlock);
-    is_open = !folder || !*folder || read_options(folder);
+    is_open = !*folder || read_options(folder);
 }
 
 bool hd_sim_open_session(void)

@@ -69,11 +69,10 @@ static void print_remaining_output(void)
 
 static CUresult configure(void)
 {
-    const hd_settings *settings = hd_settings_get();
+    const hd_settings *settings = hd_settings_read_at_start();
     hd_device_list list;
-    if (settings->error[0] ||
-        !hd_device_list_parse(&list, getenv("HEDDLE_DEVICES"), getenv("CUDA_VISIBLE_DEVICES"),
-                              settings->threads)) {
+    if (settings->error[0] || !hd_device_list_parse(&list, settings->devices,
+                                                    settings->visible_devices, settings->threads)) {
         hd_log(HD_LOG_ERROR, "%s", settings->error[0] ? settings->error : list.error);
         return CUDA_ERROR_INVALID_VALUE;
     }

@@ -42,8 +42,8 @@ static const hd_device_choice *choice_of(nvmlDevice_t device)
 
 static void read_settings(void)
 {
-    settings_are_valid =
-        hd_device_list_parse(&devices, getenv("HEDDLE_DEVICES"), NULL, hd_settings_get()->threads);
+    const hd_settings *settings = hd_settings_get();
+    settings_are_valid = hd_device_list_parse(&devices, settings->devices, NULL, settings->threads);
 }
 
 nvmlReturn_t nvmlInit_v2(void)

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,13 +12,20 @@
 #include <unistd.h>
 
 typedef struct parser {
-    hd_settings *settings;
+    char *error; /* of HD_SETTING_ERROR_BYTES */
     char *(*lookup)(const char *name);
     const char *name;
     char value[PATH_MAX];
 } parser;
 
-/* Loads a variable without its surrounding spaces; false if nothing is left. */
+static void reject(parser *p, const char *valid)
+{
+    if (!p->error[0])
+        snprintf(p->error, HD_SETTING_ERROR_BYTES, "%s=%.80s is not valid: use %s", p->name,
+                 p->value, valid);
+}
+
+/* Loads a variable without its surrounding spaces; false if nothing is left, or too much. */
 static bool load(parser *p, const char *name)
 {
     const char *text = p->lookup(name);
@@ -25,20 +33,16 @@ static bool load(parser *p, const char *name)
         return false;
     while (isspace((unsigned char)*text))
         text++;
-    size_t length = strnlen(text, sizeof p->value - 1);
+    size_t length = strlen(text);
     while (length && isspace((unsigned char)text[length - 1]))
         length--;
-    memcpy(p->value, text, length);
-    p->value[length] = '\0';
+    const size_t kept = HD_MIN(length, sizeof p->value - 1);
+    memcpy(p->value, text, kept);
+    p->value[kept] = '\0';
     p->name = name;
-    return length != 0;
-}
-
-static void reject(parser *p, const char *valid)
-{
-    if (!p->settings->error[0])
-        snprintf(p->settings->error, sizeof p->settings->error, "%s=%.80s is not valid: use %s",
-                 p->name, p->value, valid);
+    if (kept < length)
+        reject(p, "fewer than 4096 bytes");
+    return length && kept == length;
 }
 
 static int choose(parser *p, const char *const *words, int fallback, const char *valid)
@@ -50,14 +54,20 @@ static int choose(parser *p, const char *const *words, int fallback, const char 
     return fallback;
 }
 
-static void parse_threads(parser *p)
+static uint64_t parse_number(parser *p, uint64_t least, uint64_t most, const char *valid)
 {
     char *end;
-    unsigned long count = strtoul(p->value, &end, 10);
-    if (*end || count < 1 || count > HD_MAX_WORKERS)
-        reject(p, "a number from 1 to 1024");
-    else
-        p->settings->threads = (uint32_t)count;
+    const uint64_t number = strtoull(p->value, &end, 10);
+    if (!*end && p->value[0] != '-' && number >= least && number <= most)
+        return number;
+    reject(p, valid);
+    return 0;
+}
+
+static bool parse_switch(parser *p)
+{
+    static const char *const words[] = {"0", "1", "off", "on", "false", "true", "no", "yes", NULL};
+    return choose(p, words, 0, "0 or 1") % 2;
 }
 
 /* The ranks that MPI starts on one host share its cores, unless each is bound to its own. */
@@ -75,7 +85,7 @@ static uint32_t default_threads(parser *p)
 }
 
 /* Not strtod, whose decimal point depends on the host program's locale. */
-static void parse_timeout(parser *p)
+static uint64_t parse_timeout(parser *p)
 {
     const uint64_t second = 1000000000;
     uint64_t total = 0;
@@ -85,22 +95,54 @@ static void parse_timeout(parser *p)
     if (*at == '.')
         for (uint64_t place = second / 10; isdigit((unsigned char)*++at); place /= 10)
             total += (uint64_t)(*at - '0') * place;
-    if (*at && strcasecmp(p->value, "off") != 0)
+    const bool is_number = !*at && strcmp(p->value, ".") != 0;
+    if (is_number)
+        return total;
+    if (strcasecmp(p->value, "off") != 0)
         reject(p, "a number of seconds, or off");
-    else
-        p->settings->timeout_ns = total;
+    return 0;
 }
 
-static void parse_driver(parser *p)
+static void parse_driver(parser *p, char *chosen)
 {
     static const char *const names[] = {"cpu", "sim", NULL};
     const char *driver = p->value;
     if (!strchr(driver, '/') && !strstr(driver, ".so"))
         driver = names[choose(p, names, 0, "cpu, sim or a shared object's path")];
-    snprintf(p->settings->driver, sizeof p->settings->driver, "%s", driver);
+    snprintf(chosen, PATH_MAX, "%s", driver);
 }
 
-static void parse_cache_dir(parser *p)
+/* The highest of the x86-64 levels that this processor runs, counting from 0. */
+static int processor_level(void)
+{
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("popcnt"))
+        return 0;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
+        !__builtin_cpu_supports("fma"))
+        return 1;
+    if (!__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512cd") ||
+        !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
+        return 2;
+    return 3;
+}
+
+/* Code for a higher level than the processor's would end the process with SIGILL. */
+static const char *parse_jit_target(parser *p)
+{
+    static const char *const levels[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", NULL};
+    static const char *const valid[] = {
+        "x86-64, as this processor runs no higher level",
+        "x86-64 or x86-64-v2, as this processor runs no higher level",
+        "x86-64, x86-64-v2 or x86-64-v3, as this processor runs no higher level",
+        "x86-64, x86-64-v2, x86-64-v3 or x86-64-v4"};
+    const int highest = processor_level(), level = choose(p, levels, -1, valid[highest]);
+    if (level > highest)
+        reject(p, valid[highest]);
+    return level < 0 || level > highest ? NULL : levels[level];
+}
+
+static void parse_cache_dir(parser *p, char *path)
 {
     const char *suffix;
     if (load(p, "HEDDLE_CACHE_DIR"))
@@ -111,7 +153,6 @@ static void parse_cache_dir(parser *p)
         suffix = "/.cache/heddle";
     else
         return;
-    char *path = p->settings->cache_dir;
     if (snprintf(path, PATH_MAX, "%s%s", p->value, suffix) >= PATH_MAX)
         path[0] = '\0';
 }
@@ -120,35 +161,66 @@ void hd_settings_parse(hd_settings *settings, char *(*lookup)(const char *name))
 {
     static const char *const levels[] = {"off", "error", "warning", "info", "debug", NULL};
     static const char *const modes[] = {"auto", "always", "never", NULL};
-    *settings = (hd_settings){.log_level = HD_LOG_WARNING, .driver = "cpu"};
-    parser p = {.settings = settings, .lookup = lookup};
+    *settings = (hd_settings){.log_level = HD_LOG_WARNING,
+                              .driver = "cpu",
+                              .devices = lookup("HEDDLE_DEVICES"),
+                              .visible_devices = lookup("CUDA_VISIBLE_DEVICES")};
+    parser p = {.error = settings->error, .lookup = lookup};
     if (load(&p, "HEDDLE_LOG"))
         settings->log_level =
             (hd_log_level)choose(&p, levels, HD_LOG_WARNING, "off, error, warning, info or debug");
     if (load(&p, "HEDDLE_JIT"))
         settings->jit = (hd_jit_mode)choose(&p, modes, HD_JIT_AUTO, "auto, always or never");
+    if (load(&p, "HEDDLE_JIT_TARGET"))
+        settings->jit_target = parse_jit_target(&p);
     if (load(&p, "HEDDLE_THREADS"))
-        parse_threads(&p);
+        settings->threads =
+            (uint32_t)parse_number(&p, 1, HD_MAX_WORKERS, "a number from 1 to 1024");
     if (!settings->threads)
         settings->threads = default_threads(&p);
     if (load(&p, "HEDDLE_TIMEOUT"))
-        parse_timeout(&p);
+        settings->timeout_ns = parse_timeout(&p);
     if (load(&p, "HEDDLE_DRIVER"))
-        parse_driver(&p);
-    settings->launch_blocking = load(&p, "CUDA_LAUNCH_BLOCKING") && strcmp(p.value, "0") != 0;
-    parse_cache_dir(&p);
+        parse_driver(&p, settings->driver);
+    if (load(&p, "HEDDLE_SIM"))
+        memcpy(settings->sim, p.value, sizeof p.value);
+    settings->launch_blocking = load(&p, "CUDA_LAUNCH_BLOCKING") && parse_switch(&p);
+    parse_cache_dir(&p, settings->cache_dir);
 }
 
-static hd_settings current;
-
-static void read_environment(void)
+void hd_build_settings_parse(hd_build_settings *settings, char *(*lookup)(const char *name))
 {
-    hd_settings_parse(&current, getenv);
+    static const char *const compilers[] = {"auto", "nvcc", "heddle-cc", NULL};
+    *settings = (hd_build_settings){.names_nvcc = lookup("HEDDLE_NVCC") != NULL};
+    parser p = {.error = settings->error, .lookup = lookup};
+    if (load(&p, "HEDDLE_COMPILER"))
+        settings->compiler =
+            (hd_compiler_choice)choose(&p, compilers, HD_COMPILER_AUTO, "auto, nvcc or heddle-cc");
+    if (load(&p, "HEDDLE_NVCC"))
+        memcpy(settings->nvcc, p.value, sizeof p.value);
+}
+
+/* Two copies, as another thread may still be reading the first. */
+static hd_settings before_start, at_start;
+static const hd_settings *_Atomic current;
+
+static void read_before_start(void)
+{
+    hd_settings_parse(&before_start, getenv);
+    atomic_compare_exchange_strong(&current, &(const hd_settings *){NULL}, &before_start);
 }
 
 const hd_settings *hd_settings_get(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_environment);
-    return &current;
+    if (!current)
+        pthread_once(&once, read_before_start);
+    return current;
+}
+
+const hd_settings *hd_settings_read_at_start(void)
+{
+    hd_settings_parse(&at_start, getenv);
+    current = &at_start;
+    return &at_start;
 }

@@ -206,6 +206,10 @@ START_TEST(settings_forgive_spaces_and_case)
     ck_assert_uint_eq(settings->timeout_ns, 1250000000);
     ck_assert_str_eq(settings->driver, "sim");
     ck_assert_str_eq(settings->cache_dir, "/cache/heddle");
+    ck_assert_str_eq(PARSE("HEDDLE_JIT_TARGET", " X86-64\r")->jit_target, "x86-64");
+    ck_assert_ptr_null(PARSE("HEDDLE_JIT_TARGET", " ")->jit_target);
+    ck_assert(PARSE("CUDA_LAUNCH_BLOCKING", " 1\r")->launch_blocking);
+    ck_assert(!PARSE("CUDA_LAUNCH_BLOCKING", "False")->launch_blocking);
     ck_assert_uint_eq(PARSE("OMPI_COMM_WORLD_LOCAL_SIZE", "1")->threads, hd_usable_cores());
     ck_assert_uint_eq(PARSE("OMPI_COMM_WORLD_LOCAL_SIZE", "5000")->threads, 1);
 }
@@ -219,6 +223,36 @@ START_TEST(a_wrong_setting_names_its_valid_values)
     ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_THREADS", "1025")->error, "1 to 1024"));
     ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_TIMEOUT", "-1")->error, "seconds"));
     ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_DRIVER", "gpu")->error, "cpu, sim"));
+    ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_TIMEOUT", ".")->error, "seconds"));
+    ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_THREADS", "-18446744073709551615")->error, "1024"));
+    ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_JIT_TARGET", "znver3")->error, "use x86-64"));
+    ck_assert_ptr_nonnull(strstr(PARSE("CUDA_LAUNCH_BLOCKING", "maybe")->error, "0 or 1"));
+
+    static char long_path[PATH_MAX + 1];
+    memset(long_path, '/', PATH_MAX);
+    ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_CACHE_DIR", long_path)->error, "4096 bytes"));
+}
+END_TEST
+
+START_TEST(the_settings_of_builds_are_forgiving_too)
+{
+    static hd_build_settings settings;
+    environment =
+        (const char *const[]){"HEDDLE_COMPILER", " Heddle-CC\r", "HEDDLE_NVCC", " /A/nvcc ", NULL};
+    hd_build_settings_parse(&settings, look_up);
+    ck_assert(settings.compiler == HD_COMPILER_HEDDLE_CC && settings.names_nvcc);
+    ck_assert_str_eq(settings.nvcc, "/A/nvcc");
+}
+END_TEST
+
+START_TEST(settings_may_change_until_the_start)
+{
+    setenv("HEDDLE_THREADS", "3", 1);
+    ck_assert_uint_eq(hd_settings_get()->threads, 3);
+    setenv("HEDDLE_THREADS", "5", 1);
+    hd_settings_read_at_start();
+    setenv("HEDDLE_THREADS", "7", 1);
+    ck_assert_uint_eq(hd_settings_get()->threads, 5);
 }
 END_TEST
 
@@ -234,5 +268,7 @@ Suite *hd_test_suite(void)
     tcase_add_test(tests, a_parallel_loop_runs_each_index_once);
     tcase_add_test(tests, settings_forgive_spaces_and_case);
     tcase_add_test(tests, a_wrong_setting_names_its_valid_values);
+    tcase_add_test(tests, the_settings_of_builds_are_forgiving_too);
+    tcase_add_test(tests, settings_may_change_until_the_start);
     return suite;
 }

@@ -1,6 +1,7 @@
 #include "tools/heddle-cc/target.h"
 
 #include "core/model.h"
+#include "util/settings.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@ static hd_cc_target devices_target(void)
 {
     hd_device_list list;
     hd_cc_target target = {.capability = UINT32_MAX};
-    if (!hd_device_list_parse(&list, getenv("HEDDLE_DEVICES"), NULL, 1))
+    if (!hd_device_list_parse(&list, hd_settings_get()->devices, NULL, 1))
         hd_cc_fail("%s", list.error);
     for (uint32_t i = 0; i < list.count; i++) {
         target.capability = HD_MIN(target.capability, list.devices[i].model->architecture);

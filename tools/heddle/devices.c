@@ -7,25 +7,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static uint32_t worker_count(void)
+static void list_devices(hd_device_list *list, bool only_visible)
 {
-    hd_settings settings;
-    hd_settings_parse(&settings, getenv);
-    return settings.threads;
-}
-
-static void list_devices(hd_device_list *list, const char *visible)
-{
-    if (!hd_device_list_parse(list, getenv("HEDDLE_DEVICES"), visible, worker_count()))
+    const hd_settings *settings = hd_settings_get();
+    if (!hd_device_list_parse(list, settings->devices,
+                              only_visible ? settings->visible_devices : NULL, settings->threads))
         hd_fail_usage("%s", list->error);
 }
 
 uint32_t hd_devices_architecture(void)
 {
     hd_device_list list;
-    list_devices(&list, getenv("CUDA_VISIBLE_DEVICES"));
+    list_devices(&list, true);
     if (!list.count)
-        list_devices(&list, NULL);
+        list_devices(&list, false);
     uint32_t architecture = UINT32_MAX;
     for (uint32_t i = 0; i < list.count; i++)
         architecture = HD_MIN(architecture, list.devices[i].model->architecture);
@@ -74,7 +69,8 @@ static void print_json(const hd_device_list *list)
     json_t *devices = hd_checked(json_array());
     for (uint32_t i = 0; i < list->count; i++)
         json_array_append_new(devices, describe_device(&list->devices[i], i));
-    hd_print_json(json_pack("{sI so}", "workers", (json_int_t)worker_count(), "devices", devices));
+    hd_print_json(json_pack("{sI so}", "workers", (json_int_t)hd_settings_get()->threads, "devices",
+                            devices));
 }
 
 static void print_table(const hd_device_list *list)
@@ -90,7 +86,7 @@ static void print_table(const hd_device_list *list)
                memory >> (10 * unit), " KMG"[unit], model -> max_threads,
                model -> shared_per_block_opt_in >> 10);
     }
-    uint32_t workers = worker_count();
+    uint32_t workers = hd_settings_get()->threads;
     if (list->count)
         printf("\nKernels run on %u worker%s.\n", workers, workers == 1 ? "" : "s");
     else
@@ -103,7 +99,7 @@ int hd_command_devices(int argc, char **argv)
     const hd_option options[] = {{"json", NULL, "print JSON, with more limits", &json, NULL}, {0}};
     hd_parse_options(argc, argv, options, HD_OPTIONS_DEVICES);
     hd_device_list list;
-    list_devices(&list, getenv("CUDA_VISIBLE_DEVICES"));
+    list_devices(&list, true);
     (json ? print_json : print_table)(&list);
     return 0;
 }

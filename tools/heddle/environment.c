@@ -2,6 +2,7 @@
 
 #include "tools/heddle/command.h"
 #include "tools/heddle/search.h"
+#include "util/settings.h"
 #include "util/system.h"
 #include "util/text.h"
 
@@ -130,14 +131,17 @@ static void use_nvcc(reporter *report)
 
 static void choose_compiler(reporter *report)
 {
-    const char *choice = hd_command_options.compiler;
-    if (choice)
-        set(report, "HEDDLE_COMPILER", choice);
-    else
-        choice = *value_of("HEDDLE_COMPILER") ? value_of("HEDDLE_COMPILER") : "auto";
-    bool wants_nvcc = !strcmp(choice, "nvcc"), wants_heddle_cc = !strcmp(choice, "heddle-cc");
-    if (!wants_nvcc && !wants_heddle_cc && strcmp(choice, "auto") != 0)
-        hd_fail_usage("the compiler is auto, nvcc or heddle-cc, not '%s'", choice);
+    if (hd_command_options.compiler)
+        set(report, "HEDDLE_COMPILER", hd_command_options.compiler);
+    hd_build_settings settings;
+    hd_build_settings_parse(&settings, getenv);
+    if (*settings.error && hd_command_options.compiler)
+        hd_fail_usage("the compiler is auto, nvcc or heddle-cc, not '%s'",
+                      hd_command_options.compiler);
+    if (*settings.error)
+        hd_fail_usage("%s", settings.error);
+    const bool wants_nvcc = settings.compiler == HD_COMPILER_NVCC,
+               wants_heddle_cc = settings.compiler == HD_COMPILER_HEDDLE_CC;
 
     char *nvcc = hd_find_real_nvcc();
     if (wants_nvcc && !nvcc)

@@ -3,6 +3,7 @@
 
 #include "tools/heddle/command.h"
 #include "tools/heddle/watch.h"
+#include "util/settings.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -94,7 +95,7 @@ static const hd_model *choose_model(const char *name)
 {
     if (!name) {
         static hd_device_list list;
-        if (!hd_device_list_parse(&list, getenv("HEDDLE_DEVICES"), NULL, 1))
+        if (!hd_device_list_parse(&list, hd_settings_get()->devices, NULL, 1))
             hd_fail_usage("%s", list.error);
         return list.count ? list.devices[0].model : hd_model_find("sm_80");
     }

@@ -73,10 +73,9 @@ static void apply_option(const hd_option *option, const char *value)
 /* The command would meet these mistakes only at its first CUDA call, and might hide the message. */
 static void check_settings(void)
 {
-    hd_settings settings;
-    hd_settings_parse(&settings, getenv);
-    if (*settings.error)
-        hd_fail_usage("%s", settings.error);
+    const hd_settings *settings = hd_settings_read_at_start();
+    if (*settings->error)
+        hd_fail_usage("%s", settings->error);
     hd_devices_architecture();
 }
 

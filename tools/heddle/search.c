@@ -1,6 +1,7 @@
 #include "tools/heddle/search.h"
 
 #include "tools/heddle/command.h"
+#include "util/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +61,9 @@ static char *nvcc_in(const char *toolkit)
 
 char *hd_find_real_nvcc(void)
 {
-    const char *chosen = getenv("HEDDLE_NVCC");
+    hd_build_settings settings;
+    hd_build_settings_parse(&settings, getenv);
+    const char *chosen = settings.names_nvcc ? settings.nvcc : NULL;
     if (chosen && !*chosen)
         return NULL;
     if (chosen && !is_real_nvcc(chosen))

@@ -179,10 +179,9 @@ static void compile(void *argument)
     compilation *c = argument;
     hd_target target;
     if (!choose_target(c->request->target, &target)) {
-        hd_text_printf(
-            c->out,
-            "HEDDLE_JIT_TARGET=%s is not valid: use x86-64, x86-64-v2, x86-64-v3 or x86-64-v4\n",
-            c->request->target);
+        hd_text_printf(c->out,
+                       "%s is not a target: use x86-64, x86-64-v2, x86-64-v3 or x86-64-v4\n",
+                       c->request->target);
         return;
     }
     if (!hd_jit_prepare(c->program, &c->request->shape, c->out))
