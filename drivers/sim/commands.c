@@ -44,8 +44,8 @@ static void forget(hd_map *map, uint64_t id)
 static void follow(timeline *line, const timeline *other)
 {
     if (line && other) {
-        hd_clock_join(&line->queued, other->queued);
-        hd_clock_join(&line->queued, other->learnt);
+        hd_sim_clock_join(&line->queued, other->queued);
+        hd_sim_clock_join(&line->queued, other->learnt);
     }
 }
 
@@ -59,7 +59,7 @@ void hd_sim_stream_learn(uint64_t stream, hd_clock *clock)
 {
     timeline *line = hd_map_get(&streams, stream);
     if (line)
-        hd_clock_join(&line->learnt, clock);
+        hd_sim_clock_join(&line->learnt, clock);
 }
 
 hd_sim_command *hd_sim_find_command(uint64_t id)
@@ -111,8 +111,8 @@ static void submit(const heddle_event *event, const hd_sim_stack *stack)
     }
     command->key = HD_CLOCK_STREAM | event->stream;
     follow(stream, hd_map_get(&streams, 0));
-    hd_clock_join(&command->clock, stream->queued);
-    hd_clock_advance(&stream->queued, command->key, command->time);
+    hd_sim_clock_join(&command->clock, stream->queued);
+    hd_sim_clock_advance(&stream->queued, command->key, command->time);
 }
 
 static void add_edge(hd_sim_command *command, hd_sim_command *before)
@@ -133,14 +133,14 @@ static void complete_clock(hd_sim_command *command)
 {
     const timeline *stream = hd_map_get(&streams, command->stream);
     if (stream)
-        hd_clock_join(&command->clock, stream->learnt);
+        hd_sim_clock_join(&command->clock, stream->learnt);
     for (const hd_sim_command *whole = command->parent; whole; whole = whole->parent)
-        hd_clock_join(&command->clock, whole->clock);
+        hd_sim_clock_join(&command->clock, whole->clock);
     while (command->edges) {
         hd_sim_edge *edge = command->edges;
         command->edges = edge->next;
-        hd_clock_join(&command->clock, edge->before->clock);
-        hd_clock_advance(&command->clock, edge->before->key, edge->before->time);
+        hd_sim_clock_join(&command->clock, edge->before->clock);
+        hd_sim_clock_advance(&command->clock, edge->before->key, edge->before->time);
         hd_sim_command_release(edge->before);
         free(edge);
     }

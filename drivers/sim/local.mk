@@ -18,7 +18,6 @@ stage_lib_heddle_heddle_sim_so_SOURCES = \
 	drivers/sim/check/taint.c \
 	drivers/sim/check/taint.h \
 	drivers/sim/check/tool.c \
-	drivers/sim/clock.c \
 	drivers/sim/clock.h \
 	drivers/sim/commands.c \
 	drivers/sim/commands.h \

@@ -13,6 +13,16 @@ typedef struct hd_list {
 #define HD_FOR_LIST(link, list) \
     for (hd_list *link = (list)->next; link != (list); link = link->next)
 
+/* The same, over the items of `type` that hold the links as `member`. */
+#define HD_FOR_ITEMS(type, member, item, list)                                        \
+    for (type *item = hd_list_item((list)->next, list, offsetof(type, member)); item; \
+         item = hd_list_item(item->member.next, list, offsetof(type, member)))
+
+static inline void *hd_list_item(hd_list *link, const hd_list *list, size_t offset)
+{
+    return link == list ? NULL : (char *)link - offset;
+}
+
 static inline void hd_list_init(hd_list *list)
 {
     list->next = list->previous = list;

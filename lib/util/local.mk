@@ -6,6 +6,8 @@ heddle_sources += \
 	lib/util/base.h \
 	lib/util/descriptor.c \
 	lib/util/descriptor.h \
+	lib/util/clock.c \
+	lib/util/clock.h \
 	lib/util/list.h \
 	lib/util/log.c \
 	lib/util/log.h \

@@ -233,6 +233,81 @@ START_TEST(a_captured_loop_reuses_its_memory)
 }
 END_TEST
 
+enum { MODEL_NODES = 64 };
+
+/* A graph, and which of its nodes follow which. Edges lead from older nodes to newer ones. */
+typedef struct model {
+    cudaGraph_t graph;
+    cudaGraphNode_t nodes[MODEL_NODES];
+    uint64_t ancestors[MODEL_NODES]; /* a bit for each */
+    void *addresses[MODEL_NODES];    /* of an allocation, until another takes it over */
+    int freed_by[MODEL_NODES];       /* 0 while it is not freed */
+    int count;
+} model;
+
+static void add_late_edge(model *m, int from, int to)
+{
+    if (from >= to || m->ancestors[to] >> from & 1)
+        return;
+    OK(cudaGraphAddDependencies(m->graph, &m->nodes[from], &m->nodes[to], NULL, 1));
+    for (int i = to; i < m->count; i++)
+        if (i == to || m->ancestors[i] >> to & 1)
+            m->ancestors[i] |= m->ancestors[from] | UINT64_C(1) << from;
+}
+
+static void add_random_node(model *m, unsigned *seed)
+{
+    const int added = m->count, target = rand_r(seed) % (added + 1);
+    cudaGraphNode_t after[MODEL_NODES], *node = &m->nodes[added];
+    size_t count = 0;
+    uint64_t ancestors = 0;
+    for (int i = 0; i < added; i++) {
+        if (rand_r(seed) % (added + 1) < 2) {
+            after[count++] = m->nodes[i];
+            ancestors |= m->ancestors[i] | UINT64_C(1) << i;
+        }
+    }
+    if (m->addresses[target] && !m->freed_by[target]) {
+        const bool may_free = ancestors >> target & 1;
+        FAILS(cudaGraphAddMemFreeNode(node, m->graph, after, count, m->addresses[target]),
+              may_free ? cudaSuccess : cudaErrorInvalidValue);
+        if (!may_free)
+            return;
+        m->freed_by[target] = added;
+    } else if (rand_r(seed) % 2) {
+        struct cudaMemAllocNodeParams params = {
+            .poolProps = {.allocType = cudaMemAllocationTypePinned,
+                          .location = {.type = cudaMemLocationTypeDevice}},
+            .bytesize = 64};
+        OK(cudaGraphAddMemAllocNode(node, m->graph, after, count, &params));
+        for (int i = 0; i < added; i++) {
+            if (m->addresses[i] == params.dptr) {
+                ck_assert(m->freed_by[i] && ancestors >> m->freed_by[i] & 1);
+                m->addresses[i] = NULL;
+            }
+        }
+        m->addresses[added] = params.dptr;
+    } else {
+        OK(cudaGraphAddEmptyNode(node, m->graph, after, count));
+    }
+    m->ancestors[m->count++] = ancestors;
+}
+
+START_TEST(memory_is_freed_and_reused_only_in_order)
+{
+    for (unsigned round = 0; round < 50; round++) {
+        unsigned seed = round;
+        model m = {.graph = hd_new_graph()};
+        while (m.count < MODEL_NODES) {
+            add_random_node(&m, &seed);
+            const int from = rand_r(&seed) % m.count;
+            add_late_edge(&m, from, rand_r(&seed) % m.count);
+        }
+        OK(cudaGraphDestroy(m.graph));
+    }
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("graph");
@@ -244,5 +319,6 @@ Suite *hd_test_suite(void)
     tcase_add_test(cases, memory_freed_elsewhere);
     tcase_add_test(cases, memory_is_bounded);
     tcase_add_test(cases, a_captured_loop_reuses_its_memory);
+    tcase_add_test(cases, memory_is_freed_and_reused_only_in_order);
     return suite;
 }

@@ -91,8 +91,8 @@ static uint32_t tick(hd_sim_warp *warp)
 static void publish(hd_sim_warp *warp, hd_clock **clock)
 {
     const hd_check_block *block = hd_check_block_of(warp);
-    hd_clock_join(clock, hd_check_warp_of(warp)->acquired);
-    hd_clock_advance(clock, key_of(block->serial, warp->index), tick(warp));
+    hd_sim_clock_join(clock, hd_check_warp_of(warp)->acquired);
+    hd_sim_clock_advance(clock, key_of(block->serial, warp->index), tick(warp));
 }
 
 void hd_order_fence(hd_sim_warp *warp, hd_ir_scope scope)
@@ -105,9 +105,9 @@ void hd_order_fence(hd_sim_warp *warp, hd_ir_scope scope)
     state->fenced_for_host |= scope == HD_IR_SCOPE_SYSTEM;
     if (!beyond_block)
         return;
-    hd_clock_join(fenced, block->acquired);
-    hd_clock_join(fenced, warp->block->grid->command->clock);
-    hd_clock_advance(fenced, key_of(block->serial, WHOLE_BLOCK), block->united_at);
+    hd_sim_clock_join(fenced, block->acquired);
+    hd_sim_clock_join(fenced, warp->block->grid->command->clock);
+    hd_sim_clock_advance(fenced, key_of(block->serial, WHOLE_BLOCK), block->united_at);
 }
 
 static void raise_flag(hd_map *flags, uint64_t address, hd_clock *released)
@@ -115,7 +115,7 @@ static void raise_flag(hd_map *flags, uint64_t address, hd_clock *released)
     if (!released)
         return;
     hd_clock *clock = hd_map_get(flags, address);
-    hd_clock_join(&clock, released);
+    hd_sim_clock_join(&clock, released);
     /* Only a new entry can fail. */
     if (!hd_map_put(flags, address, clock)) {
         hd_clock_clear(&clock);
@@ -147,13 +147,13 @@ void hd_order_release(const hd_access *access)
     const bool tells_host = state->fenced_for_host && host_may_watch(access);
     hd_clock **host = tells_host ? hd_sim_stream_clock(0) : NULL;
     if (host)
-        hd_clock_join(host, state->fenced[1]);
+        hd_sim_clock_join(host, state->fenced[1]);
 }
 
 void hd_order_learn(hd_sim_warp *warp, hd_clock *clock)
 {
     if (clock) {
-        hd_clock_join(&hd_check_warp_of(warp)->acquired, clock);
+        hd_sim_clock_join(&hd_check_warp_of(warp)->acquired, clock);
         hd_check_warp_of(warp)->compared = NULL;
     }
 }
@@ -175,13 +175,13 @@ void hd_order_arrive(hd_sim_warp *warp, hd_clock **barrier)
     if (barrier)
         publish(warp, barrier);
     else
-        hd_clock_join(&hd_check_block_of(warp)->arriving, hd_check_warp_of(warp)->acquired);
+        hd_sim_clock_join(&hd_check_block_of(warp)->arriving, hd_check_warp_of(warp)->acquired);
 }
 
 void hd_order_unite_block(hd_check_block *block)
 {
     block->united_at = ++block->clock;
-    hd_clock_join(&block->acquired, block->arriving);
+    hd_sim_clock_join(&block->acquired, block->arriving);
     hd_clock_clear(&block->arriving);
 }
 
@@ -228,7 +228,7 @@ void hd_order_end_block(hd_sim_block *block)
     hd_clock **learnt = &((hd_check_grid *)block->grid->tool)->learnt;
     for (uint32_t i = 0; i < block->warp_count; i++) {
         hd_check_warp *warp = &state->warps[i];
-        hd_clock_join(learnt, warp->acquired);
+        hd_sim_clock_join(learnt, warp->acquired);
         hd_clock_clear(&warp->acquired);
         hd_clock_clear(&warp->fenced[0]);
         hd_clock_clear(&warp->fenced[1]);

@@ -29,18 +29,16 @@ static void note_end(const hd_sim_command *command)
     end_times[command->time] = command->end_ns;
 }
 
-static void wait_for(uint64_t key, uint64_t time, void *user)
+static double end_time_of(uint64_t time)
 {
-    (void)key;
-    double *start = user;
-    if (time < capacity)
-        *start = HD_MAX(*start, end_times[time]);
+    return time < capacity ? end_times[time] : 0;
 }
 
 static void start(hd_sim_command *command)
 {
     command->start_ns = HD_MAX(command->start_ns, command->parent ? command->parent->start_ns : 0);
-    hd_clock_visit(command->clock, wait_for, &command->start_ns);
+    const double ready_ns = hd_clock_greatest(command->clock, end_time_of);
+    command->start_ns = HD_MAX(command->start_ns, ready_ns);
     command->end_ns = HD_MAX(command->end_ns, command->start_ns);
 }
 

@@ -1,6 +1,7 @@
 #include "core/graph/capture.h"
 
 #include "core/capture.h"
+#include "core/graph/edge.h"
 #include "core/graph/memory.h"
 #include "util/alloc.h"
 
@@ -17,47 +18,6 @@ static hd_list sessions = {&sessions, &sessions};
 static uint64_t last_session_id;
 static _Thread_local CUstreamCaptureMode thread_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
-static void free_frontier(hd_frontier *frontier)
-{
-    free(frontier->nodes);
-    free(frontier->edges);
-    *frontier = (hd_frontier){0};
-}
-
-/* Keeps the first `kept` nodes, and adds those that are new. On failure nothing has changed. */
-static CUresult extend_frontier(hd_frontier *frontier, size_t kept, const CUgraphNode *nodes,
-                                const CUgraphEdgeData *edges, size_t count)
-{
-    hd_frontier larger = {hd_calloc(kept + count + 1, sizeof *nodes),
-                          hd_calloc(kept + count + 1, sizeof *edges), kept};
-    if (!larger.nodes || !larger.edges) {
-        free_frontier(&larger);
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    }
-    for (size_t i = 0; i < kept; i++) {
-        larger.nodes[i] = frontier->nodes[i];
-        larger.edges[i] = frontier->edges[i];
-    }
-    for (size_t i = 0; i < count; i++) {
-        size_t at = 0;
-        while (at < larger.count && larger.nodes[at] != nodes[i])
-            at++;
-        if (at == larger.count) {
-            larger.nodes[larger.count++] = nodes[i];
-            if (edges)
-                larger.edges[at] = edges[i];
-        }
-    }
-    free_frontier(frontier);
-    *frontier = larger;
-    return CUDA_SUCCESS;
-}
-
-static CUresult merge_frontier(hd_frontier *frontier, const hd_frontier *other)
-{
-    return extend_frontier(frontier, frontier->count, other->nodes, other->edges, other->count);
-}
-
 static void destroy_session(hd_object *object)
 {
     free(object);
@@ -67,7 +27,7 @@ static void destroy_record(hd_object *object)
 {
     captured_record *record = (captured_record *)object;
     hd_object_release(&record->session->object);
-    free_frontier(&record->frontier);
+    hd_frontier_free(&record->frontier);
     free(record);
 }
 
@@ -102,7 +62,7 @@ static void leave(hd_capture *capture)
 {
     hd_stream_set_capture(capture->stream, NULL);
     hd_list_remove(&capture->link);
-    free_frontier(&capture->frontier);
+    hd_frontier_free(&capture->frontier);
     free(capture);
 }
 
@@ -141,7 +101,7 @@ static CUresult append(hd_stream *stream, hd_action *action, CUresult status)
             hd_graph_add(graph, action, frontier->nodes, frontier->edges, frontier->count, &node);
     if (!status)
         status =
-            extend_frontier(frontier, 0, &(CUgraphNode){HD_HANDLE(CUgraphNode, node)}, NULL, 1);
+            hd_frontier_replace(frontier, &(CUgraphNode){HD_HANDLE(CUgraphNode, node)}, NULL, 1);
     hd_action_release(action);
     return spoil(capture->session, status);
 }
@@ -185,7 +145,7 @@ static CUresult record_event(hd_stream *stream, hd_event *event, uint32_t flags)
     hd_object_init(&record->object, &record_type, NULL);
     hd_object_retain(&session->object);
     record->session = session;
-    CUresult status = merge_frontier(&record->frontier, &stream->capture->frontier);
+    CUresult status = hd_frontier_merge(&record->frontier, &stream->capture->frontier);
     if (!status)
         hd_event_set_captured(event, &record->object);
     hd_object_release(&record->object);
@@ -216,7 +176,7 @@ static CUresult wait_event(hd_stream *stream, hd_event *event, uint32_t flags)
         return spoil(session, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
     if (!own)
         HD_TRY(spoil(session, join(session, stream)));
-    return spoil(session, merge_frontier(&stream->capture->frontier, &record->frontier));
+    return spoil(session, hd_frontier_merge(&stream->capture->frontier, &record->frontier));
 }
 
 static CUresult allocate(hd_stream *stream, const CUmemPoolProps *pool, size_t size,
@@ -295,19 +255,18 @@ static CUresult check_joined(const hd_capture_session *session)
     if (!graph)
         return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
     const hd_frontier *last = &origin_of(session)->frontier;
-    bool *reached = hd_calloc(graph->node_count + 1, sizeof *reached);
-    CUresult status = reached ? hd_graph_mark_ancestors(graph, last->nodes, last->count, reached)
-                              : CUDA_ERROR_OUT_OF_MEMORY;
+    hd_ancestry search = {0};
+    for (size_t i = 0; i < last->count; i++)
+        hd_ancestry_add(&search, hd_graph_node(graph, last->nodes[i]));
     HD_FOR_LIST (link, &session->members) {
         const hd_capture *capture = HD_CONTAINER(link, hd_capture, link);
-        for (size_t i = 0; i < capture->frontier.count && !status; i++) {
+        for (size_t i = 0; i < capture->frontier.count; i++) {
             const hd_node *node = hd_graph_node(graph, capture->frontier.nodes[i]);
-            if (node && !reached[node->index])
-                status = CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+            if (node && !hd_ancestry_includes(&search, node))
+                return CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
         }
     }
-    free(reached);
-    return status;
+    return CUDA_SUCCESS;
 }
 
 /* A stream that merely joined may go: its nodes stay, and an event may still lead back from them.
@@ -343,8 +302,8 @@ CUresult hd_capture_set_frontier(hd_capture *capture, const CUgraphNode *nodes,
     for (size_t i = 0; i < count; i++)
         if (!nodes || !hd_graph_node(graph, nodes[i]))
             return CUDA_ERROR_INVALID_VALUE;
-    return extend_frontier(&capture->frontier, replace ? 0 : capture->frontier.count, nodes, edges,
-                           count);
+    return (replace ? hd_frontier_replace : hd_frontier_extend)(&capture->frontier, nodes, edges,
+                                                                count);
 }
 
 CUresult hd_capture_begin(hd_stream *stream, CUstreamCaptureMode mode, hd_graph *graph,

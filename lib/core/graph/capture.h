@@ -2,14 +2,8 @@
 #ifndef HD_CORE_GRAPH_CAPTURE_H
 #define HD_CORE_GRAPH_CAPTURE_H
 
+#include "core/graph/frontier.h"
 #include "core/graph/graph.h"
-
-/* The nodes that the next one will follow. They are kept as handles, which the program may see. */
-typedef struct hd_frontier {
-    CUgraphNode *nodes;
-    CUgraphEdgeData *edges;
-    size_t count;
-} hd_frontier;
 
 /* From cuStreamBeginCapture to cuStreamEndCapture, over every stream that joins in. */
 typedef struct hd_capture_session {

@@ -3,12 +3,28 @@
 #include "core/graph/graph.h"
 #include "util/alloc.h"
 
+typedef struct hd_condition_hold {
+    struct hd_condition_hold *next;
+    hd_condition *condition;
+} hd_condition_hold;
+
 static void destroy_condition(hd_object *object)
 {
     free(object);
 }
 
 const hd_object_type hd_condition_type = {.destroy = destroy_condition};
+
+static CUresult add_hold(hd_graph *graph, hd_condition *condition)
+{
+    hd_condition_hold *hold = hd_malloc(sizeof *hold);
+    if (!hold)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *hold = (hd_condition_hold){graph->conditions, condition};
+    graph->conditions = hold;
+    condition->graphs++;
+    return CUDA_SUCCESS;
+}
 
 CUresult hd_condition_create(hd_graph *graph, CUcontext context, uint32_t initial, bool resets,
                              hd_condition **condition)
@@ -18,10 +34,11 @@ CUresult hd_condition_create(hd_graph *graph, CUcontext context, uint32_t initia
         return CUDA_ERROR_OUT_OF_MEMORY;
     hd_object_init(&made->object, &hd_condition_type, NULL);
     made->context = context;
+    made->graph = HD_HANDLE(CUgraph, graph);
     made->value = made->initial = initial;
     made->resets = resets;
     HD_TRY(hd_object_open(&made->object));
-    CUresult status = hd_condition_join(made, graph);
+    CUresult status = add_hold(graph, made);
     if (status)
         hd_object_close(&made->object);
     else
@@ -29,59 +46,58 @@ CUresult hd_condition_create(hd_graph *graph, CUcontext context, uint32_t initia
     return status;
 }
 
-CUresult hd_condition_join(hd_condition *condition, hd_graph *graph)
+CUresult hd_conditions_copy(hd_graph *copy, const hd_graph *graph)
 {
-    HD_TRY(hd_graph_hold_add(&graph->conditions, &condition->object, 1));
-    condition->graphs++;
+    for (const hd_condition_hold *hold = graph->conditions; hold; hold = hold->next)
+        HD_TRY(add_hold(copy, hold->condition));
     return CUDA_SUCCESS;
 }
 
-void hd_condition_leave(hd_condition *condition)
+void hd_conditions_drop(hd_graph *graph)
 {
-    if (--condition->graphs == 0)
-        hd_object_close(&condition->object);
+    while (graph->conditions) {
+        hd_condition_hold *hold = graph->conditions;
+        graph->conditions = hold->next;
+        if (--hold->condition->graphs == 0)
+            hd_object_close(&hold->condition->object);
+        free(hold);
+    }
 }
 
-static bool uses(const hd_node *node, const void *condition)
+static bool is_used(const hd_condition *condition)
 {
-    return node->action.condition == condition;
+    return HD_FIND(condition->node, hd_node_type) != NULL;
 }
 
 CUresult hd_condition_check_use(const hd_condition *condition, const hd_graph *graph)
 {
-    bool in_scope = false;
-    for (;; graph = graph->parent->graph) {
-        for (const hd_graph_hold *hold = graph->conditions; hold; hold = hold->next)
-            in_scope |= hold->object == &condition->object;
-        if (!graph->parent)
-            break;
-    }
-    return in_scope && !hd_graph_search(graph, uses, condition) ? CUDA_SUCCESS
-                                                                : CUDA_ERROR_INVALID_VALUE;
+    while (HD_HANDLE(CUgraph, graph) != condition->graph && graph->parent)
+        graph = graph->parent->graph;
+    return HD_HANDLE(CUgraph, graph) == condition->graph && !is_used(condition)
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_INVALID_VALUE;
 }
 
 bool hd_conditions_all_used(const hd_graph *graph)
 {
-    for (const hd_graph_hold *hold = graph->conditions; hold; hold = hold->next)
-        if (!hd_graph_search(graph, uses, hold->object))
+    for (const hd_condition_hold *hold = graph->conditions; hold; hold = hold->next)
+        if (!is_used(hold->condition))
             return false;
-    for (size_t i = 0; i < graph->node_count; i++)
-        for (uint32_t body = 0; body < graph->nodes[i]->action.body_count; body++)
-            if (!hd_conditions_all_used(graph->nodes[i]->action.bodies[body]))
+    HD_FOR_NODES (node, graph)
+        for (uint32_t body = 0; body < node->action.body_count; body++)
+            if (!hd_conditions_all_used(node->action.bodies[body]))
                 return false;
     return true;
 }
 
 void hd_conditions_reset(const hd_graph *graph)
 {
-    for (const hd_graph_hold *hold = graph->conditions; hold; hold = hold->next) {
-        hd_condition *condition = (hd_condition *)hold->object;
-        if (condition->resets)
-            condition->value = condition->initial;
-    }
-    for (size_t i = 0; i < graph->node_count; i++)
-        for (uint32_t body = 0; body < graph->nodes[i]->action.body_count; body++)
-            hd_conditions_reset(graph->nodes[i]->action.bodies[body]);
+    for (const hd_condition_hold *hold = graph->conditions; hold; hold = hold->next)
+        if (hold->condition->resets)
+            hold->condition->value = hold->condition->initial;
+    HD_FOR_NODES (node, graph)
+        for (uint32_t body = 0; body < node->action.body_count; body++)
+            hd_conditions_reset(node->action.bodies[body]);
 }
 
 bool hd_graph_set_condition(uint64_t handle, uint32_t value)

@@ -11,6 +11,8 @@ struct hd_graph;
 typedef struct hd_condition {
     hd_object object;
     CUcontext context;
+    CUgraph graph;          /* that it was made for */
+    CUgraphNode node;       /* that reads it; null or stale if none does */
     _Atomic uint32_t value; /* needs no lock */
     uint32_t initial;
     bool resets;   /* to `initial`, at each launch */
@@ -22,8 +24,9 @@ extern const hd_object_type hd_condition_type;
 CUresult hd_condition_create(struct hd_graph *graph, CUcontext context, uint32_t initial,
                              bool resets, hd_condition **condition);
 
-CUresult hd_condition_join(hd_condition *condition, struct hd_graph *graph);
-void hd_condition_leave(hd_condition *condition);
+/* Has an executable copy hold its original's conditions, and lets go of all of a graph's. */
+CUresult hd_conditions_copy(struct hd_graph *copy, const struct hd_graph *graph);
+void hd_conditions_drop(struct hd_graph *graph);
 
 /* A condition serves one node, in its own graph or in one nested with it. */
 CUresult hd_condition_check_use(const hd_condition *condition, const struct hd_graph *graph);

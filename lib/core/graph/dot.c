@@ -1,7 +1,7 @@
 /* A graph in Graphviz's language. Each graph inside it is a cluster, tied to its node by a dashed
  * line. */
 #include "core/graph/condition.h"
-#include "core/graph/graph.h"
+#include "core/graph/edge.h"
 #include "core/graph/memory.h"
 
 #include <inttypes.h>
@@ -106,18 +106,17 @@ static void print_graph(printer *out, const hd_graph *graph)
 {
     uint32_t number = ++out->graph_count;
     hd_text_printf(out->text, "  subgraph cluster_%u {\n    label=\"graph_%u\";\n", number, number);
-    for (size_t i = 0; i < graph->node_count; i++)
-        print_node(out, number, graph->nodes[i]);
-    for (size_t i = 0; i < graph->node_count; i++) {
-        const hd_node_edges *before = &graph->nodes[i]->before;
-        for (size_t j = 0; j < before->count; j++)
+    hd_graph_number_nodes(graph);
+    HD_FOR_NODES (node, graph)
+        print_node(out, number, node);
+    HD_FOR_NODES (node, graph)
+        HD_FOR_EDGES_IN (edge, node)
             hd_text_printf(out->text, "    graph_%u_node_%zu -> graph_%u_node_%zu;\n", number,
-                           before->items[j].node->index, number, i);
-    }
+                           edge->ends.from->index, number, node->index);
     hd_text_puts(out->text, "  }\n");
 
-    for (size_t i = 0; i < graph->node_count; i++) {
-        const hd_action *action = &graph->nodes[i]->action;
+    HD_FOR_NODES (node, graph) {
+        const hd_action *action = &node->action;
         for (uint32_t body = 0; body < action->body_count; body++) {
             uint32_t inner = out->graph_count + 1;
             print_graph(out, action->bodies[body]);
@@ -125,7 +124,7 @@ static void print_graph(printer *out, const hd_graph *graph)
                 hd_text_printf(
                     out->text,
                     "  graph_%u_node_%zu -> graph_%u_node_0 [style=dashed, lhead=cluster_%u];\n",
-                    number, i, inner, inner);
+                    number, node->index, inner, inner);
         }
     }
 }

@@ -2,6 +2,7 @@
 #include "core/graph/exec.h"
 
 #include "core/graph/condition.h"
+#include "core/graph/edge.h"
 #include "core/graph/memory.h"
 #include "util/alloc.h"
 
@@ -171,26 +172,29 @@ static bool pair(pairing *pairs, const hd_node *old, hd_node *fresh)
 static CUresult pair_all(pairing *pairs, const hd_graph *old, hd_graph *fresh)
 {
     const CUgraphExecUpdateResult changed = CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
-    size_t next_old = 0;
-    for (size_t i = 0; i < fresh->node_count; i++) {
-        if (fresh->nodes[i]->after.count)
+    const hd_list *old_link = &old->nodes;
+    HD_FOR_NODES (node, fresh) {
+        if (node->after.count)
             continue;
-        while (next_old < old->node_count && old->nodes[next_old]->after.count)
-            next_old++;
-        if (next_old == old->node_count)
-            return reject(pairs->info, changed, fresh->nodes[i], NULL);
-        pair(pairs, old->nodes[next_old++], fresh->nodes[i]);
+        do
+            old_link = old_link->next;
+        while (old_link != &old->nodes && HD_CONTAINER(old_link, hd_node, link)->after.count);
+        if (old_link == &old->nodes)
+            return reject(pairs->info, changed, node, NULL);
+        pair(pairs, HD_CONTAINER(old_link, hd_node, link), node);
     }
     while (pairs->pending_count) {
         const hd_node *node = pairs->pending[--pairs->pending_count];
         const hd_node_edges *old_edges = &pairs->partners[node->index]->before;
         if (old_edges->count != node->before.count)
             return reject(pairs->info, changed, node, NULL);
-        for (size_t i = 0; i < old_edges->count; i++) {
-            const hd_node_edge *edge = &node->before.items[i];
-            if (memcmp(&edge->data, &old_edges->items[i].data, sizeof edge->data) != 0 ||
-                !pair(pairs, old_edges->items[i].node, edge->node))
-                return reject(pairs->info, changed, node, edge->node);
+        old_link = &old_edges->list;
+        HD_FOR_EDGES_IN (edge, node) {
+            old_link = old_link->next;
+            const hd_node_edge *old_edge = HD_CONTAINER(old_link, hd_node_edge, arriving);
+            if (memcmp(&edge->data, &old_edge->data, sizeof edge->data) != 0 ||
+                !pair(pairs, old_edge->ends.from, edge->ends.from))
+                return reject(pairs->info, changed, node, edge->ends.from);
         }
     }
     return CUDA_SUCCESS;
@@ -200,9 +204,8 @@ static CUresult succeed(const hd_graph *old, hd_graph *fresh, CUgraphExecUpdateR
 
 static CUresult inherit(const pairing *pairs, hd_graph *fresh)
 {
-    for (size_t i = 0; i < fresh->node_count; i++) {
-        hd_node *node = fresh->nodes[i];
-        const hd_node *old = pairs->partners[i];
+    HD_FOR_NODES (node, fresh) {
+        const hd_node *old = pairs->partners[node->index];
         CUgraphExecUpdateResult verdict = judge_change(&old->action, &node->action);
         if (verdict != CU_GRAPH_EXEC_UPDATE_SUCCESS)
             return reject(pairs->info, verdict, node, NULL);
@@ -284,7 +287,9 @@ CUresult hd_exec_set_action(hd_exec *exec, CUgraphNode handle, hd_action *action
         return CUDA_ERROR_INVALID_VALUE;
     if (action->type == CU_GRAPH_NODE_TYPE_GRAPH) {
         HD_TRY(prepare_child(&node->action, action));
-        forget_origins(exec);
+        /* The new child's nodes have the old one's names, so they take their places. */
+        if (hd_graph_search(action->bodies[0], fails_to_index, &exec->nodes_by_origin))
+            forget_origins(exec);
     }
     hd_node_swap_action(node, action);
     return CUDA_SUCCESS;

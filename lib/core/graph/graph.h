@@ -4,42 +4,43 @@
 #define HD_CORE_GRAPH_GRAPH_H
 
 #include "core/graph/action.h"
+#include "core/graph/lifetime.h"
 
 typedef struct hd_node hd_node;
 
-typedef struct hd_node_edge {
-    hd_node *node; /* at the other end */
-    CUgraphEdgeData data;
-} hd_node_edge;
-
 typedef struct hd_node_edges {
-    hd_node_edge *items;
-    size_t count, capacity;
+    hd_list list; /* see edge.h */
+    size_t count;
 } hd_node_edges;
 
 struct hd_node {
     hd_object object;
     hd_graph *graph;
-    size_t index;    /* in its graph's nodes */
+    hd_list link;
+    size_t index;    /* its place in the graph; after a removal, see hd_graph_number_nodes */
     uint64_t origin; /* the handle of the node that it is a copy of, or 0 */
     bool disabled;
     hd_node_edges before, after;
     hd_action action;
+    hd_node_lifetime lifetime;
+    uint64_t found_by; /* these two belong to the latest hd_ancestry */
+    hd_node *next_found;
 };
 
-/* References to a user object or a condition. */
-typedef struct hd_graph_hold {
-    struct hd_graph_hold *next;
-    hd_object *object;
-    uint64_t count;
-} hd_graph_hold;
+/* In order of creation. The body must not remove the node. */
+#define HD_FOR_NODES(node, graph) HD_FOR_ITEMS (hd_node, link, node, &(graph)->nodes)
 
 struct hd_graph {
     hd_object object;
-    hd_node **nodes; /* in order of creation */
-    size_t node_count, node_capacity;
-    hd_node **order; /* in an executable graph: each node after those that it depends on */
-    hd_graph_hold *user_objects, *conditions;
+    hd_list nodes;
+    size_t node_count, root_count;
+    hd_map edges;           /* by their ends; empty in an executable graph */
+    hd_map nodes_by_origin; /* in a clone */
+    hd_node **order;        /* in an executable graph: each node after those that it depends on */
+    hd_list user_objects;   /* what it holds of them */
+    hd_map holds;           /* the same, by user object */
+    struct hd_condition_hold *conditions;
+    hd_graph_lifetimes lifetimes;
     hd_node *parent;     /* the child-graph or conditional node that owns it, or null */
     bool capturing;      /* streams are adding to it */
     size_t instances;    /* executable graphs made from it that still exist */
@@ -48,8 +49,15 @@ struct hd_graph {
 
 extern const hd_object_type hd_graph_type, hd_node_type;
 
-/* An empty graph with a handle. */
+/* An empty graph, with a handle or without. */
 CUresult hd_graph_create(hd_graph **graph);
+CUresult hd_graph_create_private(hd_graph **graph);
+
+/* An empty node with no edges. It has a handle if its graph has. */
+CUresult hd_node_create(hd_graph *graph, hd_node **node);
+
+/* Makes the nodes' indices count from 0 again. */
+void hd_graph_number_nodes(const hd_graph *graph);
 
 /* Closes its handle, or drops the reference to one that has none. Accepts null. */
 void hd_graph_discard(hd_graph *graph);
@@ -61,6 +69,9 @@ typedef enum hd_copy_purpose {
 } hd_copy_purpose;
 
 CUresult hd_graph_copy(const hd_graph *graph, hd_copy_purpose purpose, hd_graph **copy);
+
+/* The copy of `original` in a clone of its graph, or of a graph around that; or null. */
+hd_node *hd_graph_find_clone(const hd_graph *clone, const hd_node *original);
 
 /* The first node that `matches`, in the graph or in any graph inside it; or null. */
 hd_node *hd_graph_search(const hd_graph *graph,
@@ -83,19 +94,6 @@ void hd_node_swap_action(hd_node *node, hd_action *action);
 
 /* Null unless `handle` names a node of that graph. */
 hd_node *hd_graph_node(const hd_graph *graph, CUgraphNode handle);
-
-/* `data` may be null. Connecting refuses a second edge between the same nodes. */
-CUresult hd_node_connect(hd_node *from, hd_node *to, const CUgraphEdgeData *data);
-void hd_node_disconnect(hd_node *from, hd_node *to);
-const hd_node_edge *hd_node_edge_between(const hd_node *from, const hd_node *to);
-bool hd_edge_data_is_default(const CUgraphEdgeData *data);
-
-/* Sets reached[index] for each node with one of these handles and for all that it depends on. */
-CUresult hd_graph_mark_ancestors(const hd_graph *graph, const CUgraphNode *handles, size_t count,
-                                 bool *reached);
-
-/* Notes `count` more references in a graph's list. The caller takes them. */
-CUresult hd_graph_hold_add(hd_graph_hold **holds, hd_object *object, uint64_t count);
 
 /* Writes it in Graphviz's language, with the detail that CUgraphDebugDot_flags ask for. */
 void hd_graph_print(const hd_graph *graph, uint32_t flags, hd_text *text);

@@ -1,6 +1,7 @@
 /* Launching a graph: each node becomes a command, between two that stand for it in the stream. */
 #include "core/backend.h"
 #include "core/graph/condition.h"
+#include "core/graph/edge.h"
 #include "core/graph/exec.h"
 #include "core/graph/memory.h"
 #include "util/alloc.h"
@@ -135,8 +136,8 @@ static CUresult expand_into(expansion *launch, const hd_graph *graph, hd_command
         HD_TRY(add_step(launch, &work, &node->action, &first));
         if (node->before.count == 0)
             HD_TRY(hd_command_after(first, begin));
-        for (size_t j = 0; j < node->before.count; j++)
-            HD_TRY(hd_command_after(first, lasts[node->before.items[j].node->index]));
+        HD_FOR_EDGES_IN (edge, node)
+            HD_TRY(hd_command_after(first, lasts[edge->ends.from->index]));
         HD_TRY(finish_node(launch, &node->action, first, &lasts[node->index]));
         if (node->after.count == 0)
             HD_TRY(hd_command_after(end, lasts[node->index]));
@@ -252,14 +253,14 @@ static bool needs_plan(const hd_node *node, const void *key)
 {
     (void)key;
     return node->action.condition ||
-           (node->action.body_count && node->action.bodies[0]->user_objects);
+           (node->action.body_count && node->action.bodies[0]->holds.count);
 }
 
 CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
 {
     hd_graph *plan = exec->plan;
     hd_work opening = no_work, closing = no_work;
-    if (plan->user_objects || hd_graph_search(plan, needs_plan, NULL)) {
+    if (plan->holds.count || hd_graph_search(plan, needs_plan, NULL)) {
         opening = (hd_work){.kind = HD_WORK_CUSTOM,
                             .custom = {.start = begin_launch, .object = &plan->object}};
         closing = (hd_work){.kind = HD_WORK_CUSTOM,

@@ -5,9 +5,14 @@ heddle_sources += \
 	lib/core/graph/capture.h \
 	lib/core/graph/condition.c \
 	lib/core/graph/condition.h \
+	lib/core/graph/copy.c \
 	lib/core/graph/dot.c \
+	lib/core/graph/edge.c \
+	lib/core/graph/edge.h \
 	lib/core/graph/exec.c \
 	lib/core/graph/exec.h \
+	lib/core/graph/frontier.c \
+	lib/core/graph/frontier.h \
 	lib/core/graph/graph.c \
 	lib/core/graph/graph.h \
 	lib/core/graph/launch.c \

@@ -10,13 +10,22 @@ typedef struct gauge {
     uint64_t current, highest;
 } gauge;
 
-static hd_list memories = {&memories, &memories};
+static hd_tree memories;
 static gauge used[HD_MAX_DEVICES], reserved[HD_MAX_DEVICES];
 
 static void raise_gauge(gauge *meter, uint64_t bytes)
 {
     meter->current += bytes;
     meter->highest = HD_MAX(meter->highest, meter->current);
+}
+
+static hd_list *idle_on(const hd_device *device)
+{
+    static hd_list lists[HD_MAX_DEVICES];
+    hd_list *list = &lists[device->info.ordinal];
+    if (!list->next)
+        hd_list_init(list);
+    return list;
 }
 
 static size_t page_bytes(void)
@@ -34,6 +43,7 @@ static void unreserve(hd_graph_memory *memory)
     if (!memory->reserved)
         return;
     memory->reserved = false;
+    hd_list_remove(&memory->idle);
     madvise(memory->mapping, memory->mapping_bytes, MADV_DONTNEED);
     hd_device_refund(memory->device, footprint(memory));
     reserved[memory->device->info.ordinal].current -= footprint(memory);
@@ -42,7 +52,8 @@ static void unreserve(hd_graph_memory *memory)
 static void destroy_memory(hd_object *object)
 {
     hd_graph_memory *memory = (hd_graph_memory *)object;
-    hd_list_remove(&memory->link);
+    if (memory->by_address.key)
+        hd_tree_remove(&memories, &memory->by_address);
     unreserve(memory);
     if (memory->allocation)
         hd_memory_free(memory->allocation);
@@ -119,23 +130,23 @@ CUresult hd_graph_memory_create(const CUDA_MEM_ALLOC_NODE_PARAMS_v2 *parameters,
     if (!made)
         return CUDA_ERROR_OUT_OF_MEMORY;
     hd_object_init(&made->object, &memory_type, NULL);
-    hd_list_append(&memories, &made->link);
+    hd_list_init(&made->idle);
     CUresult status = set_up(made, parameters);
-    if (status)
+    if (status) {
         hd_object_release(&made->object);
-    else
-        *memory = made;
-    return status;
+        return status;
+    }
+    made->by_address.key = made->parameters.dptr;
+    hd_tree_insert(&memories, &made->by_address);
+    *memory = made;
+    return CUDA_SUCCESS;
 }
 
 static hd_graph_memory *memory_holding(CUdeviceptr address)
 {
-    HD_FOR_LIST (link, &memories) {
-        hd_graph_memory *memory = HD_CONTAINER(link, hd_graph_memory, link);
-        if (address - memory->parameters.dptr < memory->parameters.bytesize)
-            return memory;
-    }
-    return NULL;
+    hd_tree_node *below = hd_tree_at_or_below(&memories, address);
+    hd_graph_memory *memory = below ? HD_CONTAINER(below, hd_graph_memory, by_address) : NULL;
+    return memory && address - below->key < memory->parameters.bytesize ? memory : NULL;
 }
 
 hd_graph_memory *hd_graph_memory_at(CUdeviceptr address)
@@ -175,6 +186,7 @@ CUresult hd_graph_memory_reserve(hd_graph_memory *memory)
 void hd_graph_memory_acquire(hd_graph_memory *memory)
 {
     hd_object_retain(&memory->object);
+    hd_list_remove(&memory->idle);
     if (memory->uses++ == 0)
         raise_gauge(&used[memory->device->info.ordinal], footprint(memory));
     if (!memory->allocation->listed)
@@ -186,6 +198,7 @@ void hd_graph_memory_relinquish(hd_graph_memory *memory)
     if (--memory->uses == 0) {
         used[memory->device->info.ordinal].current -= footprint(memory);
         hd_memory_unlist(memory->allocation);
+        hd_list_append(idle_on(memory->device), &memory->idle);
     }
     hd_object_release(&memory->object);
 }
@@ -221,11 +234,8 @@ CUresult hd_graph_memory_free(hd_graph_memory *memory, hd_stream *stream)
 
 void hd_graph_memory_trim(const hd_device *device)
 {
-    HD_FOR_LIST (link, &memories) {
-        hd_graph_memory *memory = HD_CONTAINER(link, hd_graph_memory, link);
-        if (memory->device == device && memory->uses == 0)
-            unreserve(memory);
-    }
+    for (hd_list *link; (link = hd_list_pop(idle_on(device)));)
+        unreserve(HD_CONTAINER(link, hd_graph_memory, idle));
 }
 
 CUresult hd_graph_memory_statistic(const hd_device *device, CUgraphMem_attribute attribute,

@@ -4,10 +4,12 @@
 #define HD_CORE_GRAPH_MEMORY_H
 
 #include "core/stream.h"
+#include "util/tree.h"
 
 typedef struct hd_graph_memory {
     hd_object object; /* it has no handle; nodes, and each of its `uses`, hold a reference */
-    hd_list link;
+    hd_tree_node by_address;
+    hd_list idle; /* among the reserved memory that has no uses */
     CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters;
     hd_device *device;
     hd_allocation *allocation;
@@ -19,9 +21,9 @@ typedef struct hd_graph_memory {
 
     /* Kept by lifetime.c, as nodes are added. */
     CUgraph owner;
-    CUgraphNode latest_node; /* of the owner's that allocate or free it */
-    bool freed_by_owner;     /* that node frees it */
-    bool freed_elsewhere;    /* another graph has a node that frees it */
+    CUgraphNode allocating_node; /* the latest */
+    bool freed_by_owner;         /* a node after that one frees it */
+    bool freed_elsewhere;        /* another graph has a node that frees it */
 } hd_graph_memory;
 
 CUresult hd_graph_memory_create(const CUDA_MEM_ALLOC_NODE_PARAMS_v2 *parameters,

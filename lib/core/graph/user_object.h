@@ -25,4 +25,8 @@ void hd_user_object_release(hd_user_object *object, uint64_t count);
 CUresult hd_user_object_give(hd_user_object *object, hd_graph *graph, uint32_t count, bool move);
 CUresult hd_user_object_take_back(hd_user_object *object, hd_graph *graph, uint32_t count);
 
+/* Gives a copy references like its original's, and releases all of a graph's. */
+CUresult hd_user_objects_copy(hd_graph *copy, const hd_graph *graph);
+void hd_user_objects_drop(hd_graph *graph);
+
 #endif

@@ -1,5 +1,6 @@
 /* Stream capture. */
 #include "core/graph/capture.h"
+#include "core/graph/edge.h"
 #include "cuda/graph/lookup.h"
 
 static bool is_mode(CUstreamCaptureMode mode)

@@ -1,5 +1,6 @@
 /* Graphs as a whole, and their edges. */
 #include "core/graph/condition.h"
+#include "core/graph/edge.h"
 #include "cuda/graph/lookup.h"
 
 #include <fcntl.h>
@@ -38,17 +39,12 @@ CUresult cuGraphClone(CUgraph *clone, CUgraph original)
     return CUDA_SUCCESS;
 }
 
-static bool came_from(const hd_node *node, const void *original)
-{
-    return node->origin == ((const hd_node *)original)->object.handle;
-}
-
 CUresult cuGraphNodeFindInClone(CUgraphNode *node, CUgraphNode original, CUgraph graph)
 {
     HD_ENTER();
     HD_GRAPH_LOOK_UP(graph, clone, graph);
     HD_GRAPH_LOOK_UP(node, wanted, original);
-    const hd_node *found = hd_graph_search(clone, came_from, wanted);
+    const hd_node *found = hd_graph_find_clone(clone, wanted);
     HD_REQUIRE(node && found);
     *node = HD_HANDLE(CUgraphNode, found);
     return CUDA_SUCCESS;
@@ -79,16 +75,19 @@ typedef struct listing {
     CUgraphNode *first, *second;
     CUgraphEdgeData *data;
     size_t *count;
-    size_t found;
+    size_t total, filled;
     bool lossy; /* it has left out an edge's data */
 } listing;
+
+static bool wants_more(const listing *list)
+{
+    return list->first && list->filled < HD_MIN(*list->count, list->total);
+}
 
 static void list_entry(listing *list, const hd_node *first, const hd_node *second,
                        const CUgraphEdgeData *data)
 {
-    size_t at = list->found++;
-    if (!list->first || at >= *list->count)
-        return;
+    const size_t at = list->filled++;
     list->first[at] = first ? HD_HANDLE(CUgraphNode, first) : NULL;
     if (list->second)
         list->second[at] = second ? HD_HANDLE(CUgraphNode, second) : NULL;
@@ -100,11 +99,30 @@ static void list_entry(listing *list, const hd_node *first, const hd_node *secon
 
 static CUresult finish_listing(listing *list)
 {
-    size_t found = list->found;
-    while (list->first && list->found < *list->count)
+    const size_t reported = list->first ? list->filled : list->total;
+    while (list->first && list->filled < *list->count)
         list_entry(list, NULL, NULL, NULL);
-    *list->count = list->first ? HD_MIN(found, *list->count) : found;
+    *list->count = reported;
     return list->lossy ? CUDA_ERROR_LOSSY_QUERY : CUDA_SUCCESS;
+}
+
+/* Lists a node's edges by their other ends, or with `second` by both. */
+static void list_edges_in(listing *list, const hd_node *node)
+{
+    HD_FOR_EDGES_IN (edge, node) {
+        if (!wants_more(list))
+            break;
+        list_entry(list, edge->ends.from, node, &edge->data);
+    }
+}
+
+static void list_edges_out(listing *list, const hd_node *node)
+{
+    HD_FOR_EDGES_OUT (edge, node) {
+        if (!wants_more(list))
+            break;
+        list_entry(list, edge->ends.to, node, &edge->data);
+    }
 }
 
 static CUresult list_nodes(CUgraph graph, bool roots_only, CUgraphNode *nodes, size_t *count)
@@ -112,10 +130,15 @@ static CUresult list_nodes(CUgraph graph, bool roots_only, CUgraphNode *nodes, s
     HD_ENTER();
     HD_GRAPH_LOOK_UP(graph, found, graph);
     HD_REQUIRE(count);
-    listing list = {.first = nodes, .count = count};
-    for (size_t i = 0; i < found->node_count; i++)
-        if (!roots_only || found->nodes[i]->before.count == 0)
-            list_entry(&list, found->nodes[i], NULL, NULL);
+    listing list = {.first = nodes,
+                    .count = count,
+                    .total = roots_only ? found->root_count : found->node_count};
+    HD_FOR_NODES (node, found) {
+        if (!wants_more(&list))
+            break;
+        if (!roots_only || node->before.count == 0)
+            list_entry(&list, node, NULL, NULL);
+    }
     return finish_listing(&list);
 }
 
@@ -135,11 +158,15 @@ CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode *from, CUgraphNode *to, CUgr
     HD_ENTER();
     HD_GRAPH_LOOK_UP(graph, found, graph);
     HD_REQUIRE(edge_count && !from == !to && (from || !edges));
-    listing list = {.first = from, .second = to, .data = edges, .count = edge_count};
-    for (size_t i = 0; i < found->node_count; i++) {
-        const hd_node *node = found->nodes[i];
-        for (size_t j = 0; j < node->before.count; j++)
-            list_entry(&list, node->before.items[j].node, node, &node->before.items[j].data);
+    listing list = {.first = from,
+                    .second = to,
+                    .data = edges,
+                    .count = edge_count,
+                    .total = found->edges.count};
+    HD_FOR_NODES (node, found) {
+        if (!wants_more(&list))
+            break;
+        list_edges_in(&list, node);
     }
     return finish_listing(&list);
 }
@@ -150,10 +177,11 @@ static CUresult list_neighbours(CUgraphNode node, bool later, CUgraphNode *nodes
     HD_ENTER();
     HD_GRAPH_LOOK_UP(node, found, node);
     HD_REQUIRE(count && (nodes || !data));
-    const hd_node_edges *edges = later ? &found->after : &found->before;
-    listing list = {.first = nodes, .data = data, .count = count};
-    for (size_t i = 0; i < edges->count; i++)
-        list_entry(&list, edges->items[i].node, NULL, &edges->items[i].data);
+    listing list = {.first = nodes,
+                    .data = data,
+                    .count = count,
+                    .total = later ? found->after.count : found->before.count};
+    (later ? list_edges_out : list_edges_in)(&list, found);
     return finish_listing(&list);
 }
 
@@ -169,6 +197,12 @@ CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode *dependents,
     return list_neighbours(node, true, dependents, edges, dependent_node_count);
 }
 
+static hd_node_edge *find_edge(const hd_graph *graph, CUgraphNode from, CUgraphNode to)
+{
+    hd_node *source = hd_graph_node(graph, from), *target = hd_graph_node(graph, to);
+    return source && target ? hd_edge_between(source, target) : NULL;
+}
+
 CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
                                 const CUgraphEdgeData *edges, size_t dependency_count)
 {
@@ -176,14 +210,18 @@ CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CU
     HD_GRAPH_LOOK_UP(graph, found, graph);
     HD_REQUIRE(dependency_count == 0 || (from && to));
     for (size_t i = 0; i < dependency_count; i++) {
-        CUresult status = hd_node_connect(hd_graph_node(found, from[i]),
-                                          hd_graph_node(found, to[i]), edges ? &edges[i] : NULL);
+        hd_node *target = hd_graph_node(found, to[i]);
+        CUresult status = target ? hd_node_connect(hd_graph_node(found, from[i]), target,
+                                                   target->action.type, edges ? &edges[i] : NULL)
+                                 : CUDA_ERROR_INVALID_VALUE;
         if (status) {
             while (i-- > 0)
-                hd_node_disconnect(hd_graph_node(found, from[i]), hd_graph_node(found, to[i]));
+                hd_edge_remove(find_edge(found, from[i], to[i]));
             return status;
         }
     }
+    for (size_t i = 0; i < dependency_count; i++)
+        hd_lifetime_add_edge(hd_graph_node(found, from[i]), hd_graph_node(found, to[i]));
     return CUDA_SUCCESS;
 }
 
@@ -194,15 +232,13 @@ CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode *from, const
     HD_GRAPH_LOOK_UP(graph, found, graph);
     HD_REQUIRE(dependency_count == 0 || (from && to && !found->memory_nodes));
     for (size_t i = 0; i < dependency_count; i++) {
-        const hd_node *source = hd_graph_node(found, from[i]),
-                      *target = hd_graph_node(found, to[i]);
-        const hd_node_edge *edge = source && target ? hd_node_edge_between(source, target) : NULL;
+        const hd_node_edge *edge = find_edge(found, from[i], to[i]);
         HD_REQUIRE(edge);
         HD_REQUIRE(edges ? !memcmp(&edge->data, &edges[i], sizeof edge->data)
                          : hd_edge_data_is_default(&edge->data));
     }
     for (size_t i = 0; i < dependency_count; i++)
-        hd_node_disconnect(hd_graph_node(found, from[i]), hd_graph_node(found, to[i]));
+        hd_edge_remove(find_edge(found, from[i], to[i]));
     return CUDA_SUCCESS;
 }
 

@@ -1,7 +1,6 @@
 /* Big-endian Patricia trees (Okasaki and Gill, "Fast Mergeable Integer Maps", 1998). */
-#include "drivers/sim/clock.h"
+#include "util/clock.h"
 
-#include "drivers/sim/session.h"
 #include "util/alloc.h"
 
 #include <stdlib.h>
@@ -10,6 +9,7 @@ struct hd_clock {
     uint32_t references;
     uint32_t level; /* how many low bits of `key` vary beneath it; 0 in a leaf */
     uint64_t key;
+    double greatest; /* negative until it is known */
     union {
         uint64_t time;
         hd_clock *children[2];
@@ -38,9 +38,7 @@ static hd_clock *new_node(uint64_t key, uint32_t level)
 {
     hd_clock *node = hd_malloc(sizeof *node);
     if (node)
-        *node = (hd_clock){.references = 1, .level = level, .key = key};
-    else
-        hd_sim_exhausted();
+        *node = (hd_clock){.references = 1, .level = level, .key = key, .greatest = -1};
     return node;
 }
 
@@ -107,23 +105,29 @@ uint64_t hd_clock_get(const hd_clock *clock, uint64_t key)
     return clock && clock->key == key ? clock->time : 0;
 }
 
-void hd_clock_join(hd_clock **clock, hd_clock *other)
+bool hd_clock_join(hd_clock **clock, hd_clock *other)
 {
-    hd_clock *result = !other ? NULL : *clock ? joined(*clock, other) : retain(other);
-    if (result) {
-        release(*clock);
-        *clock = result;
-    }
+    if (!other)
+        return true;
+    hd_clock *result = *clock ? joined(*clock, other) : retain(other);
+    if (!result)
+        return false;
+    release(*clock);
+    *clock = result;
+    return true;
 }
 
-void hd_clock_advance(hd_clock **clock, uint64_t key, uint64_t time)
+bool hd_clock_advance(hd_clock **clock, uint64_t key, uint64_t time)
 {
-    hd_clock *leaf = hd_clock_get(*clock, key) < time ? new_node(key, 0) : NULL;
-    if (leaf) {
-        leaf->time = time;
-        hd_clock_join(clock, leaf);
-        release(leaf);
-    }
+    if (hd_clock_get(*clock, key) >= time)
+        return true;
+    hd_clock *leaf = new_node(key, 0);
+    if (!leaf)
+        return false;
+    leaf->time = time;
+    const bool advanced = hd_clock_join(clock, leaf);
+    release(leaf);
+    return advanced;
 }
 
 void hd_clock_clear(hd_clock **clock)
@@ -132,13 +136,14 @@ void hd_clock_clear(hd_clock **clock)
     *clock = NULL;
 }
 
-void hd_clock_visit(const hd_clock *clock, void (*visit)(uint64_t key, uint64_t time, void *user),
-                    void *user)
+double hd_clock_greatest(hd_clock *clock, double (*measure)(uint64_t time))
 {
-    if (clock && clock->level) {
-        hd_clock_visit(clock->children[0], visit, user);
-        hd_clock_visit(clock->children[1], visit, user);
-    } else if (clock) {
-        visit(clock->key, clock->time, user);
+    if (!clock || !clock->level)
+        return clock ? measure(clock->time) : 0;
+    if (clock->greatest < 0) {
+        const double low = hd_clock_greatest(clock->children[0], measure),
+                     high = hd_clock_greatest(clock->children[1], measure);
+        clock->greatest = HD_MAX(low, high);
     }
+    return clock->greatest;
 }
