@@ -67,6 +67,11 @@ hd_sim_command *hd_sim_find_command(uint64_t id)
     return hd_map_get(&commands, id);
 }
 
+bool hd_sim_has_commands(void)
+{
+    return commands.count != 0;
+}
+
 hd_sim_command *hd_sim_command_retain(hd_sim_command *command)
 {
     if (command)

@@ -37,6 +37,9 @@ hd_sim_command *hd_sim_track_event(const heddle_event *event, const hd_sim_stack
 /* Null if it is unknown. */
 hd_sim_command *hd_sim_find_command(uint64_t id);
 
+/* Whether any has been queued and has not ended. */
+bool hd_sim_has_commands(void);
+
 /* These accept null. */
 hd_sim_command *hd_sim_command_retain(hd_sim_command *command);
 void hd_sim_command_release(hd_sim_command *command);

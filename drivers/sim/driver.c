@@ -3,11 +3,16 @@
 #include "drivers/sim/session.h"
 #include "drivers/sim/sim.h"
 #include "util/alloc.h"
+#include "util/system.h"
 
 #include <cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+/* How long an exit waits for work that is still queued, which may never end. */
+#define EXIT_PATIENCE_NS UINT64_C(3000000000)
+#define EXIT_PAUSE_NS 1000000
 
 typedef struct sim_module {
     heddle_module_info info;
@@ -19,6 +24,15 @@ typedef struct sim_module {
 static const heddle_host *core;
 static const heddle_driver *cpu;
 static pid_t process;
+static bool has_finished; /* under the lock */
+
+/* A program may ignore the error, and its kernel is then never watched. */
+static heddle_status noting_shortage(heddle_status status)
+{
+    if (status == CUDA_ERROR_OUT_OF_MEMORY)
+        hd_sim_lose(HD_LOSS_MEMORY);
+    return status;
+}
 
 static void unload_module(void *argument)
 {
@@ -41,7 +55,7 @@ static heddle_status load_module(const heddle_module_info *info, void **result)
 {
     sim_module *module = hd_calloc(1, sizeof *module);
     if (!module)
-        return CUDA_ERROR_OUT_OF_MEMORY;
+        return noting_shortage(CUDA_ERROR_OUT_OF_MEMORY);
     heddle_status status = CUDA_SUCCESS;
     module->info = *info;
     if (!info->parsed) {
@@ -54,7 +68,7 @@ static heddle_status load_module(const heddle_module_info *info, void **result)
         unload_module(module);
     else
         *result = module;
-    return status;
+    return noting_shortage(status);
 }
 
 static heddle_status get_kernel(void *argument, const char *name, void **result, char *log,
@@ -64,7 +78,7 @@ static heddle_status get_kernel(void *argument, const char *name, void **result,
     const hd_ptx_kernel *source = hd_ptx_find_kernel(module->info.parsed, name);
     hd_sim_kernel *kernel = source ? hd_calloc(1, sizeof *kernel) : NULL;
     if (!kernel)
-        return source ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_NOT_FOUND;
+        return noting_shortage(source ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_NOT_FOUND);
     *kernel = (hd_sim_kernel){.references = 1,
                               .name = hd_sim_intern(name),
                               .module = module->info.parsed,
@@ -87,14 +101,14 @@ static heddle_status get_kernel(void *argument, const char *name, void **result,
         *result = module->kernels = kernel;
     }
     hd_sim_unlock();
-    return status;
+    return noting_shortage(status);
 }
 
 static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
 {
     hd_sim_kernel *kernel = argument;
     return kernel->passed_on ? cpu->launch(kernel->passed_on, launch)
-                             : hd_sim_grid_launch(kernel, launch);
+                             : noting_shortage(hd_sim_grid_launch(kernel, launch));
 }
 
 static bool is_called_by_program(const heddle_event *event)
@@ -102,6 +116,11 @@ static bool is_called_by_program(const heddle_event *event)
     if (event->kind == HEDDLE_EVENT_ALLOCATE || event->kind == HEDDLE_EVENT_FREE)
         return event->memory != HEDDLE_MEMORY_HEAP;
     return event->kind == HEDDLE_EVENT_SUBMIT && !event->other;
+}
+
+static void update_owing(void)
+{
+    hd_sim_set_owing(!has_finished && (hd_sim_has_commands() || hd_sim.tool->has_more()));
 }
 
 static void observe(const heddle_event *event)
@@ -122,6 +141,7 @@ static void observe(const heddle_event *event)
         hd_sim.tool->count_users(copies_begun);
     hd_sim.tool->observe(event, command, stack);
     hd_sim_command_release(command);
+    update_owing();
     hd_sim_unlock();
     hd_sim_gate_observe(event, copies_begun);
 }
@@ -132,8 +152,20 @@ __attribute__((destructor)) static void finish(void)
 {
     if (process != getpid())
         return;
+    const uint64_t deadline = hd_now_ns() + EXIT_PATIENCE_NS;
     hd_sim_lock();
+    while (hd_sim_has_commands() && !hd_sim.exhausted && hd_now_ns() < deadline) {
+        hd_sim_unlock();
+        hd_sleep_ns(EXIT_PAUSE_NS);
+        hd_sim_lock();
+    }
+    if (hd_sim_has_commands())
+        hd_sim_lose(HD_LOSS_EARLY_EXIT);
     hd_sim.tool->finish();
+    has_finished = true;
+    update_owing();
+    if (hd_sim.channel)
+        hd_sim.channel->finished++;
     hd_sim_unlock();
 }
 
@@ -154,7 +186,7 @@ const heddle_driver *heddle_driver_entry(const heddle_host *host)
         return NULL;
     process = getpid();
     hd_sim_lock();
-    hd_sim_emit("start", json_object());
+    hd_sim_announce();
     hd_sim.tool->start();
     hd_sim_unlock();
     return &driver;

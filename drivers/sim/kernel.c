@@ -133,6 +133,7 @@ heddle_status hd_sim_kernel_prepare(hd_sim_kernel *kernel, const heddle_host *ho
     if (kernel->sites.count > HD_SIM_MOST_SITES) {
         hd_text_printf(log, "%s has more than the %u probes that sim can tell apart\n",
                        kernel->name, HD_SIM_MOST_SITES);
+        hd_sim_lose(HD_LOSS_LARGE_KERNEL);
         return CUDA_ERROR_NOT_SUPPORTED;
     }
     for (uint32_t i = 0; i < kernel->program->symbols.count; i++) {

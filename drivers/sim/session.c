@@ -8,10 +8,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <regex.h>
-#include <stdio.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,7 +18,8 @@ hd_sim_session hd_sim;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local bool holds_lock;
-static char records_path[PATH_MAX];
+static char *(*demangler)(const char *name, char *buffer, size_t *size, int *status);
+static uint32_t serial; /* among the watched processes, whose ids may repeat */
 static regex_t selection;
 static bool has_selection, is_open;
 
@@ -41,13 +40,19 @@ bool hd_sim_holds_lock(void)
     return holds_lock;
 }
 
-static bool read_options(const char *folder)
+/* The C++ library is loaded only for --kernel, so that sim brings it into no other process; and at
+ * the start, as the program may have no descriptor left later. */
+static void load_demangler(void)
 {
-    char path[PATH_MAX];
+    void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+    *(void **)&demangler = library ? dlsym(library, "__cxa_demangle") : NULL;
+}
+
+static bool read_options(hd_channel *channel)
+{
     json_error_t error;
-    snprintf(path, sizeof path, "%s/" HD_SIM_OPTIONS_FILE, folder);
-    snprintf(records_path, sizeof records_path, "%s/" HD_SIM_RECORDS_FILE, folder);
-    json_t *options = json_load_file(path, 0, &error);
+    json_t *options =
+        json_loadb(channel->options, strnlen(channel->options, sizeof channel->options), 0, &error);
     const char *tool = "", *pattern = NULL;
     int strict_host = 0, progress = 0;
     json_int_t seed = -1;
@@ -62,9 +67,11 @@ static bool read_options(const char *folder)
         hd_log(HD_LOG_ERROR, HD_SIM_VARIABLE ": %s is not a regular expression", pattern);
         return false;
     }
+    if (pattern)
+        load_demangler();
     hd_sim = (hd_sim_session){.tool = strcmp(tool, "profile") ? &hd_check_tool : &hd_profile_tool,
                               .options = options,
-                              .attended = true,
+                              .channel = channel,
                               .seeded = seed >= 0,
                               .seed = (uint64_t)seed,
                               .strict_host = strict_host,
@@ -74,11 +81,16 @@ static bool read_options(const char *folder)
 
 static void open_session(void)
 {
-    const char *folder = hd_settings_get()->sim;
     hd_sim.tool = &hd_check_tool;
     /* A child must not inherit the lock from a thread that it lacks. */
     pthread_atfork(hd_sim_lock, hd_sim_unlock, hd_sim_unlock);
-    is_open = !*folder || read_options(folder);
+    if (!*hd_settings_get()->sim)
+        is_open = true;
+    else if (hd_channel_to_tool())
+        is_open = read_options(hd_channel_to_tool());
+    else
+        hd_log(HD_LOG_ERROR,
+               HD_SIM_VARIABLE ": cannot reach the heddle check or heddle profile that set it");
 }
 
 bool hd_sim_open_session(void)
@@ -93,17 +105,16 @@ bool hd_sim_is_profiling(void)
     return hd_sim_open_session() && hd_sim.tool == &hd_profile_tool;
 }
 
-/* The C++ library is loaded only for this, so that sim brings it into no other process. */
+/* A failure could hide a kernel that was asked for. */
 static char *demangle(const char *name)
 {
-    char *(*convert)(const char *, char *, size_t *, int *) = NULL;
-    void *library =
-        strncmp(name, "_Z", 2) ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE);
-    if (!library)
+    enum { OUT_OF_MEMORY = -1 };
+    int status = 0;
+    if (strncmp(name, "_Z", 2) != 0)
         return NULL;
-    *(void **)&convert = dlsym(library, "__cxa_demangle");
-    char *text = convert ? convert(name, NULL, NULL, NULL) : NULL;
-    dlclose(library);
+    char *text = demangler ? demangler(name, NULL, NULL, &status) : NULL;
+    if (!demangler || status == OUT_OF_MEMORY)
+        hd_sim_lose(demangler ? HD_LOSS_MEMORY : HD_LOSS_LIBRARY);
     return text;
 }
 
@@ -128,28 +139,22 @@ bool hd_sim_selects(const char *kernel_name)
     return found;
 }
 
-/* The file is opened each time, as programs close descriptors that they do not know. One write to a
- * file in append mode is not interleaved with another process's. */
-static void append(const char *line, size_t length)
+void hd_sim_announce(void)
 {
-    const int saved_errno = errno;
-    const int fd = open(records_path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (fd < 0 || !hd_write_all(fd, line, length))
-        hd_log(HD_LOG_ERROR, "sim cannot write to %s: %s", records_path, strerror(errno));
-    if (fd >= 0)
-        close(fd);
-    errno = saved_errno;
+    if (hd_sim.channel)
+        serial = ++hd_sim.channel->watched;
 }
 
 void hd_sim_emit(const char *type, json_t *record)
 {
     char *line = NULL;
-    if (!hd_sim.attended) {
+    if (!hd_sim.channel) {
         json_decref(record);
         return;
     }
     if (record && !json_object_set_new(record, "type", json_string(type)) &&
-        !json_object_set_new(record, "process", json_integer(getpid())))
+        !json_object_set_new(record, "process", json_integer(getpid())) &&
+        !json_object_set_new(record, "serial", json_integer(serial)))
         line = json_dumps(record, JSON_COMPACT);
     json_decref(record);
     if (!line) {
@@ -158,20 +163,33 @@ void hd_sim_emit(const char *type, json_t *record)
     }
     const size_t length = strlen(line);
     line[length] = '\n';
-    append(line, length + 1);
+    const int saved_errno = errno;
+    hd_channel_send(hd_sim.channel, line, length + 1);
+    errno = saved_errno;
     free(line);
+}
+
+void hd_sim_lose(hd_loss loss)
+{
+    static _Atomic uint32_t logged;
+    if (hd_sim.channel)
+        hd_channel_lose(hd_sim.channel, loss);
+    else if (!(atomic_fetch_or(&logged, 1u << loss) >> loss & 1))
+        hd_log(HD_LOG_ERROR, "sim's checks are incomplete: %s", hd_loss_reason(loss));
 }
 
 void hd_sim_exhausted(void)
 {
-    static const char record[] = "{\"type\":\"exhausted\"}\n";
-    if (hd_sim.exhausted)
-        return;
     hd_sim.exhausted = true;
-    if (hd_sim.attended)
-        append(record, sizeof record - 1);
-    else
-        hd_log(HD_LOG_ERROR, "sim has run out of memory, so its checks are incomplete");
+    hd_sim_lose(HD_LOSS_MEMORY);
+}
+
+void hd_sim_set_owing(bool owes)
+{
+    static bool owed;
+    if (hd_sim.channel && owes != owed)
+        hd_sim.channel->owing += owes ? 1 : -1;
+    owed = owes;
 }
 
 json_t *hd_sim_json_text(const char *text)
@@ -202,5 +220,7 @@ const char *hd_sim_intern(const char *text)
         copy = NULL;
     }
     pthread_mutex_unlock(&strings_lock);
+    if (!copy)
+        hd_sim_lose(HD_LOSS_MEMORY);
     return copy ? copy : "?";
 }

@@ -110,6 +110,8 @@ typedef struct hd_sim_tool {
     void (*count_users)(int change);
     /* `command` is null if the event has none, and `stack` unless the program's call caused it. */
     void (*observe)(const heddle_event *event, hd_sim_command *command, const hd_sim_stack *stack);
+    /* Whether `finish` would have something to report. */
+    bool (*has_more)(void);
     /* The process is exiting. */
     void (*finish)(void);
 } hd_sim_tool;

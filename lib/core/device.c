@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "core/lock.h"
+#include "util/channel.h"
 #include "util/settings.h"
 
 #include <string.h>
@@ -78,6 +79,9 @@ static CUresult configure(void)
     }
     if (!list.count)
         return CUDA_ERROR_NO_DEVICE;
+    /* Counted here, so that a tool which is watching notices if sim is never loaded. */
+    if (hd_channel_to_tool())
+        hd_channel_to_tool()->started++;
     if (!(hd_backend = hd_backend_open(settings->driver)))
         return CUDA_ERROR_SHARED_OBJECT_INIT_FAILED;
     for (uint32_t i = 0; i < list.count; i++)

@@ -4,13 +4,16 @@ heddle_sources += \
 	lib/util/arena.c \
 	lib/util/arena.h \
 	lib/util/base.h \
-	lib/util/descriptor.c \
-	lib/util/descriptor.h \
+	lib/util/channel.c \
+	lib/util/channel.h \
 	lib/util/clock.c \
 	lib/util/clock.h \
+	lib/util/descriptor.c \
+	lib/util/descriptor.h \
 	lib/util/list.h \
 	lib/util/log.c \
 	lib/util/log.h \
+	lib/util/losses.def \
 	lib/util/map.c \
 	lib/util/map.h \
 	lib/util/ranges.c \

@@ -1,4 +1,4 @@
-TESTS += tests/sim/findings.sh tests/sim/occupancy.sh tests/sim/profile.sh
+TESTS += tests/sim/findings.sh tests/sim/mishaps.sh tests/sim/occupancy.sh tests/sim/profile.sh
 EXTRA_DIST += \
 	tests/sim/bugs.cu \
 	tests/sim/cases.cuh \
@@ -7,6 +7,8 @@ EXTRA_DIST += \
 	tests/sim/innocent.cu \
 	tests/sim/measure_page.js \
 	tests/sim/measured.cu \
+	tests/sim/mishaps.cu \
+	tests/sim/mishaps.sh \
 	tests/sim/occupancy.sh \
 	tests/sim/occupancy_reference.cpp \
 	tests/sim/profile.sh

@@ -167,7 +167,7 @@ static json_t *add_finding(json_t *record)
 static void take(json_t *record, const char *type)
 {
     const bool is_new = !strcmp(type, "finding");
-    char *key = hd_format("%lld %lld", (long long)hd_integer_of(record, "process"),
+    char *key = hd_format("%lld %lld", (long long)hd_integer_of(record, "serial"),
                           (long long)hd_integer_of(record, "id"));
     if (is_new)
         json_object_set_new(by_source, key,

@@ -66,12 +66,17 @@ extern struct hd_command_options {
     const char *compiler, *force;
 } hd_command_options;
 
+typedef struct hd_ending {
+    int status; /* the exit status, or 128 plus the signal that ended the command */
+    bool signalled;
+    bool left_processes; /* some that it started outlived it by more than a moment */
+} hd_ending;
+
 /* Each of these gives a command `heddle run`'s environment, and exits with an explanation if the
- * command is missing or cannot work on Heddle. The first replaces this process. The second returns
- * the exit status, or 128 plus the signal that ended the command; meanwhile this process passes
- * signals on and outlives them, so that it can still report. */
+ * command is missing or cannot work on Heddle. The first replaces this process. During the second,
+ * this process passes signals on and outlives them, so that it can still report. */
 _Noreturn void hd_exec_command(char **command);
-int hd_run_command(char **command);
+hd_ending hd_run_command(char **command);
 
 /* The newest PTX target that all the configured devices run, such as 80. */
 uint32_t hd_devices_architecture(void);

@@ -4,9 +4,11 @@
 #include "util/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const hd_command commands[] = {
 #define HD_COMMAND(name, operands, summary) {#name, operands, summary, hd_command_##name},
@@ -54,8 +56,18 @@ static int dispatch(int argc, char **argv)
     hd_fail_usage("unknown command '%s'", name);
 }
 
+/* A report's file must not take the number of a closed standard stream, or messages would land in
+ * it. Writing to the stand-in still fails, and a command still finds the stream closed. */
+static void stand_in_for_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
+            exit(HD_EXIT_FAILED);
+}
+
 int main(int argc, char **argv)
 {
+    stand_in_for_closed_streams();
     int status = dispatch(argc, argv);
     if (fflush(stdout) || ferror(stdout))
         hd_fail("cannot write the output: %s", strerror(errno));

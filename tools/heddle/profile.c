@@ -82,5 +82,5 @@ int hd_command_profile(int argc, char **argv)
         hd_close_output(html, html_path);
     }
     json_decref(report);
-    return watch.incomplete && !status ? HD_EXIT_FAILED : status;
+    return watch.incomplete ? HD_EXIT_FAILED : status;
 }

@@ -146,7 +146,7 @@ static void keep(json_t *list, const char *name, size_t limit, json_t *record)
 void hd_profile_take(json_t *record, const char *type)
 {
     start();
-    char *key = hd_format("%lld %lld", (long long)hd_integer_of(record, "process"),
+    char *key = hd_format("%lld %lld", (long long)hd_integer_of(record, "serial"),
                           (long long)hd_integer_of(record, "id"));
     if (!strcmp(type, "kernel")) {
         json_object_set(totals, key, record);
@@ -165,6 +165,7 @@ void hd_profile_take(json_t *record, const char *type)
     } else {
         json_array_append(managed, record);
     }
+    json_object_del(record, "serial");
     json_object_del(record, "type");
     free(key);
 }

@@ -13,8 +13,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* How long the processes that a command leaves behind have to end. */
+#define ORPHAN_PATIENCE_NS UINT64_C(2000000000)
 
 static _Noreturn void fail_to_start(const char *name, int error)
 {
@@ -96,7 +100,21 @@ static pid_t start(const char *path, char **command, const sigset_t *mask)
     return child;
 }
 
-int hd_run_command(char **command)
+/* Collects the children that have ended, and returns whether any is left. Those of other threads
+ * are theirs to wait for. */
+static bool reap(pid_t *command, int *command_status)
+{
+    pid_t ended;
+    for (int status; (ended = waitpid(-1, &status, WNOHANG | __WNOTHREAD)) > 0;) {
+        if (ended == *command) {
+            *command = 0;
+            *command_status = status;
+        }
+    }
+    return ended == 0;
+}
+
+hd_ending hd_run_command(char **command)
 {
     static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     char *path = prepare(command);
@@ -106,22 +124,31 @@ int hd_run_command(char **command)
         sigaddset(&signals, awaited[i]);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, the child's status is lost */
     sigprocmask(SIG_BLOCK, &signals, &old_mask);
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that its orphans become this thread's children */
+    /* A shell may have left it children, as for `2> >(tee log)`, which would pass for orphans. */
+    const bool had_children = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
     pid_t child = start(path, command, &old_mask);
     free(path);
 
     int status = 0;
-    while (!waitpid(child, &status, WNOHANG)) {
+    while (reap(&child, &status) && child) {
         siginfo_t info;
         int number = sigwaitinfo(&signals, &info);
         /* What the terminal sends has reached the child already. */
         if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL)
             kill(child, number);
     }
+    const uint64_t deadline = hd_now_ns() + ORPHAN_PATIENCE_NS;
+    while (!had_children && reap(&child, &status) && hd_now_ns() < deadline)
+        sigtimedwait(&signals, NULL, &(struct timespec){.tv_nsec = 100000000});
+    const bool left_processes = !had_children && reap(&child, &status);
     /* A signal for the whole process group may have ended the child first. */
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
         continue;
     sigprocmask(SIG_SETMASK, &old_mask, NULL);
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return (hd_ending){.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+                       .signalled = WIFSIGNALED(status),
+                       .left_processes = left_processes};
 }
 
 int hd_command_run(int argc, char **argv)

@@ -3,32 +3,24 @@
 #include "drivers/sim/protocol.h"
 #include "tools/heddle/command.h"
 #include "util/alloc.h"
-#include "util/text.h"
+#include "util/channel.h"
+#include "util/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <regex.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
-#define POLL_INTERVAL_NS 10000000
+#define POLL_INTERVAL_NS 5000000
 
-static char *folder, *options_path, *records_path;
-static int records;
+static hd_channel *channel;
+static char channel_name[HD_CHANNEL_NAME_BYTES];
 static atomic_bool command_ended;
 static bool progress_shown;
-
-static void remove_folder(void)
-{
-    unlink(options_path);
-    unlink(records_path);
-    rmdir(folder);
-}
 
 static void check_pattern(const char *pattern)
 {
@@ -42,7 +34,7 @@ static void check_pattern(const char *pattern)
     regfree(&compiled);
 }
 
-static void make_folder(const hd_watch *watch)
+static void make_channel(const hd_watch *watch)
 {
     json_t *options =
         hd_checked(json_pack("{s:s, s:b}", "tool", watch->tool, "progress", isatty(STDERR_FILENO)));
@@ -57,17 +49,11 @@ static void make_folder(const hd_watch *watch)
     if (watch->options)
         json_object_update(options, watch->options);
 
-    /* The command may change its folder, so the path must be absolute. */
-    const char *temporary = getenv("TMPDIR");
-    folder = hd_format("%s/heddle-XXXXXX", temporary && *temporary == '/' ? temporary : P_tmpdir);
-    if (!mkdtemp(folder))
-        hd_fail("cannot make %s: %s", folder, strerror(errno));
-    options_path = hd_format("%s/" HD_SIM_OPTIONS_FILE, folder);
-    records_path = hd_format("%s/" HD_SIM_RECORDS_FILE, folder);
-    atexit(remove_folder);
-    records = open(records_path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (records < 0 || json_dump_file(options, options_path, 0))
-        hd_fail("cannot write in %s: %s", folder, strerror(errno));
+    if (!(channel = hd_channel_create(channel_name)))
+        hd_fail("cannot make System V shared memory: %s", strerror(errno));
+    if (json_dumpb(options, channel->options, sizeof channel->options, 0) >=
+        sizeof channel->options)
+        hd_fail_usage("--kernel's pattern is too long");
     json_decref(options);
 }
 
@@ -95,14 +81,26 @@ static void show_progress(const hd_watch *watch, json_t *record)
     free(line);
 }
 
+/* Each is told as soon as it is known. */
+static void tell_losses(hd_watch *watch)
+{
+    static uint32_t told;
+    for (hd_loss loss = 0; loss < HD_LOSSES; loss++) {
+        if ((channel->losses & ~told) >> loss & 1) {
+            told |= 1u << loss;
+            watch->incomplete = true;
+            clear_progress();
+            hd_complain("the results are incomplete: %s", hd_loss_reason(loss));
+        }
+    }
+}
+
 static void take_line(hd_watch *watch, const char *line, size_t length)
 {
     json_t *record = json_loadb(line, length, 0, NULL);
     const char *type = hd_text_of(record, "type");
-    if (!record || !strcmp(type, "exhausted")) {
-        watch->incomplete = true;
-    } else if (!strcmp(type, "start")) {
-        watch->processes++;
+    if (!*type) {
+        hd_channel_lose(channel, HD_LOSS_RECORD);
     } else if (!strcmp(type, "progress")) {
         show_progress(watch, record);
     } else {
@@ -112,46 +110,80 @@ static void take_line(hd_watch *watch, const char *line, size_t length)
     json_decref(record);
 }
 
+/* Takes the whole lines, and keeps the rest. The first `searched` bytes have no newline. */
+static void take_lines(hd_watch *watch, hd_text *pending, size_t searched)
+{
+    char *line = pending->data, *end = line + pending->length;
+    for (char *at = line + searched; (at = memchr(at, '\n', (size_t)(end - at))); line = ++at)
+        take_line(watch, line, (size_t)(at - line));
+    pending->length = (size_t)(end - line);
+    memmove(pending->data, line, pending->length);
+}
+
 static void *follow_records(void *argument)
 {
     hd_watch *watch = argument;
     hd_text pending = {0};
     for (bool last = false; !last;) {
         last = command_ended;
-        if (!hd_text_read_fd(&pending, records))
-            hd_fail("cannot read %s: %s", records_path, strerror(errno));
-        const char *line = hd_text_string(&pending);
-        for (const char *end; (end = strchr(line, '\n')); line = end + 1)
-            take_line(watch, line, (size_t)(end - line));
-        hd_text rest = {0};
-        hd_text_puts(&rest, line);
-        hd_text_free(&pending);
-        pending = rest;
-        if (!last)
-            nanosleep(&(struct timespec){.tv_nsec = POLL_INTERVAL_NS}, NULL);
+        const size_t kept = pending.length;
+        hd_channel_receive(channel, &pending);
+        if (pending.failed)
+            hd_fail("out of memory");
+        if (pending.length > kept)
+            take_lines(watch, &pending, kept);
+        else if (!last)
+            hd_sleep_ns(POLL_INTERVAL_NS);
+        tell_losses(watch);
     }
-    watch->incomplete |= pending.length > 0;
+    if (pending.length)
+        hd_channel_lose(channel, HD_LOSS_RECORD);
     hd_text_free(&pending);
     clear_progress();
     return NULL;
 }
 
+/* Finds what no process could say of itself. A process that is left running, such as a compiler's
+ * server, does not count if it has not used CUDA and others have. */
+static void find_losses(const hd_ending *ending)
+{
+    if (channel->started > channel->watched || hd_channel_was_missed(channel_name))
+        hd_channel_lose(channel, HD_LOSS_UNWATCHED);
+    if (ending->signalled)
+        hd_channel_lose(channel, HD_LOSS_SIGNAL);
+    else if (ending->left_processes && (!channel->watched || channel->finished < channel->watched))
+        hd_channel_lose(channel, HD_LOSS_LINGERING);
+    else if (channel->owing)
+        hd_channel_lose(channel, HD_LOSS_VANISHED);
+}
+
+static void *checked_malloc(size_t size)
+{
+    return hd_checked(malloc(size));
+}
+
 int hd_watch_command(hd_watch *watch, char **command)
 {
-    make_folder(watch);
+    /* Otherwise a lack of memory would quietly drop a finding from its list. */
+    json_set_alloc_funcs(checked_malloc, free);
+    make_channel(watch);
     hd_set_variable("HEDDLE_DRIVER", "sim");
-    hd_set_variable(HD_SIM_VARIABLE, folder);
+    hd_set_variable(HD_SIM_VARIABLE, channel_name);
     pthread_t follower;
     if (!hd_thread_start(&follower, "records", follow_records, watch))
         hd_fail("cannot start a thread");
-    const int status = hd_run_command(command);
+    const hd_ending ending = hd_run_command(command);
+    /* Judged before the last records are read, so that no process can finish in between. */
+    find_losses(&ending);
     command_ended = true;
     pthread_join(follower, NULL);
-    if (!watch->processes)
-        hd_complain("%s never used CUDA, so there was nothing to watch", command[0]);
-    if (watch->incomplete)
-        hd_complain("memory or disk space ran out, so the results are incomplete");
-    return status;
+    tell_losses(watch);
+    watch->processes = channel->watched;
+    if (!watch->processes && !watch->incomplete)
+        hd_complain("%s never used CUDA, or hid " HD_SIM_VARIABLE
+                    " from what did, so there was nothing to watch",
+                    command[0]);
+    return ending.status;
 }
 
 FILE *hd_open_output(const char *path)

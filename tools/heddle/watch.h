@@ -16,7 +16,7 @@ typedef struct hd_watch {
 
     /* What came of it. */
     uint32_t processes; /* that loaded sim */
-    bool incomplete;    /* sim ran out of memory, or a record was damaged */
+    bool incomplete;    /* for a reason in util/losses.def, which has been printed */
 } hd_watch;
 
 /* Returns the command's exit status. */

@@ -128,7 +128,7 @@ void hd_check_report(const hd_finding *finding, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (!hd_sim.attended)
+    if (!hd_sim.channel)
         print_briefly(finding, message);
     hd_sim_emit("finding",
                 json_pack("{s:I, s:s, s:s, s:o, s:o, s:o*, s:o*, s:o*}", "id",

@@ -11,7 +11,8 @@ static uint32_t chunk_count, first_free_segment;
 
 static void *allocate(size_t count, size_t size)
 {
-    void *memory = hd_calloc(count, size);
+    /* Asking again for each word would take minutes, as a failure costs system calls. */
+    void *memory = hd_sim.exhausted ? NULL : hd_calloc(count, size);
     if (!memory)
         hd_sim_exhausted();
     return memory;

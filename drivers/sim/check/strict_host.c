@@ -24,13 +24,16 @@ static bool is_guarded(const hd_sim_allocation *allocation)
            (allocation->kind == HEDDLE_MEMORY_DEVICE || allocation->kind == HEDDLE_MEMORY_POOL);
 }
 
-static void set_reachable(const hd_sim_allocation *allocation, bool reachable)
+static bool set_reachable(const hd_sim_allocation *allocation, bool reachable)
 {
     const uint64_t start = allocation->address - allocation->address % HD_PAGE_BYTES;
     const uint64_t end = hd_round_up(allocation->address + allocation->bytes, HD_PAGE_BYTES);
-    if (is_guarded(allocation) &&
-        mprotect((void *)start, end - start, reachable ? PROT_READ | PROT_WRITE : PROT_NONE))
+    const bool failed =
+        is_guarded(allocation) &&
+        mprotect((void *)start, end - start, reachable ? PROT_READ | PROT_WRITE : PROT_NONE);
+    if (failed)
         hd_sim_exhausted();
+    return !failed;
 }
 
 /* Returns whether the fault was of sim's making. It is synchronous, so locks are safe to take. */
@@ -57,10 +60,9 @@ static bool let_through(uint64_t address, const ucontext_t *context)
         hd_check_report(&finding, "host code %ss device memory, at offset %" PRId64, action,
                         (int64_t)(address - allocation->address));
     }
-    if (is_ours)
-        set_reachable(allocation, true);
+    const bool is_open = is_ours && set_reachable(allocation, true);
     hd_sim_unlock();
-    return is_ours && !hd_sim.exhausted;
+    return is_open;
 }
 
 static void handle_fault(int number, siginfo_t *info, void *context)

@@ -2,6 +2,7 @@
 #include "drivers/sim/check/check.h"
 
 #include "drivers/sim/check/findings.h"
+#include "drivers/sim/session.h"
 #include "util/alloc.h"
 
 #include <stdlib.h>
@@ -12,9 +13,13 @@
 /* Whether a path leads there without going round a loop. Blocks are in reverse postorder. */
 static bool reaches(const hd_ir_block *from, const hd_ir_block *to)
 {
-    bool *reached = to->index > from->index ? hd_calloc(to->index + 1, sizeof *reached) : NULL;
-    if (!reached)
+    if (to->index <= from->index)
         return false;
+    bool *reached = hd_calloc(to->index + 1, sizeof *reached);
+    if (!reached) {
+        hd_sim_exhausted();
+        return false;
+    }
     reached[from->index] = true;
     for (uint32_t i = from->index; i < to->index; i++) {
         const hd_ir_block *block = from->function->blocks.items[i];

@@ -10,6 +10,7 @@
 
 static uint64_t block_serials;
 static uint32_t running_grids;
+static uint64_t possible_leaks; /* live allocations */
 
 /* What contexts took with them. Destroying one is a fair way to free its memory, unless that was
  * the program's last act, which is how a leak is usually swept under the carpet. */
@@ -34,6 +35,7 @@ static bool can_leak(const hd_sim_allocation *allocation)
 
 static void release_shadow(hd_sim_allocation *allocation)
 {
+    possible_leaks -= can_leak(allocation);
     hd_strict_host_freeing(allocation);
     if (allocation->tool)
         hd_shadow_clear(allocation->tool);
@@ -49,6 +51,7 @@ static void allocate(const heddle_event *event, const hd_sim_stack *stack)
         return;
     hd_shadow *shadow = allocation->tool = hd_malloc(sizeof *shadow);
     allocation->release_tool = release_shadow;
+    possible_leaks += can_leak(allocation);
     hd_strict_host_allocated(allocation);
     if (!shadow) {
         hd_sim_exhausted();
@@ -64,18 +67,25 @@ static void allocate(const heddle_event *event, const hd_sim_stack *stack)
                                             kind == HEDDLE_MEMORY_ARRAY};
 }
 
+static void sweep(const hd_sim_allocation *allocation)
+{
+    hd_sim_allocation *copy = hd_malloc(sizeof *copy);
+    if (!copy) {
+        hd_sim_exhausted();
+        return;
+    }
+    *copy = *allocation;
+    copy->older = swept;
+    swept = copy;
+}
+
 static void deallocate(const heddle_event *event, const hd_sim_stack *stack)
 {
     hd_sim_allocation *allocation = hd_sim_find_allocation(event->address);
     if (!allocation || allocation->freed)
         return;
-    hd_sim_allocation *copy;
-    if (dying_context && allocation->context == dying_context && can_leak(allocation) &&
-        (copy = hd_malloc(sizeof *copy))) {
-        *copy = *allocation;
-        copy->older = swept;
-        swept = copy;
-    }
+    if (dying_context && allocation->context == dying_context && can_leak(allocation))
+        sweep(allocation);
     hd_sim_free(allocation, stack);
 }
 
@@ -107,8 +117,9 @@ static void observe(const heddle_event *event, hd_sim_command *command, const hd
     case HEDDLE_EVENT_SUBMIT: forget_swept(); break;
     case HEDDLE_EVENT_COPY:
     case HEDDLE_EVENT_FILL:
-        if (command)
+        if (command && !hd_sim.exhausted)
             hd_check_copy(event, command);
+        hd_check_flush_counts();
         break;
     case HEDDLE_EVENT_END:
         if (command && command->is_launch && !command->kernel)
@@ -186,6 +197,11 @@ static void report_leak(const hd_sim_allocation *allocation)
                     hd_sim_memory_name(allocation->kind));
 }
 
+static bool has_more(void)
+{
+    return possible_leaks || swept;
+}
+
 static void finish(void)
 {
     for (const hd_sim_allocation *at = swept; at; at = at->older)
@@ -207,4 +223,5 @@ const hd_sim_tool hd_check_tool = {.lowering_options = HD_PTX_RED_ZONES,
                                    .fault = hd_check_deadlock,
                                    .count_users = hd_strict_host_count_users,
                                    .observe = observe,
+                                   .has_more = has_more,
                                    .finish = finish};

@@ -2,14 +2,18 @@
  *
  * Probes show what kernels touch. To see what the host touches without making its system calls
  * fail, as protecting pages would, the memory is remapped as shared, and a device's pages are
- * dropped from the page tables: one that is back by the next launch has been touched. Linux maps 64
- * KiB around a read fault, so that is the size of a page here. */
+ * dropped from the page tables: one that is back when a device next wants it, or at the end, has
+ * been touched. So the work is in proportion to the pages that kernels use. Linux maps 64 KiB
+ * around a read fault, so that is the size of a page here. */
 #include "drivers/sim/profile/profile.h"
 
 #include "drivers/sim/allocations.h"
 #include "drivers/sim/session.h"
 #include "util/alloc.h"
+#include "util/descriptor.h"
+#include "util/list.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -17,6 +21,10 @@
 
 enum { PAGE_BYTES = 65536, HOST_PAGE_BYTES = 4096 };
 #define PAGEMAP_PRESENT (UINT64_C(1) << 63)
+
+/* Each takes two of the 65,530 mappings that Linux allows a process by default, and the program
+ * needs some. The host's touches of any more are not seen. */
+enum { MOST_REMAPPED = 16384 };
 
 /* Who has a page; device n is FIRST_DEVICE + n. */
 enum { NOBODY, HOST, FIRST_DEVICE };
@@ -26,11 +34,15 @@ typedef enum move { TO_DEVICE, TO_HOST, BETWEEN_DEVICES, PREFETCHED, MOVES } mov
 typedef struct page {
     uint8_t owner;
     bool needs_dropping;
+    uint32_t next_to_drop; /* in its allocation */
 } page;
 
 typedef struct managed {
-    bool sees_host;
+    const hd_sim_allocation *allocation;
+    bool is_remapped, sees_host;
     uint64_t moved_pages[MOVES], moved_bytes[MOVES];
+    hd_list link; /* among those with pages to drop */
+    uint32_t first_to_drop, count_to_drop;
     uint64_t page_count;
     page pages[];
 } managed;
@@ -40,6 +52,8 @@ typedef struct extent {
 } extent;
 
 static uint32_t running_grids;
+static uint64_t live_count, remapped_count;
+static hd_list to_drop = {&to_drop, &to_drop};
 
 static extent extent_of(const hd_sim_allocation *allocation, uint64_t index)
 {
@@ -63,52 +77,62 @@ static bool give(const hd_sim_allocation *allocation, uint64_t index, uint32_t o
         state->moved_pages[kind]++;
         state->moved_bytes[kind] += extent_of(allocation, index).bytes;
     }
-    *given = (page){(uint8_t)owner, owner != HOST};
+    given->owner = (uint8_t)owner;
+    if (owner != HOST && !given->needs_dropping) {
+        given->needs_dropping = true;
+        given->next_to_drop = state->first_to_drop;
+        state->first_to_drop = (uint32_t)index;
+        if (!state->count_to_drop++)
+            hd_list_append(&to_drop, &state->link);
+    }
     return moves;
 }
 
-static void find_host_touches(const hd_sim_allocation *allocation)
+/* It is kept open, as the program may have no descriptor left later. -1 if there is none. */
+static int page_map(void)
 {
-    managed *state = allocation->tool;
-    const int pagemap = state->sees_host ? open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC) : -1;
-    for (uint64_t i = 0; i < state->page_count; i++) {
-        if (state->pages[i].owner == HOST || state->pages[i].needs_dropping)
-            continue;
-        uint64_t entries[PAGE_BYTES / HOST_PAGE_BYTES] = {0}, any = 0;
-        const extent range = extent_of(allocation, i);
-        const size_t size =
-            hd_round_up(range.bytes, HOST_PAGE_BYTES) / HOST_PAGE_BYTES * sizeof entries[0];
-        state->sees_host =
-            state->sees_host &&
-            pread(pagemap, entries, size,
-                  (off_t)(range.start / HOST_PAGE_BYTES * sizeof entries[0])) == (ssize_t)size;
-        for (size_t j = 0; j < HD_COUNT(entries); j++)
-            any |= entries[j];
-        /* Where the host cannot be watched, assume that it touched each page first. */
-        if (state->sees_host ? (any & PAGEMAP_PRESENT) != 0 : state->pages[i].owner == NOBODY)
-            give(allocation, i, HOST, false);
-    }
-    if (pagemap >= 0)
-        close(pagemap);
+    static hd_descriptor kept;
+    if (hd_descriptor_get(&kept) < 0 &&
+        !hd_descriptor_keep(&kept, hd_open("/proc/self/pagemap", O_RDONLY, 0)) &&
+        (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+        hd_sim_lose(errno == ENOMEM ? HD_LOSS_MEMORY : HD_LOSS_DESCRIPTOR);
+    return hd_descriptor_get(&kept);
 }
 
-static void drop_device_pages(const hd_sim_allocation *allocation)
+static void find_host_touch(const hd_sim_allocation *allocation, uint64_t index)
 {
     managed *state = allocation->tool;
-    for (uint64_t i = 0; i < state->page_count; i++) {
-        if (state->pages[i].needs_dropping && state->sees_host) {
-            const extent range = extent_of(allocation, i);
-            madvise((void *)range.start, range.bytes, MADV_DONTNEED);
+    const page *watched = &state->pages[index];
+    if (watched->owner == HOST || watched->needs_dropping)
+        return;
+    uint64_t entries[PAGE_BYTES / HOST_PAGE_BYTES] = {0}, any = 0;
+    const extent range = extent_of(allocation, index);
+    const size_t size =
+        hd_round_up(range.bytes, HOST_PAGE_BYTES) / HOST_PAGE_BYTES * sizeof entries[0];
+    state->sees_host =
+        state->sees_host &&
+        pread(page_map(), entries, size,
+              (off_t)(range.start / HOST_PAGE_BYTES * sizeof entries[0])) == (ssize_t)size;
+    for (size_t i = 0; i < HD_COUNT(entries); i++)
+        any |= entries[i];
+    /* Where the host cannot be watched, assume that it touched each page first. */
+    if (state->sees_host ? (any & PAGEMAP_PRESENT) != 0 : watched->owner == NOBODY)
+        give(allocation, index, HOST, false);
+}
+
+static void drop_device_pages(void)
+{
+    for (hd_list *link; (link = hd_list_pop(&to_drop));) {
+        managed *state = HD_CONTAINER(link, managed, link);
+        for (; state->count_to_drop; state->count_to_drop--) {
+            page *dropped = &state->pages[state->first_to_drop];
+            const extent range = extent_of(state->allocation, state->first_to_drop);
+            if (state->sees_host && dropped->owner != HOST)
+                madvise((void *)range.start, range.bytes, MADV_DONTNEED);
+            dropped->needs_dropping = false;
+            state->first_to_drop = dropped->next_to_drop;
         }
-        state->pages[i].needs_dropping = false;
     }
-}
-
-static void for_each_managed(void (*visit)(const hd_sim_allocation *allocation))
-{
-    for (const hd_sim_allocation *at = hd_sim_oldest_allocation(); at; at = at->newer)
-        if (at->tool)
-            visit(at);
 }
 
 static bool remap(const hd_sim_allocation *allocation, int sharing)
@@ -123,7 +147,8 @@ static void report(const hd_sim_allocation *allocation)
     static const char *const names[MOVES] = {"to_device", "to_host", "between_devices",
                                              "prefetched"};
     const managed *state = allocation->tool;
-    find_host_touches(allocation);
+    for (uint64_t i = 0; i < state->page_count; i++)
+        find_host_touch(allocation, i);
     json_t *record = json_pack("{s:I, s:o*, s:i, s:b}", "bytes", (json_int_t)allocation->bytes,
                                "allocated_at", hd_sim_stack_json(allocation->allocated_at),
                                "page_bytes", PAGE_BYTES, "host_watched", state->sees_host);
@@ -136,9 +161,14 @@ static void report(const hd_sim_allocation *allocation)
 
 static void release(hd_sim_allocation *allocation)
 {
+    managed *state = allocation->tool;
     report(allocation);
-    remap(allocation, MAP_PRIVATE);
-    free(allocation->tool);
+    if (state->is_remapped)
+        remap(allocation, MAP_PRIVATE);
+    remapped_count -= state->is_remapped;
+    live_count--;
+    hd_list_remove(&state->link);
+    free(state);
 }
 
 static void watch(hd_sim_allocation *allocation)
@@ -151,7 +181,13 @@ static void watch(hd_sim_allocation *allocation)
         return;
     }
     state->page_count = count;
-    state->sees_host = remap(allocation, MAP_SHARED);
+    state->allocation = allocation;
+    hd_list_init(&state->link);
+    state->is_remapped =
+        remapped_count < MOST_REMAPPED && page_map() >= 0 && remap(allocation, MAP_SHARED);
+    state->sees_host = state->is_remapped;
+    remapped_count += state->is_remapped;
+    live_count++;
     allocation->tool = state;
     allocation->release_tool = release;
 }
@@ -163,12 +199,13 @@ static void prefetch(const heddle_event *event, const hd_sim_allocation *allocat
     const uint64_t end =
         HD_MIN(hd_round_up(event->address + event->bytes, PAGE_BYTES) / PAGE_BYTES - base,
                state->page_count);
-    find_host_touches(allocation);
-    for (uint64_t i = event->address / PAGE_BYTES - base; i < end; i++)
+    for (uint64_t i = event->address / PAGE_BYTES - base; i < end; i++) {
+        find_host_touch(allocation, i);
         give(allocation, i,
              event->other == UINT64_MAX ? HOST : FIRST_DEVICE + (uint32_t)event->other, true);
+    }
     if (!running_grids)
-        drop_device_pages(allocation);
+        drop_device_pages();
 }
 
 void hd_managed_observe(const heddle_event *event, const hd_sim_stack *stack)
@@ -190,24 +227,32 @@ void hd_managed_observe(const heddle_event *event, const hd_sim_stack *stack)
 void hd_managed_begin_grid(void)
 {
     running_grids++;
-    for_each_managed(find_host_touches);
 }
 
 bool hd_managed_touch(uint64_t address, uint32_t device)
 {
     const hd_sim_allocation *allocation = hd_sim_find_allocation(address);
-    return allocation && allocation->tool &&
-           give(allocation, address / PAGE_BYTES - allocation->address / PAGE_BYTES,
-                FIRST_DEVICE + device, false);
+    if (!allocation || !allocation->tool)
+        return false;
+    const uint64_t index = address / PAGE_BYTES - allocation->address / PAGE_BYTES;
+    find_host_touch(allocation, index);
+    return give(allocation, index, FIRST_DEVICE + device, false);
 }
 
 void hd_managed_end_grid(void)
 {
     if (!--running_grids)
-        for_each_managed(drop_device_pages);
+        drop_device_pages();
+}
+
+bool hd_managed_has_any(void)
+{
+    return live_count != 0;
 }
 
 void hd_managed_finish(void)
 {
-    for_each_managed(report);
+    for (const hd_sim_allocation *at = hd_sim_oldest_allocation(); at; at = at->newer)
+        if (at->tool)
+            report(at);
 }

@@ -130,6 +130,7 @@ void hd_managed_begin_grid(void);
 /* Returns whether the page had to move. */
 bool hd_managed_touch(uint64_t address, uint32_t device);
 void hd_managed_end_grid(void);
+bool hd_managed_has_any(void);
 void hd_managed_finish(void);
 
 /* timeline.c. Sets a command's start when it begins, and reports it when it ends. */

@@ -107,13 +107,28 @@ static json_t *numbers_json(const uint64_t *numbers, size_t count)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_integer((json_int_t)numbers[i]));
+        if (json_array_append_new(array, json_integer((json_int_t)numbers[i])))
+            hd_sim_exhausted();
     return array;
 }
 
 static json_t *shape_json(const uint32_t *shape)
 {
     return numbers_json((uint64_t[]){shape[0], shape[1], shape[2]}, 3);
+}
+
+static json_t *line_json(const hd_profile_line *line)
+{
+    return json_pack("{s:o*, s:i, s:o*, s:o}", "file", hd_sim_json_text(line->place.file), "line",
+                     (int)(line->place.file ? line->place.line : line->place.ptx_line), "ptx",
+                     hd_sim_json_text(line->ptx), "counts",
+                     numbers_json(line->totals, HD_COUNTERS));
+}
+
+static void extend(json_t *record, json_t *more)
+{
+    if (json_object_update_new(record, more))
+        hd_sim_exhausted();
 }
 
 static void send_totals(void)
@@ -124,14 +139,9 @@ static void send_totals(void)
         json_t *lines = json_array();
         for (const hd_profile_line *line = profile->lines.items;
              line < profile->lines.items + profile->lines.count; line++)
-            if (line->totals[HD_COUNT_INSTRUCTIONS])
-                json_array_append_new(
-                    lines,
-                    json_pack("{s:o*, s:i, s:o*, s:o}", "file", hd_sim_json_text(line->place.file),
-                              "line",
-                              (int)(line->place.file ? line->place.line : line->place.ptx_line),
-                              "ptx", hd_sim_json_text(line->ptx), "counts",
-                              numbers_json(line->totals, HD_COUNTERS)));
+            if (line->totals[HD_COUNT_INSTRUCTIONS] &&
+                json_array_append_new(lines, line_json(line)))
+                hd_sim_exhausted();
         hd_sim_emit("kernel", json_pack("{s:I, s:o, s:o}", "id", (json_int_t)profile->id, "name",
                                         hd_sim_json_text(kernel->name), "lines", lines));
         unsent = profile->next_unsent;
@@ -191,18 +201,17 @@ static void send_launch(const hd_sim_grid *grid, const hd_timing_result *time,
                   "block", shape_json(launch->block), "device", (int)launch->device->ordinal,
                   "stream", (json_int_t)launch->stream, "model", profile->model->name, "sms",
                   (int)launch->device->sm_count);
-    json_object_update_new(
-        record, json_pack("{s:i, s:i, s:i, s:I, s:I}", "registers", (int)profile->needs.registers,
-                          "live_registers",
-                          (int)((const hd_profile_kernel *)grid->kernel->tool)->register_estimate,
-                          "register_budget", (int)profile->register_budget, "shared_bytes",
-                          (json_int_t)profile->needs.shared_bytes, "migrated_pages",
-                          (json_int_t)profile->migrations));
-    json_object_update_new(record,
-                           json_pack("{s:I, s:b, s:o, s:o}", "cycles", (json_int_t)time->cycles,
-                                     "extrapolated", profile->untraced != 0, "stalls",
-                                     numbers_json(time->stalls, HD_STALLS), "counts",
-                                     numbers_json(totals, HD_COUNTERS)));
+    extend(record,
+           json_pack("{s:i, s:i, s:i, s:I, s:I}", "registers", (int)profile->needs.registers,
+                     "live_registers",
+                     (int)((const hd_profile_kernel *)grid->kernel->tool)->register_estimate,
+                     "register_budget", (int)profile->register_budget, "shared_bytes",
+                     (json_int_t)profile->needs.shared_bytes, "migrated_pages",
+                     (json_int_t)profile->migrations));
+    extend(record,
+           json_pack("{s:I, s:b, s:o, s:o}", "cycles", (json_int_t)time->cycles, "extrapolated",
+                     profile->untraced != 0, "stalls", numbers_json(time->stalls, HD_STALLS),
+                     "counts", numbers_json(totals, HD_COUNTERS)));
     hd_sim_emit("launch", record);
 }
 
@@ -231,6 +240,11 @@ static void end_grid(hd_sim_grid *grid)
     free_grid(profile);
 }
 
+static bool has_more(void)
+{
+    return unsent || hd_managed_has_any();
+}
+
 static void finish(void)
 {
     send_totals();
@@ -245,4 +259,5 @@ const hd_sim_tool hd_profile_tool = {.lowering_options = HD_PTX_MARK_INSTRUCTION
                                      .end_block = end_block,
                                      .end_grid = end_grid,
                                      .observe = observe,
+                                     .has_more = has_more,
                                      .finish = finish};
