@@ -51,7 +51,8 @@ static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
     hd_ref function =
         LLVMAddFunction(e->module, name, type_of_signature(e, source->index ? "vpwp" : "vp"));
     /* Where LLVM thinks gathers slow, it makes a branch for each lane, which is slower. */
-    const char *features = hd_arena_printf(e->arena, "+fast-gather,%s", e->target->features);
+    const char *features = hd_arena_printf(e->arena, "+fast-gather%s%s",
+                                           *e->target->features ? "," : "", e->target->features);
     const char *const settings[][2] = {
         {"target-cpu", e->target->cpu}, {"target-features", features},
         {"prefer-vector-width", "512"}, {"min-legal-vector-width", "512"},
