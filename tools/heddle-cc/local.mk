@@ -23,4 +23,4 @@ stage_bin_heddle_cc_SOURCES = \
 	tools/heddle-cc/usage.c \
 	tools/heddle-cc/variables.c
 stage_bin_heddle_cc_LDFLAGS = $(tool_ldflags)
-stage_bin_heddle_cc_LDADD = $(libheddle) $(XXHASH_LIBS)
+stage_bin_heddle_cc_LDADD = $(libheddle) $(XXHASH_LIBS) -ldl

@@ -3,10 +3,14 @@
 #include "config.h"
 #include "tools/heddle-cc/support.h"
 
+#include <dlfcn.h>
 #include <glob.h>
 #include <string.h>
 
-/* Debian allows one version of the library at a time, and any will do. */
+/* From version 19, clang calls this after a dynamic loop. On a host it does nothing. */
+#define LOOP_END "__kmpc_dispatch_deinit"
+
+/* Debian allows one version of the library at a time, so it may be older than clang. */
 static const char *find_in_some_llvm(const char *pattern)
 {
     const char *const prefixes[] = {HD_CC_FORMAT("%s/..", hd_cc_folder_name(HD_CLANG)),
@@ -25,7 +29,10 @@ const char *hd_cc_openmp_library(void)
 {
     /* The system's own path outlasts an upgrade of LLVM, and built programs record it. */
     static const char usual[] = "/usr/lib/x86_64-linux-gnu/libomp.so.5";
-    return hd_cc_exists(usual) ? usual : find_in_some_llvm("lib/libomp.so.5");
+    if (hd_cc_exists(usual))
+        return usual;
+    const char *versioned = find_in_some_llvm("lib/libomp.so.5");
+    return versioned ? versioned : find_in_some_llvm("lib/libomp.so");
 }
 
 const char *hd_cc_openmp_header(void)
@@ -33,7 +40,9 @@ const char *hd_cc_openmp_header(void)
     return find_in_some_llvm("lib/clang/*/include/omp.h");
 }
 
-static hd_cc_list called_functions(const char *assembly)
+/* The functions of `library` that are called. Any other is left for the linker to find or report.
+ */
+static hd_cc_list called_functions(const char *assembly, void *library)
 {
     hd_cc_list names = {0};
     for (const char *end = assembly; (end = strstr(end, "@PLT")); end++) {
@@ -42,7 +51,7 @@ static hd_cc_list called_functions(const char *assembly)
             start--;
         const char *name = hd_cc_slice(start, end);
         if (HD_CC_STARTS_ANY(name, "__kmpc_", "omp_") && !hd_cc_contains(&names, name) &&
-            !strstr(assembly, HD_CC_FORMAT("\n%s:", name)))
+            !strstr(assembly, HD_CC_FORMAT("\n%s:", name)) && dlsym(library, name))
             HD_CC_ADD(&names, name);
     }
     return names;
@@ -54,7 +63,10 @@ const char *hd_cc_bind_openmp(const char *assembly)
     const char *library = hd_cc_openmp_library();
     if (!library || !strstr(assembly, "\t__kmpc_"))
         return assembly;
-    hd_cc_list names = called_functions(assembly);
+    void *loaded = dlopen(library, RTLD_LAZY);
+    if (!loaded)
+        hd_cc_fail("cannot load the OpenMP library: %s", dlerror());
+    hd_cc_list names = called_functions(assembly, loaded);
     hd_text text = {0};
     hd_text_printf(&text,
                    "%s\t.section .rodata\n.Lopenmp_path:\t.asciz \"%s\"\n"
@@ -69,6 +81,8 @@ const char *hd_cc_bind_openmp(const char *assembly)
                        "\tcallq dlsym@PLT\n\tmovq %%rax, .Lopenmp_slot%u(%%rip)\n",
                        i, i);
     hd_text_puts(&text, "\tpopq %rbx\n\tretq\n");
+    if (!dlsym(loaded, LOOP_END))
+        hd_text_puts(&text, LOOP_END ":\tretq\n");
     for (uint32_t i = 0; i < names.count; i++)
         hd_text_printf(&text,
                        "\t.text\n%s:\tjmpq *.Lopenmp_slot%u(%%rip)\n"
