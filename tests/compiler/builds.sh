@@ -53,13 +53,25 @@ check 'PTX goes into a fatbin' heddle-cc -fatbin wide.ptx
 run heddle inspect wide.fatbin
 check_match 'the fatbin holds the kernels' "$out" 'limited'
 
+cat >settable.cu <<'END'
+static __constant__ int zero;
+namespace { __constant__ int preset[2] = {1, 2}; }
+__global__ void add(int *out) { *out = zero + preset[1]; }
+END
+run heddle-cc -ptx settable.cu -o -
+check_equal 'static constants that the driver API can set are read' "$(grep -c 'ld\.const' <<<"$out")" 2
+
 cat >threads.cu <<'END'
 #include <omp.h>
+extern "C" int omp_own_function(int);
 int main()
 {
     int sum = 0;
 #pragma omp parallel num_threads(3) reduction(+ : sum)
     sum += omp_get_thread_num();
+#pragma omp parallel for schedule(dynamic) reduction(+ : sum)
+    for (int i = 0; i < 5; i++)
+        sum += omp_own_function(i);
     return sum;
 }
 END
@@ -67,8 +79,9 @@ run heddle-cc -c threads.cu -Xcompiler -fopenmp
 if [[ $err == *"'omp.h' file not found"* ]]; then
     skip 'OpenMP works in an object that g++ links' "LLVM's OpenMP library is not installed"
 else
-    g++ -fopenmp threads.o -o threads -L"$stage/lib/heddle" -lcudart -Wl,-rpath,"$stage/lib/heddle"
-    check_status 'OpenMP works in an object that g++ links' 3 ./threads
+    echo 'extern "C" int omp_own_function(int x) { return 2 * x; }' >own.cpp
+    g++ -fopenmp threads.o own.cpp -o threads -L"$stage/lib/heddle" -lcudart -Wl,-rpath,"$stage/lib/heddle"
+    check_status 'OpenMP works in an object that g++ links' 23 ./threads
     check 'its header needs no flag' heddle-cc -c threads.cu
 fi
 

@@ -1,5 +1,6 @@
 #include "tools/heddle-cc/constants.h"
 
+#include "config.h"
 #include "core/model.h"
 #include "tools/heddle-cc/image.h"
 #include "util/map.h"
@@ -70,6 +71,36 @@ const char *hd_cc_move_constants(const char *ir, const hd_cc_list *marked)
             rest = after;
         }
         hd_text_printf(&text, "%s\n", rest);
+    }
+    return hd_cc_finish(&text);
+}
+
+bool hd_cc_must_unfold_constants(const char *ptx, const hd_cc_list *settable)
+{
+    if (HD_LLVM_MAJOR < 20)
+        return false;
+    hd_cc_list lines = hd_cc_lines(ptx);
+    for (uint32_t i = 0; i < lines.count; i++) {
+        hd_cc_symbol symbol;
+        if (hd_cc_parse_declaration(lines.items[i], &symbol) && symbol.kind == HD_CC_CONSTANT &&
+            symbol.linkage == HD_CC_PRIVATE &&
+            hd_cc_contains(settable, hd_cc_qualified_name(symbol.name)))
+            return true;
+    }
+    return false;
+}
+
+const char *hd_cc_unfold_constants(const char *ir, const hd_cc_list *settable)
+{
+    hd_cc_list lines = hd_cc_lines(ir);
+    hd_text text = {0};
+    for (uint32_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i], *end = line + name_length(line);
+        const char *rest = hd_cc_after(end, " = internal " IR_CONSTANT "constant ");
+        if (rest && hd_cc_contains(settable, hd_cc_qualified_name(hd_cc_slice(line + 1, end))))
+            line = HD_CC_FORMAT("%s = internal " IR_CONSTANT "global %s", hd_cc_slice(line, end),
+                                rest);
+        hd_text_printf(&text, "%s\n", line);
     }
     return hd_cc_finish(&text);
 }

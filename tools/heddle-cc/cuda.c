@@ -126,14 +126,27 @@ static void check_resolved(const hd_cc_job *job, const char *ptx)
     }
 }
 
-/* Compiles the device side again by way of LLVM IR, where a variable's memory can be changed. */
-static void compile_with_moved_constants(hd_cc_job *job, const char *output)
+/* If the PTX in `output` needs it, compiles the device side again by way of LLVM IR, where a
+ * variable's nature can be changed. */
+static void correct_constants(hd_cc_job *job, const hd_cc_rewrite *found, const char *output)
 {
+    const char *ptx = hd_cc_read(output);
+    bool move =
+        hd_cc_must_move_constants(ptx, &found->constants, job->options->separate_compilation);
+    bool unfold =
+        hd_cc_is_device_only(job->options) && hd_cc_must_unfold_constants(ptx, &found->settable);
+    if (!move && !unfold)
+        return;
     const char *path = intermediate(job, ".ll"), *messages;
     hd_cc_list flags = {0};
     HD_CC_ADD(&flags, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-w");
-    hd_cc_rewrite found = compile_side(job, true, &flags, path);
-    hd_cc_write_text(path, hd_cc_move_constants(hd_cc_read(path), &found.constants));
+    compile_side(job, true, &flags, path);
+    const char *ir = hd_cc_read(path);
+    if (move)
+        ir = hd_cc_move_constants(ir, &found->constants);
+    if (unfold)
+        ir = hd_cc_unfold_constants(ir, &found->settable);
+    hd_cc_write_text(path, ir);
 
     hd_cc_job back_end = *job;
     back_end.language = HD_CC_C; /* which has the device as clang's only target */
@@ -157,9 +170,8 @@ const char *hd_cc_compile_device(hd_cc_job *job)
         job->wide_blocks = true;
         compile_side(job, true, &flags, path);
     }
-    if (job->language == HD_CC_CUDA && hd_cc_must_move_constants(hd_cc_read(path), &found.constants,
-                                                                 options->separate_compilation))
-        compile_with_moved_constants(job, path);
+    if (job->language == HD_CC_CUDA)
+        correct_constants(job, &found, path);
     const char *ptx = hd_cc_finish_ptx(hd_cc_read(path), &found.managed, options->max_registers);
     if (hd_cc_is_device_only(options))
         ptx = hd_cc_drop_unused_constants(ptx);

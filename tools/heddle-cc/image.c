@@ -11,7 +11,7 @@
 
 /* clang has no __maxnreg__, so heddle/device/base.h writes it as launch bounds: this impossible
  * number of threads, and then the limit as a number of blocks. */
-#define MARKED_BOUND ".maxntid 2147483647,"
+#define MARKED_BOUND ".maxntid 2147483647"
 
 static bool take(const char **at, const char *word)
 {

@@ -1,5 +1,6 @@
 #include "tools/heddle-cc/separate.h"
 
+#include "config.h"
 #include "tools/heddle-cc/image.h"
 #include "util/map.h"
 
@@ -28,6 +29,8 @@ static void mirror_symbols(hd_text *text, const char *ptx)
 
 const char *hd_cc_make_linkable(const char *assembly, const char *ptx)
 {
+    if (!strstr(assembly, REGISTER_CALL) || !strstr(assembly, "\n__cuda_fatbin_wrapper:"))
+        hd_cc_fail("%s did not register the device code, so no kernel would run", HD_CLANG);
     hd_cc_list lines = hd_cc_lines(assembly);
     hd_text text = {0};
     for (uint32_t i = 0; i < lines.count; i++) {
@@ -40,12 +43,11 @@ const char *hd_cc_make_linkable(const char *assembly, const char *ptx)
             hd_text_printf(&text, "%s\n", line);
         }
     }
-    if (strstr(assembly, "\n__cuda_fatbin_wrapper:"))
-        hd_text_printf(&text,
-                       "\t.section heddle_linked,\"awR\",@progbits\n\t.p2align 3\n"
-                       "\t.quad __cuda_fatbin_wrapper, %s\n",
-                       strstr(assembly, "\n__cuda_register_globals:") ? "__cuda_register_globals"
-                                                                      : "0");
+    hd_text_printf(&text,
+                   "\t.section heddle_linked,\"awR\",@progbits\n\t.p2align 3\n"
+                   "\t.quad __cuda_fatbin_wrapper, %s\n",
+                   strstr(assembly, "\n__cuda_register_globals:") ? "__cuda_register_globals"
+                                                                  : "0");
     mirror_symbols(&text, ptx);
     return hd_cc_finish(&text);
 }

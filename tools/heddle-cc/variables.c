@@ -105,14 +105,17 @@ void hd_cc_rewrite_variable(hd_cc_rewrite *rewrite, hd_cc_token *attribute)
         attribute[3].replacement = "device";
         return;
     }
-    if (hd_cc_is_attribute(attribute, "constant"))
-        record_names(&rewrite->constants, attribute);
+    hd_cc_token *start = hd_cc_statement_start(attribute);
     hd_cc_token *initializer = find_initializer(attribute);
+    if (hd_cc_is_attribute(attribute, "constant")) {
+        record_names(&rewrite->constants, attribute);
+        if (!initializer || !declares_constants(start, initializer))
+            record_names(&rewrite->settable, attribute);
+    }
     if (!initializer)
         return;
     /* clang takes a const variable for __constant__ anyway. Unless it is told so, it overlooks the
      * host's uses of it as a symbol. */
-    hd_cc_token *start = hd_cc_statement_start(attribute);
     if (hd_cc_is_attribute(attribute, "device") && declares_constants(start, initializer))
         attribute[3].replacement = "device, constant";
     if (!hd_cc_find_attribute(start, initializer, "managed"))
