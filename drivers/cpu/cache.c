@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "util/alloc.h"
+#include "util/descriptor.h"
 #include "util/settings.h"
 #include "util/system.h"
 
@@ -94,14 +95,15 @@ void hd_cache_locate(const hd_jit_request *request, const char *ir, hd_cache_ent
 
 bool hd_cache_check(const hd_cache_entry *entry, hd_jit_reply *reply)
 {
-    int fd = folder_is_private() ? open(entry->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    if (fd < 0)
+    hd_descriptor kept;
+    if (!folder_is_private() ||
+        !hd_descriptor_keep(&kept, hd_open(entry->path, O_RDONLY | O_NONBLOCK, 0)))
         return false;
     hd_text contents = {0};
     struct stat file;
     trailer end;
-    bool whole = !fstat(fd, &file) && S_ISREG(file.st_mode) && is_private(&file) &&
-                 hd_text_read_fd(&contents, fd) && contents.length > sizeof end;
+    bool whole = !fstat(kept.number, &file) && S_ISREG(file.st_mode) && is_private(&file) &&
+                 hd_text_read_fd(&contents, kept.number) && contents.length > sizeof end;
     if (whole) {
         memcpy(&end, contents.data + contents.length - sizeof end, sizeof end);
         whole = end.reply.length == contents.length - sizeof end &&
@@ -109,9 +111,9 @@ bool hd_cache_check(const hd_cache_entry *entry, hd_jit_reply *reply)
         *reply = end.reply;
     }
     if (whole)
-        futimens(fd, NULL); /* its time of use, for trimming */
+        futimens(hd_descriptor_get(&kept), NULL); /* its time of use, for trimming */
     hd_text_free(&contents);
-    close(fd);
+    hd_descriptor_close(&kept);
     return whole;
 }
 
@@ -130,7 +132,7 @@ static int newest_first(const void *a, const void *b)
 /* Temporary files that a killed writer left have the prefix too, and age out like entries. */
 static void trim(void)
 {
-    DIR *folder = opendir(hd_settings_get()->cache_dir);
+    DIR *folder = hd_open_folder(hd_settings_get()->cache_dir);
     if (!folder)
         return;
     hd_text list = {0};
@@ -175,13 +177,13 @@ bool hd_cache_store(const hd_cache_entry *entry, const hd_jit_object *object)
     make_folders(entry->path);
     char temporary[PATH_MAX + 8];
     snprintf(temporary, sizeof temporary, "%s.XXXXXX", entry->path);
-    int fd = folder_is_private() ? mkostemp(temporary, O_CLOEXEC) : -1;
-    if (fd < 0)
-        return false;
     trailer end = {object->reply, checksum_of(&object->reply, object->bytes)};
-    bool written =
-        hd_write_all(fd, object->bytes, object->reply.length) && hd_write_all(fd, &end, sizeof end);
-    written = !close(fd) && written && !rename(temporary, entry->path);
+    hd_descriptor file;
+    if (!folder_is_private() || !hd_descriptor_keep(&file, hd_open_temporary(temporary)))
+        return false;
+    bool written = hd_write_all(file.number, object->bytes, object->reply.length) &&
+                   hd_write_all(hd_descriptor_get(&file), &end, sizeof end);
+    written = !close(hd_descriptor_get(&file)) && written && !rename(temporary, entry->path);
     if (!written)
         unlink(temporary);
     if (stores++ % STORES_PER_TRIM == 0)

@@ -1,6 +1,7 @@
 #include "drivers/cpu/client.h"
 
 #include "util/alloc.h"
+#include "util/descriptor.h"
 #include "util/system.h"
 #include "util/valgrind.h"
 
@@ -17,14 +18,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_IDLE_SERVERS = 8, LAUNCHER_STACK_BYTES = 256 << 10 };
+enum { MOST_IDLE_SERVERS = 8, MOST_LOST_SOCKETS = 4, LAUNCHER_STACK_BYTES = 256 << 10 };
 
 /* glibc's own name for clone, which sanitizers do not mistake for a fork. */
 int __clone(int (*run)(void *), void *stack, int flags, void *argument, ...);
 
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
-static int idle_servers[MOST_IDLE_SERVERS]; /* sockets; idle_lock */
-static int idle_count;                      /* idle_lock */
+static hd_descriptor idle_servers[MOST_IDLE_SERVERS]; /* sockets; idle_lock */
+static int idle_count;                                /* idle_lock */
 
 typedef struct launcher {
     posix_spawn_file_actions_t files;
@@ -68,15 +69,19 @@ static int run_launcher(launcher *l, char *stack)
     return l->error;
 }
 
-static int start_server(hd_text *log)
+static bool start_server(hd_descriptor *server, hd_text *log)
 {
     launcher l;
-    int ends[2] = {-1, -1}, error = 0;
+    int ends[2], error = 0;
+    *server = (hd_descriptor){0};
     hd_jit_compiler_path(l.path, sizeof l.path);
     char *stack = hd_malloc(LAUNCHER_STACK_BYTES);
-    if (!stack || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+    if (!stack || !hd_open_socket_pair(ends)) {
         error = errno;
     } else {
+        hd_descriptor far_end;
+        hd_descriptor_keep(server, ends[0]);
+        hd_descriptor_keep(&far_end, ends[1]);
         posix_spawn_file_actions_init(&l.files);
         posix_spawnattr_init(&l.attributes);
         /* In a group of its own it misses the terminal's signals; it ends when its socket closes.
@@ -87,66 +92,99 @@ static int start_server(hd_text *log)
             error = run_launcher(&l, stack);
         posix_spawn_file_actions_destroy(&l.files);
         posix_spawnattr_destroy(&l.attributes);
-        close(ends[1]);
+        hd_descriptor_close(&far_end);
     }
     free(stack);
     if (!error)
-        return ends[0];
-    if (ends[0] >= 0)
-        close(ends[0]);
+        return true;
+    hd_descriptor_close(server);
     hd_text_printf(log, "cannot start %s: %s", l.path, strerror(error));
-    return -1;
+    return false;
 }
 
-static int take_idle_server(void)
+static bool take_idle_server(hd_descriptor *server)
 {
     pthread_mutex_lock(&idle_lock);
-    int server = idle_count ? idle_servers[--idle_count] : -1;
+    bool found = idle_count > 0;
+    if (found)
+        *server = idle_servers[--idle_count];
     pthread_mutex_unlock(&idle_lock);
-    return server;
+    return found;
 }
 
-static void keep_server(int server)
+static void keep_server(hd_descriptor *server)
 {
     pthread_mutex_lock(&idle_lock);
     if (idle_count < MOST_IDLE_SERVERS)
-        idle_servers[idle_count++] = server;
+        idle_servers[idle_count++] = *server;
     else
-        close(server);
+        hd_descriptor_close(server);
     pthread_mutex_unlock(&idle_lock);
 }
 
-/* Gives up the server, and returns whether it answered. */
-static bool ask(int server, const hd_jit_request *request, const char *ir, hd_jit_object *object)
+/* Compiling goes on in the background, so the program may close the socket at any point. That is
+ * why these two look it up again for each piece. */
+
+static bool send_to(const hd_descriptor *server, const void *bytes, size_t length)
 {
-    if (server < 0)
-        return false;
-    bool answered = hd_jit_send(server, request, sizeof *request) &&
-                    hd_jit_send(server, ir, request->length) &&
-                    hd_jit_receive(server, &object->reply, sizeof object->reply) &&
-                    (object->bytes = hd_malloc(object->reply.length)) &&
-                    hd_jit_receive(server, object->bytes, object->reply.length);
-    if (answered) {
-        keep_server(server);
-    } else {
-        close(server);
-        free(object->bytes);
-        object->bytes = NULL;
+    for (size_t done = 0; done < length;) {
+        ssize_t sent = send(hd_descriptor_get(server), (const char *)bytes + done, length - done,
+                            MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        done += sent > 0 ? (size_t)sent : 0;
     }
-    return answered;
+    return true;
+}
+
+static bool receive_from(const hd_descriptor *server, void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t got = recv(hd_descriptor_get(server), (char *)bytes + done, length - done, 0);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return false;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+typedef enum outcome { ANSWERED, NO_ANSWER, SOCKET_LOST } outcome;
+
+/* Gives up the server. */
+static outcome ask(hd_descriptor *server, const hd_jit_request *request, const char *ir,
+                   hd_jit_object *object)
+{
+    if (send_to(server, request, sizeof *request) && send_to(server, ir, request->length) &&
+        receive_from(server, &object->reply, sizeof object->reply) &&
+        (object->bytes = hd_malloc(object->reply.length)) &&
+        receive_from(server, object->bytes, object->reply.length)) {
+        keep_server(server);
+        return ANSWERED;
+    }
+    outcome failure = hd_descriptor_get(server) < 0 ? SOCKET_LOST : NO_ANSWER;
+    hd_descriptor_close(server);
+    free(object->bytes);
+    object->bytes = NULL;
+    return failure;
 }
 
 bool hd_jit_compile(const hd_jit_request *request, const char *ir, hd_jit_object *object,
                     hd_text *log)
 {
     *object = (hd_jit_object){0};
+    hd_descriptor server;
+    outcome result = take_idle_server(&server) ? ask(&server, request, ir, object) : NO_ANSWER;
     /* An idle server may have been killed meanwhile, so a new one gets a turn too. */
-    if (!ask(take_idle_server(), request, ir, object)) {
-        int server = start_server(log);
-        if (!ask(server, request, ir, object)) {
-            hd_text_puts(log, server < 0 ? "" : "the compiler process did not answer");
+    for (int started = 0; result != ANSWERED; started++) {
+        if (started >= (result == SOCKET_LOST ? MOST_LOST_SOCKETS : 1)) {
+            hd_text_puts(log, result == SOCKET_LOST
+                                  ? "the program keeps closing the compiler process's socket"
+                                  : "the compiler process did not answer");
             return false;
         }
+        if (!start_server(&server, log))
+            return false;
+        result = ask(&server, request, ir, object);
     }
     if (object->reply.succeeded)
         return true;

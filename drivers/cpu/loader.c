@@ -2,16 +2,17 @@
 
 #include "drivers/cpu/cache.h"
 #include "util/alloc.h"
+#include "util/descriptor.h"
 #include "util/settings.h"
 #include "util/valgrind.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,7 +41,7 @@ typedef struct opening {
 
 static void open_here(opening *o)
 {
-    o->library = dlopen(o->path, RTLD_NOW | RTLD_LOCAL);
+    o->library = hd_open_library(o->path, RTLD_NOW | RTLD_LOCAL);
     o->entries = o->library ? dlsym(o->library, HD_JIT_ENTRY_SYMBOL) : NULL;
     o->table = o->entries ? dlsym(o->library, HD_JIT_TABLE_SYMBOL) : NULL;
     if (!o->table)
@@ -120,27 +121,41 @@ static hd_compiled *open_library(const char *path, const hd_jit_reply *reply, co
     compiled->by_lane.entry = entries[1];
     compiled->library = o->library;
     free(o);
-    compiled->memory_file = -1;
     return compiled;
 }
 
+/* The dynamic loader knows a library by its path, and descriptors' numbers come round again. So no
+ * two of these paths are spelled alike: a serial number's bits become "./" and "/". */
+static void spell_path(hd_text *path, int folder, int file)
+{
+    static _Atomic uint64_t serials = 1;
+    /* Not /proc/self, which a debugger would take for its own. */
+    hd_text_printf(path, "/proc/%d/fd/%d/", (int)getpid(), folder);
+    for (uint64_t serial = serials++; serial; serial /= 2)
+        hd_text_puts(path, serial % 2 ? "./" : "/");
+    hd_text_printf(path, "%d", file);
+}
+
+/* The library stays mapped once its file is closed. The path goes through a second descriptor, for
+ * the folder of descriptors, so that from then on it leads nowhere: a debugger that followed it to
+ * a pipe of the program's would hang. */
 static hd_compiled *open_from_memory(const hd_jit_object *object, const hd_jit_job *job,
                                      hd_text *log)
 {
     hd_compiled *compiled = NULL;
-    int fd = memfd_create("heddle-kernel", MFD_CLOEXEC);
-    if (fd >= 0 && hd_write_all(fd, object->bytes, object->reply.length)) {
-        char path[64]; /* not /proc/self, which a debugger would take for its own */
-        snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)getpid(), fd);
-        compiled = open_library(path, &object->reply, job, log);
+    hd_descriptor file = {0}, folder = {0};
+    hd_text path = {0};
+    if (hd_descriptor_keep(&file, hd_open_memory_file("heddle-kernel")) &&
+        hd_write_all(file.number, object->bytes, object->reply.length) &&
+        hd_descriptor_keep(&folder, hd_open("/proc/self/fd", O_PATH | O_DIRECTORY, 0))) {
+        spell_path(&path, folder.number, file.number);
+        compiled = path.failed ? NULL : open_library(path.data, &object->reply, job, log);
     } else {
         hd_text_printf(log, "cannot hold the code in memory: %s", strerror(errno));
     }
-    /* The loader knows a library by its path, so the descriptor must not be reused meanwhile. */
-    if (compiled)
-        compiled->memory_file = fd;
-    else if (fd >= 0)
-        close(fd);
+    hd_text_free(&path);
+    hd_descriptor_close(&folder);
+    hd_descriptor_close(&file);
     return compiled;
 }
 
@@ -185,7 +200,5 @@ void hd_compiled_free(hd_compiled *compiled)
     if (!compiled)
         return;
     dlclose(compiled->library);
-    if (compiled->memory_file >= 0)
-        close(compiled->memory_file);
     free(compiled);
 }

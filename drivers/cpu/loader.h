@@ -8,7 +8,6 @@
 typedef struct hd_compiled {
     hd_warp_code code, by_lane; /* the latter's entry is null for most kernels */
     void *library;
-    int memory_file; /* holds the library where the cache cannot; else -1 */
 } hd_compiled;
 
 typedef struct hd_jit_job {

@@ -67,7 +67,7 @@ _Noreturn void hd_cpu_trap(hd_warp *warp, heddle_status status);
 void hd_cpu_atomic(hd_jit_atomic *atomic, uint32_t mask, hd_ir_combine kind, hd_ir_type type);
 void hd_cpu_call_as_whole_warp(hd_warp *warp, const hd_helper_call *call, hd_ir_helper helper);
 
-/* Both ends of the socket. These return false once the other end has gone. */
+/* The compiler's end of the socket. These return false once the other end has gone. */
 bool hd_jit_send(int socket, const void *bytes, size_t length);
 bool hd_jit_receive(int socket, void *bytes, size_t length);
 

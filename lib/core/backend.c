@@ -3,6 +3,7 @@
 #include "core/child.h"
 #include "core/texture/texture.h"
 #include "util/alloc.h"
+#include "util/descriptor.h"
 #include "util/settings.h"
 #include "util/system.h"
 
@@ -80,7 +81,7 @@ const heddle_driver *hd_backend_open(const char *name)
         snprintf(path, sizeof path, "%s/lib/heddle/heddle-%s.so", hd_install_prefix(), name);
     else /* a bare file name is in the working directory, not on the library path */
         snprintf(path, sizeof path, "%s%s", strchr(name, '/') ? "" : "./", name);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *library = hd_open_library(path, RTLD_NOW | RTLD_LOCAL);
     const char *problem = library ? NULL : dlerror();
     pthread_mutex_lock(&opening);
     const heddle_driver *driver = library ? start(library, &problem) : NULL;

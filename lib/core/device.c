@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "core/lock.h"
+#include "util/cancellation.h"
 #include "util/channel.h"
 #include "util/settings.h"
 
@@ -93,6 +94,7 @@ static CUresult configure(void)
 
 static void start_once(void)
 {
+    HD_HOLD_CANCELLATION();
     start_result = configure();
 }
 

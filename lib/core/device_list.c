@@ -1,12 +1,14 @@
 /* Parses HEDDLE_DEVICES and CUDA_VISIBLE_DEVICES. */
 #include "core/model.h"
 
+#include "util/system.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
-#define DEFAULT_MEMORY (UINT64_C(16) << 30)
+#define LARGEST_DEFAULT_MEMORY (UINT64_C(16) << 30)
 #define MIN_MEMORY (UINT64_C(1) << 20)
 #define MAX_MEMORY (UINT64_C(1) << 44)
 
@@ -107,9 +109,16 @@ static void name_uuid(hd_device_choice *choice)
     choice->uuid[15] = (char)choice->model->architecture;
 }
 
+/* A program may fill all that its device reports, so a quarter is left for the program itself. */
+uint64_t hd_device_default_memory(uint64_t usable_bytes)
+{
+    uint64_t share = usable_bytes / 4 * 3 / MIN_MEMORY * MIN_MEMORY;
+    return HD_MAX(HD_MIN(share, LARGEST_DEFAULT_MEMORY), MIN_MEMORY);
+}
+
 static const char *parse_entry(hd_device_list *list, const char **text, uint32_t workers)
 {
-    hd_device_choice choice = {.memory_bytes = DEFAULT_MEMORY,
+    hd_device_choice choice = {.memory_bytes = hd_device_default_memory(hd_usable_memory_bytes()),
                                .sm_count = HD_MAX(workers, MIN_DEFAULT_SMS)};
     char word[WORD_BYTES];
     uint64_t count = 1;

@@ -1,12 +1,14 @@
 #include "core/lock.h"
 
-#include <pthread.h>
+#include "util/cancellation.h"
 
 /* It is held for well under a microsecond, so spinning for it beats sleeping. */
 static pthread_mutex_t mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
 typedef struct thread_state {
     uint32_t depth;
+    uint32_t entries; /* like `depth`, but not cleared while the lock is suspended */
+    int former_cancellation;
     bool running_calls; /* calls defer further calls: a loop here keeps the stack flat */
     hd_deferred *first, *last;
 } thread_state;
@@ -28,7 +30,10 @@ static void drop(thread_state *state)
 
 void hd_lock(void)
 {
-    if (this_thread.depth++ == 0)
+    thread_state *state = &this_thread;
+    if (state->entries++ == 0)
+        state->former_cancellation = hd_cancellation_hold();
+    if (state->depth++ == 0)
         pthread_mutex_lock(&mutex);
 }
 
@@ -37,6 +42,8 @@ void hd_unlock(void)
     thread_state *state = &this_thread;
     if (--state->depth == 0)
         drop(state);
+    if (--state->entries == 0)
+        hd_cancellation_restore(&state->former_cancellation);
 }
 
 uint32_t hd_lock_suspend(void)

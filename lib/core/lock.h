@@ -9,7 +9,8 @@
 
 #include "util/base.h"
 
-/* These nest. The outermost unlock starts the commands that became ready meanwhile. */
+/* These nest. The outermost unlock starts the commands that became ready meanwhile. Until
+ * then, even while the lock is suspended, pthread_cancel cannot end the thread. */
 void hd_lock(void);
 void hd_unlock(void);
 

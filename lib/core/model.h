@@ -43,6 +43,9 @@ typedef struct hd_device_list {
     char error[256];
 } hd_device_list;
 
+/* The size of a device without memory=, in a process that may use that much RAM. */
+uint64_t hd_device_default_memory(uint64_t usable_bytes);
+
 /* Applies the values of HEDDLE_DEVICES and CUDA_VISIBLE_DEVICES, either of which may be null.
  * On failure `error` names the variable and the valid values. */
 bool hd_device_list_parse(hd_device_list *list, const char *devices, const char *visible,

@@ -3,6 +3,7 @@
 #include "simt/grid.h"
 #include "simt/native/kernel.h"
 #include "util/alloc.h"
+#include "util/descriptor.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
@@ -96,7 +97,7 @@ static void load(void *argument)
     /* A bare name is in the working directory, not on the library path. */
     const char *path =
         hd_arena_printf(arena, "%s%s", strchr(job->path, '/') ? "" : "./", job->path);
-    if (!(module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL))) {
+    if (!(module->library = hd_open_library(path, RTLD_NOW | RTLD_LOCAL))) {
         hd_text_printf(job->log, "%s\n", dlerror());
         job->status = CUDA_ERROR_SHARED_OBJECT_INIT_FAILED;
         return;

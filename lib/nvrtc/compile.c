@@ -1,10 +1,11 @@
 /* Writes a program into a private folder, runs heddle-cc on it, and reads the results. */
 #include "nvrtc/program.h"
+#include "util/cancellation.h"
+#include "util/descriptor.h"
 #include "util/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -49,7 +50,7 @@ static bool write_file(compilation *c, const char *name, const char *text)
         mkdir(path, 0700);
         *slash = '/';
     }
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int fd = hd_open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     bool written = fd >= 0 && hd_write_all(fd, text, strlen(text));
     if (fd >= 0 && close(fd) != 0)
         written = false;
@@ -180,14 +181,25 @@ static void compile_in_folder(void *argument)
     c->result = refused ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+/* Not nftw, whose descriptors could take the place of a closed standard stream. */
+static void remove_tree(char path[PATH_MAX])
 {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
+    if (unlink(path) == 0)
+        return;
+    size_t length = strlen(path), room = PATH_MAX - length;
+    DIR *folder = hd_open_folder(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder)); path[length] = '\0')
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
+            (size_t)snprintf(path + length, room, "/%s", entry->d_name) < room)
+            remove_tree(path);
+    if (folder)
+        closedir(folder);
+    rmdir(path);
 }
 
 nvrtcResult hd_rtc_compile(hd_rtc_program *program, int count, const char *const *options)
 {
+    HD_HOLD_CANCELLATION();
     compilation c = {.program = program, .option_count = count, .options = options};
     const char *parent = getenv("TMPDIR");
     hd_text_free(&program->ptx);
@@ -199,6 +211,6 @@ nvrtcResult hd_rtc_compile(hd_rtc_program *program, int count, const char *const
         return c.result;
     }
     bool finished = hd_arena_try(&program->arena, compile_in_folder, &c);
-    nftw(c.folder, remove_entry, HEADER_DEPTH, FTW_DEPTH | FTW_PHYS);
+    remove_tree(c.folder);
     return finished && !program->ptx.failed ? c.result : NVRTC_ERROR_OUT_OF_MEMORY;
 }

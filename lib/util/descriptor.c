@@ -1,5 +1,8 @@
 #include "util/descriptor.h"
 
+#include "util/cancellation.h"
+
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -70,8 +73,7 @@ __attribute__((constructor)) static void watch_forks(void)
 /* Returns the thread's former state of cancellation, for end_making. */
 static int begin_making(void)
 {
-    int cancellation;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    int cancellation = hd_cancellation_hold();
     lock_plugs();
     plugs.makers++;
     for (int fd = 0; fd < STANDARD_STREAMS; fd++) {
@@ -92,7 +94,7 @@ static void end_making(int cancellation)
     if (--plugs.makers == 0)
         remove_plugs();
     unlock_plugs();
-    pthread_setcancelstate(cancellation, NULL);
+    hd_cancellation_restore(&cancellation);
     errno = error;
 }
 
@@ -159,6 +161,14 @@ DIR *hd_open_folder(const char *path)
     return folder;
 }
 
+void *hd_open_library(const char *path, int flags)
+{
+    int cancellation = begin_making();
+    void *library = dlopen(path, flags);
+    end_making(cancellation);
+    return library;
+}
+
 bool hd_descriptor_keep(hd_descriptor *kept, int fd)
 {
     *kept = (hd_descriptor){0};
@@ -175,6 +185,7 @@ int hd_descriptor_get(const hd_descriptor *kept)
 
 void hd_descriptor_close(hd_descriptor *kept)
 {
+    HD_HOLD_CANCELLATION();
     int error = errno, fd = hd_descriptor_get(kept);
     if (fd >= 0)
         close(fd);

@@ -16,9 +16,10 @@ int hd_open_memory_file(const char *name);
 int hd_open_temporary(char *pattern);
 int hd_duplicate(int fd);
 
-/* As socketpair, for a local stream, and opendir. */
+/* As socketpair, for a local stream; opendir; and dlopen, which opens files as it works. */
 bool hd_open_socket_pair(int ends[2]);
 DIR *hd_open_folder(const char *path);
+void *hd_open_library(const char *path, int flags);
 
 /* A descriptor that outlives the call that made it. A program may close numbers that it does not
  * know, as daemons do, and then get them again for files of its own. So this remembers which file

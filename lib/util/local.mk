@@ -4,6 +4,9 @@ heddle_sources += \
 	lib/util/arena.c \
 	lib/util/arena.h \
 	lib/util/base.h \
+	lib/util/cancellation.h \
+	lib/util/cgroup.c \
+	lib/util/cgroup.h \
 	lib/util/channel.c \
 	lib/util/channel.h \
 	lib/util/clock.c \

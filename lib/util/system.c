@@ -1,10 +1,12 @@
 #include "util/system.h"
 
+#include "util/cancellation.h"
+#include "util/cgroup.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -12,46 +14,19 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Reads up to two leading numbers; one that is absent, or the word "max", gives 0. */
-static void read_numbers(const char *path, long numbers[2])
+static hd_cgroup_limits cgroup_limits;
+
+static void read_cgroup_limits(void)
 {
-    char line[64] = "", *rest;
-    FILE *file = fopen(path, "re");
-    if (file) {
-        if (!fgets(line, sizeof line, file))
-            line[0] = '\0';
-        fclose(file);
-    }
-    numbers[0] = strtol(line, &rest, 10);
-    numbers[1] = strtol(rest, NULL, 10);
+    cgroup_limits = hd_cgroup_read_limits("");
 }
 
-static uint32_t within_quota(uint32_t cores, long quota, long period)
+/* Read once, since that takes dozens of files. */
+static const hd_cgroup_limits *own_cgroup(void)
 {
-    return quota > 0 && period > 0 ? (uint32_t)HD_MIN(cores, (quota + period - 1) / period) : cores;
-}
-
-/* In version 2, a quota on the process's group or on any ancestor applies. */
-static uint32_t within_unified_cgroup(uint32_t cores)
-{
-    char line[PATH_MAX], path[PATH_MAX + 32];
-    FILE *groups = fopen("/proc/self/cgroup", "re");
-    if (!groups)
-        return cores;
-    while (fgets(line, sizeof line, groups)) {
-        if (strncmp(line, "0::", 3) != 0)
-            continue;
-        char *group = line + 3;
-        for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
-            long limit[2];
-            *end = '\0';
-            snprintf(path, sizeof path, "/sys/fs/cgroup%s/cpu.max", group);
-            read_numbers(path, limit);
-            cores = within_quota(cores, limit[0], limit[1]);
-        }
-    }
-    fclose(groups);
-    return cores;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_cgroup_limits);
+    return &cgroup_limits;
 }
 
 uint32_t hd_usable_cores(void)
@@ -59,10 +34,14 @@ uint32_t hd_usable_cores(void)
     cpu_set_t allowed;
     long count = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
                                                                 : CPU_COUNT(&allowed);
-    long quota[2], period[2];
-    read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", quota);
-    read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us", period);
-    return within_unified_cgroup(within_quota((uint32_t)HD_MAX(count, 1), quota[0], period[0]));
+    return (uint32_t)HD_MIN((uint64_t)HD_MAX(count, 1), own_cgroup()->cores);
+}
+
+uint64_t hd_usable_memory_bytes(void)
+{
+    struct sysinfo host;
+    uint64_t ram = sysinfo(&host) ? UINT64_MAX : (uint64_t)host.totalram * host.mem_unit;
+    return HD_MIN(ram, own_cgroup()->memory_bytes);
 }
 
 uint64_t hd_host_memory_bytes(void)
@@ -85,6 +64,7 @@ static struct timespec to_timespec(uint64_t ns)
 
 void hd_sleep_ns(uint64_t duration)
 {
+    HD_HOLD_CANCELLATION();
     struct timespec time = to_timespec(duration);
     nanosleep(&time, NULL);
 }

@@ -7,7 +7,10 @@
 /* The cores that affinity and the cgroup's quota allow; at least 1. */
 uint32_t hd_usable_cores(void);
 
-/* Its RAM and swap. */
+/* The RAM that the host has and the cgroup allows. */
+uint64_t hd_usable_memory_bytes(void);
+
+/* The host's RAM and swap. */
 uint64_t hd_host_memory_bytes(void);
 
 /* A monotonic clock. */

@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include "util/alloc.h"
+#include "util/cancellation.h"
 #include "util/descriptor.h"
 
 #include <errno.h>
@@ -69,6 +70,7 @@ void hd_text_printf(hd_text *text, const char *format, ...)
 
 bool hd_text_read_fd(hd_text *text, int fd)
 {
+    HD_HOLD_CANCELLATION();
     while (make_room(text, 4096)) {
         ssize_t got = read(fd, text->data + text->length, text->capacity - text->length - 1);
         if (got == 0)
@@ -83,6 +85,7 @@ bool hd_text_read_fd(hd_text *text, int fd)
 
 bool hd_text_read_file(hd_text *text, const char *path)
 {
+    HD_HOLD_CANCELLATION();
     int fd = hd_open(path, O_RDONLY, 0);
     if (fd < 0)
         return false;
@@ -95,6 +98,7 @@ bool hd_text_read_file(hd_text *text, const char *path)
 
 bool hd_write_all(int fd, const void *bytes, size_t length)
 {
+    HD_HOLD_CANCELLATION();
     for (size_t done = 0; done < length;) {
         ssize_t put = write(fd, (const char *)bytes + done, length - done);
         if (put < 0 && errno != EINTR)

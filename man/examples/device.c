@@ -31,7 +31,7 @@ int main(void)
 }
 
 // $ heddle-cc device.c -o device
-// $ HEDDLE_DEVICES=sm_75:memory=2G,sm_86 ./device
+// $ HEDDLE_DEVICES=sm_75:memory=2G,sm_86:memory=16G ./device
 // 0: capability 7.5, 2048 MiB
 // 1: capability 8.6, 16384 MiB
 // chose 1

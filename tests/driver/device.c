@@ -2,6 +2,7 @@
 #include "tests/driver/support.h"
 
 #include "core/model.h"
+#include "util/system.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -41,7 +42,7 @@ START_TEST(models_mix_and_take_options)
     OK(cuDeviceTotalMem(&bytes, 0));
     ck_assert_uint_eq(bytes, 1536 * MIB);
     OK(cuDeviceTotalMem(&bytes, 1));
-    ck_assert_uint_eq(bytes, 16384 * MIB);
+    ck_assert_uint_eq(bytes, hd_device_default_memory(hd_usable_memory_bytes()));
     ck_assert_int_eq(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0), 5);
     ck_assert_int_eq(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1), 7);
     ck_assert_int_eq(attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 1), 1536);

@@ -58,7 +58,7 @@ check_equal "devices --json" \
 run env CUDA_VISIBLE_DEVICES=1 heddle devices --json --devices sm_75,sm_89
 check_equal "devices honours CUDA_VISIBLE_DEVICES" "$(jq -c '[.devices[].model]' <<<"$out")" '["sm_89"]'
 
-smi=(heddle run --devices "sm_86:memory=1G,sm_75" nvidia-smi)
+smi=(heddle run --devices "sm_86:memory=1G,sm_75:memory=16G" nvidia-smi)
 run "${smi[@]}"
 check_match "nvidia-smi" "$out" 'CUDA Version: 13\.0'
 run "${smi[@]}" -L
