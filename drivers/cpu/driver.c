@@ -1,8 +1,9 @@
 /* The `cpu` back end: modules, kernels, and the choice of code for each launch. */
-#include "drivers/cpu/tiering.h"
+#include "drivers/cpu/eviction.h"
 #include "interp/interp.h"
 #include "ir/passes.h"
 #include "ptx/ptx.h"
+#include "simt/clock.h"
 #include "simt/grid.h"
 #include "util/alloc.h"
 #include "util/settings.h"
@@ -67,6 +68,7 @@ static void free_kernel(cpu_kernel *kernel)
 {
     for (hd_variant *variant = kernel->variants, *next; variant; variant = next) {
         next = variant->next_of_kernel;
+        hd_eviction_remove(variant);
         hd_tiering_forget(variant);
         hd_compiled_free(variant->compiled);
         free(variant);
@@ -224,25 +226,55 @@ static heddle_status choose_first_code(cpu_kernel *kernel, hd_variant *variant,
     return variant->code ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-static heddle_status add_variant(cpu_kernel *kernel, const hd_jit_shape *shape,
-                                 const heddle_launch *launch)
+static hd_variant *add_variant(cpu_kernel *kernel, const hd_jit_shape *shape)
 {
     hd_variant *variant = hd_calloc(1, sizeof *variant);
     if (!variant)
-        return CUDA_ERROR_OUT_OF_MEMORY;
+        return NULL;
     variant->name = kernel->source->name;
     variant->job = (hd_jit_job){kernel->ir.data, *shape,
                                 kernel->open_stack ? shape->local_bytes / SMALLEST_FRAME : 0};
     variant->patience_ns =
         PATIENCE_NS + (uint64_t)kernel->instruction_count * PATIENCE_NS_PER_INSTRUCTION;
-    heddle_status status = choose_first_code(kernel, variant, launch);
-    if (status) {
-        free(variant);
-        return status;
-    }
+    hd_eviction_add(variant);
     variant->next_of_kernel = kernel->variants;
     kernel->variants = variant;
-    return CUDA_SUCCESS;
+    return variant;
+}
+
+/* Finds or adds the variant, and gives it code. On success an evictable one is held. */
+static heddle_status ready_variant(cpu_kernel *kernel, const hd_jit_shape *shape,
+                                   const heddle_launch *launch, hd_variant **ready)
+{
+    /* A parent grid is not running while its child is compiled. */
+    hd_run_clock *parent = hd_run_clock_switch(NULL);
+    pthread_mutex_lock(&kernel->lock);
+    hd_variant *variant = find_variant(kernel, shape);
+    heddle_status status = CUDA_ERROR_OUT_OF_MEMORY;
+    if (variant || (variant = add_variant(kernel, shape))) {
+        if (variant->evictable)
+            hd_eviction_hold(variant);
+        status = variant->code ? CUDA_SUCCESS : choose_first_code(kernel, variant, launch);
+        if (status && variant->evictable)
+            hd_eviction_release(variant);
+    }
+    pthread_mutex_unlock(&kernel->lock);
+    hd_run_clock_switch(parent);
+    *ready = variant;
+    return status;
+}
+
+static void end_untimed(void *engine)
+{
+    hd_variant *variant = engine;
+    if (variant->evictable)
+        hd_eviction_release(variant);
+}
+
+static void end_timed(void *engine)
+{
+    hd_tiering_end(engine);
+    end_untimed(engine);
 }
 
 static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
@@ -254,15 +286,9 @@ static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
                           (uint64_t)launch->grid[0] * launch->block[0] > HD_JIT_WIDE_GRID};
     heddle_status status = CUDA_SUCCESS;
     hd_variant *variant = find_variant(kernel, &shape);
-    if (!variant) {
-        pthread_mutex_lock(&kernel->lock);
-        if (!find_variant(kernel, &shape))
-            status = add_variant(kernel, &shape, launch);
-        pthread_mutex_unlock(&kernel->lock);
-        if (status)
-            return status;
-        variant = find_variant(kernel, &shape);
-    }
+    if (HD_UNLIKELY(!variant || variant->evictable || !variant->code) &&
+        (status = ready_variant(kernel, &shape, launch, &variant)))
+        return status;
     hd_race_note_launch(&variant->race);
     bool timed = !variant->compiled && hd_settings_get()->jit == HD_JIT_AUTO;
     hd_grid_request request = {.launch = launch,
@@ -271,12 +297,12 @@ static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
                                .shared_bytes = kernel->shared_bytes + launch->dynamic_shared_bytes,
                                .local_bytes = shape.local_bytes,
                                .engine = variant,
-                               .finished = timed ? hd_tiering_end : NULL};
+                               .finished = timed ? end_timed : end_untimed};
     if (timed)
         hd_tiering_begin(variant);
     status = hd_grid_submit(&request);
-    if (status && timed)
-        hd_tiering_end(variant);
+    if (status)
+        request.finished(variant);
     return status;
 }
 

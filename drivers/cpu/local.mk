@@ -5,9 +5,10 @@ stage_lib_heddle_heddle_cpu_so_SOURCES = \
 	drivers/cpu/client.c \
 	drivers/cpu/client.h \
 	drivers/cpu/driver.c \
+	drivers/cpu/eviction.c \
+	drivers/cpu/eviction.h \
 	drivers/cpu/loader.c \
 	drivers/cpu/loader.h \
-	drivers/cpu/protocol.c \
 	drivers/cpu/protocol.h \
 	drivers/cpu/race.c \
 	drivers/cpu/race.h \

@@ -185,5 +185,8 @@ void hd_tiering_forget(hd_variant *variant)
     unwatch(variant);
     if (variant->forgotten)
         *variant->forgotten = true;
+    variant->forgotten = NULL;
+    variant->attempted = false;
+    variant->spent_ns = 0;
     pthread_mutex_unlock(&lock);
 }

@@ -4,6 +4,7 @@
 #define HD_CPU_TIERING_H
 
 #include "drivers/cpu/race.h"
+#include "util/list.h"
 
 #include <stdatomic.h>
 
@@ -16,6 +17,11 @@ typedef struct hd_variant {
     const char *name;
     hd_jit_job job;
     uint64_t patience_ns; /* how long it may be interpreted before it is compiled */
+
+    bool evictable;
+    /* Under the eviction lock. */
+    uint32_t holders;
+    hd_list idle_link;
 
     /* Under the tiering lock. */
     struct hd_variant *next_watched;
@@ -34,7 +40,7 @@ bool hd_tiering_compile_now(hd_variant *variant, hd_text *log);
 
 void hd_tiering_install(hd_variant *variant, hd_compiled *compiled);
 
-/* Call before freeing a variant; does not wait for the compiler. */
+/* Call before freeing a variant, or starting it afresh. Does not wait for the compiler. */
 void hd_tiering_forget(hd_variant *variant);
 
 #endif

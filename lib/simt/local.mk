@@ -7,9 +7,13 @@ heddle_sources += \
 	lib/ptx/lower/waiting_calls.c \
 	lib/util/poison.h \
 	lib/util/valgrind.h \
+	lib/simt/admission.c \
+	lib/simt/admission.h \
 	lib/simt/atomic.c \
 	lib/simt/barrier.c \
 	lib/simt/block.c \
+	lib/simt/clock.c \
+	lib/simt/clock.h \
 	lib/simt/exchange.c \
 	lib/simt/grid.h \
 	lib/simt/helper.h \

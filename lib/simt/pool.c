@@ -1,5 +1,6 @@
 #include "simt/pool.h"
 
+#include "simt/admission.h"
 #include "simt/signals.h"
 #include "simt/worker.h"
 #include "util/alloc.h"
@@ -27,8 +28,10 @@ static struct {
     hd_grid *queues[PRIORITY_COUNT]; /* the most urgent first */
     hd_bed *idle;                    /* the warmest first */
     uint32_t started;
+    uint32_t cores;       /* if there may be more workers than that; else 0. Never changes */
     atomic_int host_core; /* where the latest launch from outside the pool was made */
     _Alignas(64) atomic_uint open_grids; /* written under the lock */
+    _Alignas(64) atomic_int awake;       /* workers; counted only if `cores` is set */
 } pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
 /* Set while a worker with nothing else to do completes a grid. */
@@ -84,15 +87,33 @@ static void call(hd_bed **link, wake_list *sleepers)
         sleepers->beds[sleepers->count++] = bed;
 }
 
+static void count_awake(int change)
+{
+    if (pool.cores)
+        atomic_fetch_add_explicit(&pool.awake, change, memory_order_relaxed);
+}
+
+static bool is_crowded(void)
+{
+    return pool.cores && atomic_load_explicit(&pool.awake, memory_order_relaxed) > (int)pool.cores;
+}
+
+static bool start_worker(void)
+{
+    if (pool.started == hd_settings_get()->threads || !hd_worker_start(pool.started))
+        return false;
+    pool.started++;
+    count_awake(1);
+    return true;
+}
+
 /* Calls idle workers first, then starts new ones. */
 static void recruit(uint64_t count, wake_list *sleepers)
 {
     for (count = HD_MIN(count, WAKE_FAN_OUT); count; count--) {
         if (pool.idle)
             call(&pool.idle, sleepers);
-        else if (pool.started < hd_settings_get()->threads && hd_worker_start(pool.started))
-            pool.started++;
-        else
+        else if (!start_worker())
             return;
     }
 }
@@ -115,10 +136,31 @@ static void unlock_and_wake(const wake_list *sleepers)
         syscall(SYS_futex, &sleepers->beds[i]->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
+static void set_up(void)
+{
+    hd_stack_setup();
+    uint32_t cores = hd_usable_cores();
+    pool.cores = hd_settings_get()->threads > cores ? cores : 0;
+}
+
+static bool is_cooperative(const hd_grid_request *request)
+{
+    return request->launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
+}
+
+static uint32_t workers_for(const hd_grid_request *request)
+{
+    uint32_t workers = request->serial ? 1 : hd_settings_get()->threads;
+    if (request->worker_limit)
+        workers = HD_MIN(workers, request->worker_limit);
+    /* Its blocks wait for each other, so a worker without a core would hold up all the others. */
+    return pool.cores && is_cooperative(request) ? HD_MIN(workers, pool.cores) : workers;
+}
+
 heddle_status hd_grid_submit(const hd_grid_request *request)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, hd_stack_setup);
+    pthread_once(&once, set_up);
 
     const heddle_launch *launch = request->launch;
     uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
@@ -128,13 +170,13 @@ heddle_status hd_grid_submit(const hd_grid_request *request)
     hd_grid *grid = hd_aligned_alloc(_Alignof(hd_grid), sizeof *grid);
     if (!grid)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    uint32_t workers = request->serial ? 1 : hd_settings_get()->threads;
-    if (request->worker_limit)
-        workers = HD_MIN(workers, request->worker_limit);
+    uint32_t workers = workers_for(request);
     *grid = (hd_grid){.request = *request,
                       .block_count = blocks,
                       .worker_limit = workers,
                       .share = (HD_MAX(launch->resident_blocks, 1U) - 1) / workers + 1,
+                      .seats = workers > pool.cores ? pool.cores : 0,
+                      .clock = hd_run_clock_adopt(launch),
                       .workspace.size = sizeof grid->workspace};
     hd_signals_claim();
     int core = hd_this_worker ? -1 : sched_getcpu();
@@ -149,7 +191,7 @@ heddle_status hd_grid_submit(const hd_grid_request *request)
         recruit(HD_MIN(blocks, workers) - will_take_a_grid, &sleepers);
     will_take_a_grid = false;
     bool has_workers = pool.started > 0;
-    if (has_workers)
+    if (has_workers && (!is_cooperative(request) || hd_admission_request(grid)))
         enqueue(grid);
     unlock_and_wake(&sleepers);
     if (has_workers)
@@ -205,7 +247,7 @@ static void spin(hd_bed *bed)
     bool shares_core =
         sched_getcpu() == atomic_load_explicit(&pool.host_core, memory_order_relaxed);
     bool moves = shares_core && ++bed->shared_waits % WAITS_PER_MOVE == 0;
-    uint64_t deadline = moves ? 0 : hd_now_ns() + SPIN_NS;
+    uint64_t deadline = moves || is_crowded() ? 0 : hd_now_ns() + SPIN_NS;
     while (atomic_load(&bed->state) == BED_SPINNING && hd_now_ns() < deadline) {
         if (shares_core)
             sched_yield();
@@ -219,10 +261,25 @@ bool hd_pool_wait(hd_bed *bed, uint32_t seconds)
     spin(bed);
     atomic_compare_exchange_strong(&bed->state, &(unsigned){BED_SPINNING}, BED_ASLEEP);
     struct timespec limit = {.tv_sec = seconds};
-    if (atomic_load(&bed->state) == BED_ASLEEP)
+    if (atomic_load(&bed->state) == BED_ASLEEP) {
+        count_awake(-1);
         syscall(SYS_futex, &bed->state, FUTEX_WAIT_PRIVATE, BED_ASLEEP, seconds ? &limit : NULL,
                 NULL, 0);
+        count_awake(1);
+    }
     return atomic_load(&bed->state) == BED_CALLED;
+}
+
+bool hd_pool_nap_if_crowded(uint64_t duration_ns)
+{
+    int awake = pool.cores ? atomic_load_explicit(&pool.awake, memory_order_relaxed) : 0;
+    do {
+        if (awake <= (int)pool.cores)
+            return false;
+    } while (!atomic_compare_exchange_weak(&pool.awake, &awake, awake - 1));
+    hd_sleep_ns(duration_ns);
+    count_awake(1);
+    return true;
 }
 
 uint32_t hd_pool_open_grids(void)
@@ -247,6 +304,24 @@ uint64_t hd_grid_claim(hd_grid *grid, uint64_t count, uint64_t *first)
     return claimed;
 }
 
+/* Starts the cooperative grids that waited for this one to end. */
+static void admit_successors(const hd_grid *ended)
+{
+    wake_list sleepers = {0};
+    uint64_t wanted_workers = 0;
+    pthread_mutex_lock(&pool.lock);
+    hd_admission_release(ended);
+    for (hd_grid *grid; (grid = hd_admission_next(ended->request.launch->device));) {
+        enqueue(grid);
+        if (grid->request.serial && !sleepers.count)
+            recruit_first_worker(&sleepers);
+        else if (!grid->request.serial)
+            wanted_workers += HD_MIN(grid->block_count, grid->worker_limit);
+    }
+    recruit(HD_MIN(wanted_workers, WAKE_FAN_OUT - sleepers.count), &sleepers);
+    unlock_and_wake(&sleepers);
+}
+
 void hd_grid_leave(hd_grid *grid, bool going_idle)
 {
     pthread_mutex_lock(&pool.lock);
@@ -254,6 +329,8 @@ void hd_grid_leave(hd_grid *grid, bool going_idle)
     pthread_mutex_unlock(&pool.lock);
     if (!last)
         return;
+    if (is_cooperative(&grid->request))
+        admit_successors(grid);
     hd_grid_request request = grid->request;
     free(grid);
     if (request.finished)

@@ -2,6 +2,7 @@
 #ifndef HD_SIMT_POOL_H
 #define HD_SIMT_POOL_H
 
+#include "simt/clock.h"
 #include "simt/grid.h"
 
 /* What cooperative groups finds through %envreg1 and %envreg2. */
@@ -14,6 +15,12 @@ typedef struct hd_grid {
     uint64_t block_count;
     uint32_t worker_limit; /* how many workers may serve it at once */
     uint32_t share;        /* how many of its blocks each must be able to keep resident */
+    /* If it may have more workers than there are cores: that many cores; else 0. Once it polls,
+     * only a worker with a seat claims its blocks, since the others would wait for a core in turn.
+     */
+    uint32_t seats;
+    atomic_uint seats_taken;
+    hd_run_clock *clock; /* may be null */
     atomic_bool failed;
     atomic_bool polls; /* a block was parked, so its neighbours had better start soon */
 
@@ -49,6 +56,9 @@ hd_grid *hd_pool_pick(hd_grid_filter *wanted, void *argument, hd_bed *bed);
 
 /* Returns false if the time ran out; the worker must then wait again. 0 sets no limit. */
 bool hd_pool_wait(hd_bed *bed, uint32_t seconds);
+
+/* Sleeps, unless that would leave a core without a worker that is awake. Returns whether it did. */
+bool hd_pool_nap_if_crowded(uint64_t duration_ns);
 
 /* Without locking: how many grids have blocks that nobody has claimed. */
 uint32_t hd_pool_open_grids(void);

@@ -1,39 +1,137 @@
+/* A region between inaccessible areas takes two of the 65,530 mappings that Linux allows a process
+ * by default, and the host program needs its share. So only so many regions are mapped that way.
+ * The rest are packed into slabs, each one mapping, with guards that are marks in the page tables.
+ */
 #include "simt/region.h"
 
 #include "util/alloc.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-bool hd_region_map(hd_region *region, size_t size, size_t guard)
+#define MOST_SEPARATE_REGIONS 8192
+#define MOST_SEPARATE_REGIONS_WITHOUT_MARKS 20000
+#define SLAB_BYTES ((size_t)64 << 20)
+#define NARROW_GUARD ((size_t)64 << 10)
+#define WIDE_GUARD ((size_t)16 << 20)
+/* MAP_STACK keeps out huge pages, which would make sparse use expensive. */
+#define MAP_FLAGS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK)
+
+#ifndef MADV_GUARD_INSTALL
+#define MADV_GUARD_INSTALL 102
+#endif
+
+/* Filled from its start, and unmapped once all its regions have gone. */
+typedef struct hd_slab {
+    uint8_t *start;
+    size_t size, used;
+    uint32_t regions;
+} hd_slab;
+
+static atomic_uint separate_regions;
+static pthread_mutex_t slab_lock = PTHREAD_MUTEX_INITIALIZER; /* for all slabs */
+static hd_slab *newest_slab;
+
+static bool map_separately(hd_region *region, size_t size, size_t guard)
 {
-    hd_region_unmap(region);
-    size = hd_round_up(size, HD_REGION_PAGE);
-    /* MAP_STACK keeps out huge pages, which would make sparse use expensive. */
-    uint8_t *start = hd_mmap(NULL, size + 2 * guard, PROT_NONE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    uint8_t *start = hd_mmap(NULL, size + 2 * guard, PROT_NONE, MAP_FLAGS, -1, 0);
     if (!start)
         return false;
     if (mprotect(start + guard, size, PROT_READ | PROT_WRITE)) {
         munmap(start, size + 2 * guard);
         return false;
     }
-    *region = (hd_region){start + guard, size, guard};
+    *region = (hd_region){.base = start + guard, .size = size, .guard = guard};
+    separate_regions++;
     return true;
+}
+
+static hd_slab *slab_with_room(size_t span)
+{
+    if (newest_slab && span <= newest_slab->size - newest_slab->used)
+        return newest_slab;
+    size_t size = HD_MAX(span, SLAB_BYTES);
+    hd_slab *slab = hd_calloc(1, sizeof *slab);
+    if (!slab || !(slab->start = hd_mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_FLAGS, -1, 0))) {
+        free(slab);
+        return NULL;
+    }
+    madvise(slab->start, size, MADV_NOHUGEPAGE);
+    slab->size = size;
+    return newest_slab = slab;
+}
+
+static bool pack_in_slab(hd_region *region, size_t size, size_t guard)
+{
+    pthread_mutex_lock(&slab_lock);
+    hd_slab *slab = slab_with_room(size + 2 * guard);
+    if (slab) {
+        *region = (hd_region){slab->start + slab->used + guard, size, guard, slab};
+        slab->used += size + 2 * guard;
+        slab->regions++;
+    }
+    pthread_mutex_unlock(&slab_lock);
+    if (!slab)
+        return false;
+    /* Before Linux 6.13 these fail, and the guards are only memory that nothing uses. */
+    madvise(region->base - guard, guard, MADV_GUARD_INSTALL);
+    madvise(region->base + size, guard, MADV_GUARD_INSTALL);
+    return true;
+}
+
+static void leave_slab(const hd_region *region)
+{
+    hd_slab *slab = region->slab;
+    madvise(region->base, region->size, MADV_DONTNEED);
+    pthread_mutex_lock(&slab_lock);
+    bool empty = --slab->regions == 0;
+    if (empty && newest_slab == slab)
+        newest_slab = NULL;
+    pthread_mutex_unlock(&slab_lock);
+    if (empty) {
+        munmap(slab->start, slab->size);
+        free(slab);
+    }
+}
+
+/* Where a slab cannot be guarded, it is put off for as long as the host can spare the mappings. */
+static bool may_map_separately(void)
+{
+    return separate_regions < MOST_SEPARATE_REGIONS ||
+           (separate_regions < MOST_SEPARATE_REGIONS_WITHOUT_MARKS &&
+            madvise(NULL, 0, MADV_GUARD_INSTALL) != 0);
+}
+
+bool hd_region_map(hd_region *region, size_t size, size_t guard)
+{
+    hd_region_unmap(region);
+    size = hd_round_up(size, HD_REGION_PAGE);
+    return may_map_separately() ? map_separately(region, size, guard)
+                                : pack_in_slab(region, size, HD_MIN(guard, NARROW_GUARD));
 }
 
 void hd_region_unmap(hd_region *region)
 {
-    if (region->base)
+    if (region->slab) {
+        leave_slab(region);
+    } else if (region->base) {
         munmap(region->base - region->guard, region->size + 2 * region->guard);
+        separate_regions--;
+    }
     *region = (hd_region){0};
+}
+
+bool hd_address_space_is_free(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
 }
 
 size_t hd_region_wide_guard(void)
 {
-    struct rlimit limit;
-    bool space_is_free = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
-    return space_is_free ? (size_t)16 << 20 : (size_t)64 << 10;
+    return hd_address_space_is_free() ? WIDE_GUARD : NARROW_GUARD;
 }
 
 bool hd_region_guards(const hd_region *region, const void *address)

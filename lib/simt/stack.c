@@ -1,6 +1,7 @@
 #include "simt/stack.h"
 
 #include "util/poison.h"
+#include "util/system.h"
 #include "util/valgrind.h"
 
 #include <pthread.h>
@@ -35,15 +36,19 @@ void __sanitizer_finish_switch_fiber(void *frames, const void **old_base, size_t
 #define CACHE_LINE 64
 /* 39/64 is close to the golden ratio, so any number of stacks is spread evenly over a page. */
 #define STAGGER_LINES 39
-/* A stack takes two of the 65,530 mappings that Linux allows a process by default. */
-#define MAX_STACKS 26000
+/* More than a stack usually touches, so that a launch fails before the RAM runs out. */
+#define RAM_PER_STACK ((size_t)16 << 10)
+#define FEWEST_MAX_STACKS 26000
+#define PLENTIFUL_STACKS 20000
 
 bool hd_stacks_watched;
 static atomic_uint stack_count;
+static uint64_t max_stacks = FEWEST_MAX_STACKS;
 
 void hd_stack_setup(void)
 {
     hd_stacks_watched = THREAD_SANITIZER || __sanitizer_start_switch_fiber;
+    max_stacks = HD_MAX(hd_usable_memory_bytes() / RAM_PER_STACK, FEWEST_MAX_STACKS);
 }
 
 void hd_stack_adopt(hd_stack *stack)
@@ -67,7 +72,7 @@ bool hd_stack_reserve(hd_stack *stack, size_t size, uint32_t position)
     if (stack->region.size >= pages * HD_REGION_PAGE)
         return true;
     hd_stack_release(stack);
-    if (atomic_fetch_add(&stack_count, 1) >= MAX_STACKS ||
+    if (atomic_fetch_add(&stack_count, 1) >= max_stacks ||
         !hd_region_map(&stack->region, pages * HD_REGION_PAGE, GUARD_BYTES)) {
         atomic_fetch_sub(&stack_count, 1);
         return false;
@@ -113,7 +118,7 @@ void hd_stack_release(hd_stack *stack)
 
 bool hd_stacks_scarce(void)
 {
-    return atomic_load_explicit(&stack_count, memory_order_relaxed) > MAX_STACKS * 3 / 4;
+    return atomic_load_explicit(&stack_count, memory_order_relaxed) > PLENTIFUL_STACKS;
 }
 
 void hd_stack_abandon(hd_stack *stack)

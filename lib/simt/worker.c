@@ -2,6 +2,7 @@
 
 #include "simt/signals.h"
 #include "util/alloc.h"
+#include "util/cancellation.h"
 #include "util/system.h"
 
 #include <cuda.h>
@@ -16,6 +17,8 @@
 #define RUN_NS 200000
 #define FIRST_STALL_NS 20000
 #define LONGEST_STALL_NS 2000000
+/* A yield that takes this long gave the core to a thread with work to do. */
+#define SLOW_YIELD_NS 200000
 /* Slots are freed after this long without work. */
 #define KEEP_SECONDS 2
 #define SIGNAL_STACK_BYTES ((size_t)128 << 10)
@@ -47,10 +50,40 @@ static bool has_unclaimed_blocks(const hd_grid *grid)
     return atomic_load_explicit(&grid->next_block, memory_order_relaxed) < grid->block_count;
 }
 
+static bool needs_seats(const hd_grid *grid)
+{
+    return HD_UNLIKELY(grid->seats) && atomic_load_explicit(&grid->polls, memory_order_relaxed);
+}
+
+static bool is_full(const hd_grid *grid)
+{
+    return needs_seats(grid) && grid->seats_taken == grid->seats;
+}
+
+/* Takes a seat if the grid needs that. The seated workers share all the resident blocks. */
+static bool may_claim(hd_stint *stint)
+{
+    hd_grid *grid = stint->grid;
+    if (!needs_seats(grid) || stint->seated)
+        return true;
+    unsigned taken = grid->seats_taken;
+    do {
+        if (taken == grid->seats)
+            return false;
+    } while (!atomic_compare_exchange_weak(&grid->seats_taken, &taken, taken + 1));
+    uint32_t share = (grid->request.launch->resident_blocks + grid->seats - 1) / grid->seats;
+    stint->resident_limit = HD_MAX(stint->resident_limit, share);
+    return stint->seated = true;
+}
+
 static void end_stint(hd_worker *worker, hd_stint *stint)
 {
     hd_grid *grid = stint->grid;
     atomic_store_explicit(&grid->run_length, stint->run_length, memory_order_relaxed);
+    if (stint->seated)
+        grid->seats_taken--;
+    if (worker->clock)
+        hd_run_clock_switch(NULL);
     stint->grid = NULL;
     while (worker->stint_count && !worker->stints[worker->stint_count - 1].grid)
         worker->stint_count--;
@@ -73,7 +106,7 @@ static void review_stint(hd_worker *worker, hd_stint *stint)
     if (has_more && stint->claimed)
         stint->run_length =
             stint->claimed * RUN_NS / HD_MAX(hd_now_ns() - stint->claimed_at, RUN_NS / 8);
-    if (!has_more || worker->stint_count > 1)
+    if (!has_more || worker->stint_count > 1 || !may_claim(stint))
         end_stint(worker, stint);
 }
 
@@ -121,6 +154,8 @@ static bool has_room_for(const hd_grid *grid, void *argument, bool *joined)
         return false;
     const hd_stint *stint = find_stint(worker, grid);
     *joined = stint != NULL;
+    if (is_full(grid) && !(stint && stint->seated))
+        return false;
     if (stint)
         return !stint->left && stint->resident < stint->resident_limit;
     return worker->stint_count < HD_MAX_STINTS || find_stint(worker, NULL);
@@ -173,7 +208,8 @@ static hd_stint *find_work(hd_worker *worker)
     hd_stint *stint = pick_stint(worker);
     if (!stint)
         return NULL;
-    claim_run(stint);
+    if (may_claim(stint))
+        claim_run(stint);
     if (stint->left)
         return stint;
     review_stint(worker, stint);
@@ -199,6 +235,8 @@ static void report_fault(hd_worker *worker, const hd_slot *slot)
 static bool run_slot(hd_worker *worker, hd_slot *slot, hd_block_outcome (*run)(hd_slot *))
 {
     hd_stint *stint = slot->stint;
+    if (HD_UNLIKELY(worker->clock != stint->grid->clock))
+        hd_run_clock_switch(stint->grid->clock);
     worker->running = slot;
     hd_block_outcome outcome = run(slot);
     worker->running = NULL;
@@ -271,24 +309,43 @@ static void resume_parked(hd_worker *worker, uint32_t count)
     }
 }
 
+/* Returns false if it is too soon. With more workers awake than there are cores, it never is. */
+static bool give_way(const hd_worker *worker)
+{
+    if (hd_pool_nap_if_crowded(worker->stall_interval))
+        return true;
+    uint64_t now = hd_now_ns();
+    if (now < worker->stall_deadline)
+        return false;
+    sched_yield();
+    if (hd_now_ns() - now > SLOW_YIELD_NS)
+        hd_sleep_ns(worker->stall_interval);
+    return true;
+}
+
+/* Makes room for blocks that were meant for workers that have not come. A cooperative grid needs
+ * every one of them, so there it makes room for a whole worker's. */
+static void raise_resident_limits(hd_worker *worker)
+{
+    for (hd_stint *stint = worker->stints; stint < worker->stints + worker->stint_count; stint++) {
+        if (!stint->grid || stint->resident != stint->resident_limit)
+            continue;
+        const heddle_launch *launch = stint->grid->request.launch;
+        if (stint->resident < launch->resident_blocks)
+            stint->resident_limit +=
+                launch->flags & HEDDLE_LAUNCH_COOPERATIVE ? stint->grid->share : 1;
+    }
+}
+
 /* Every block polls, and no more may start. What they wait for may be a thread that needs this
  * core, or a block whose worker is busy elsewhere. But a loop that only looks like polling must not
  * lose its core over and over, so giving way becomes rarer. */
 static void stall(hd_worker *worker)
 {
-    uint64_t now = hd_now_ns();
-    if (worker->stall_interval) {
-        if (now < worker->stall_deadline)
-            return;
-        sched_yield();
-    }
-    if (worker->stall_interval == LONGEST_STALL_NS) {
-        for (hd_stint *stint = worker->stints; stint < worker->stints + worker->stint_count;
-             stint++)
-            if (stint->grid && stint->resident == stint->resident_limit &&
-                stint->resident < stint->grid->request.launch->resident_blocks)
-                stint->resident_limit++;
-    }
+    if (worker->stall_interval && !give_way(worker))
+        return;
+    if (worker->stall_interval == LONGEST_STALL_NS)
+        raise_resident_limits(worker);
     worker->stall_interval =
         HD_MIN(HD_MAX(2 * worker->stall_interval, FIRST_STALL_NS), LONGEST_STALL_NS);
     worker->stall_deadline = hd_now_ns() + worker->stall_interval;
@@ -299,6 +356,7 @@ static void *work(void *argument)
     hd_worker *worker = hd_this_worker = argument;
     /* A thread inherits its creator's rounding mode, and its treatment of subnormals. */
     fesetenv(FE_DFL_ENV);
+    hd_cancellation_hold(); /* for good, which makes each later hold free */
     hd_stack_adopt(&worker->stack);
     hd_signals_use_stack(&worker->signal_stack);
     for (;;) {

@@ -10,6 +10,7 @@ typedef struct hd_stint {
     uint64_t left;     /* blocks that it has claimed and not started */
     uint32_t index[3]; /* of the first of those */
     uint32_t resident, resident_limit;
+    bool seated;                  /* it has one of the grid's seats */
     uint64_t run_length;          /* for its next run; 0 before the first */
     uint64_t claimed, claimed_at; /* its latest run's length, and when it began */
 } hd_stint;
@@ -23,6 +24,7 @@ typedef struct hd_worker {
     hd_slot *running; /* set while a block has control */
     hd_slot *parked, *last_parked, *spare;
     uint32_t parked_count;
+    hd_run_clock *clock; /* where its time goes; may be null */
     hd_stack stack;
     hd_region signal_stack;
 

@@ -84,6 +84,7 @@ Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("scheduler");
     add_grid_tests(suite);
+    add_scarcity_tests(suite);
     add_barrier_tests(suite);
     add_split_tests(suite);
     add_fault_tests(suite);

@@ -56,6 +56,7 @@ static inline void retire(hd_warp *warp, uint32_t lanes)
 }
 
 void add_grid_tests(Suite *suite);
+void add_scarcity_tests(Suite *suite);
 void add_barrier_tests(Suite *suite);
 void add_split_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
