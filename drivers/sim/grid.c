@@ -3,6 +3,7 @@
 #include "drivers/sim/gate.h"
 #include "drivers/sim/session.h"
 #include "drivers/sim/sim.h"
+#include "simt/clock.h"
 #include "util/alloc.h"
 #include "util/system.h"
 
@@ -280,6 +281,7 @@ heddle_status hd_sim_grid_launch(hd_sim_kernel *kernel, const heddle_launch *lau
         free(grid);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
+    hd_run_clock_adopt(launch);
     if (!hd_sim_gate_hold(grid))
         hd_sim_grid_start(grid);
     return CUDA_SUCCESS;

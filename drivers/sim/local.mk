@@ -11,6 +11,7 @@ stage_lib_heddle_heddle_sim_so_SOURCES = \
 	drivers/sim/check/instrument.c \
 	drivers/sim/check/order.c \
 	drivers/sim/check/race.c \
+	drivers/sim/check/registers.c \
 	drivers/sim/check/shadow.c \
 	drivers/sim/check/shadow.h \
 	drivers/sim/check/strict_host.c \

@@ -51,8 +51,9 @@ typedef struct hd_sim_kernel {
     const hd_warp_code *interpreted;
     hd_warp_code code;
     _Atomic(const hd_warp_code *) current_code;
-    bool polls; /* its blocks may wait for each other */
-    void *tool; /* in the arena */
+    uint32_t register_estimate; /* 0 until heddle check needs it */
+    bool polls;                 /* its blocks may wait for each other */
+    void *tool;                 /* in the arena */
 } hd_sim_kernel;
 
 typedef struct hd_sim_grid {

@@ -4,6 +4,7 @@
 #define HD_CORE_COMMAND_H
 
 #include "core/lock.h"
+#include "core/watchdog.h"
 #include "core/work.h"
 #include "util/tasks.h"
 
@@ -44,8 +45,8 @@ struct hd_command {
     union {
         hd_task task;
         struct {
-            heddle_launch launch; /* its `owner` is this command */
-            uint64_t deadline_ns;
+            heddle_launch launch;          /* its `owner` is this command */
+            hd_watch watch;                /* only under HEDDLE_TIMEOUT */
             _Atomic uint32_t launch_holds; /* the call to `launch`, and the grid */
         };
     };

@@ -2,6 +2,7 @@
 #include "core/module.h"
 
 #include "core/occupancy.h"
+#include "simt/clock.h"
 #include "util/log.h"
 
 enum { LOG_BYTES = 2048, NATIVE_REGISTERS = 32 };
@@ -23,6 +24,7 @@ CUresult hd_function_prepare(hd_function *function)
     hd_module *module = function->module;
     char log[LOG_BYTES] = "";
     uint32_t depth = hd_lock_suspend();
+    hd_run_clock *parent = hd_run_clock_switch(NULL);
     pthread_mutex_lock(&module->prepare_lock);
     CUresult status = function->refusal;
     if (!status && !function->prepared) {
@@ -37,26 +39,26 @@ CUresult hd_function_prepare(hd_function *function)
         function->prepared = !status;
     }
     pthread_mutex_unlock(&module->prepare_lock);
+    hd_run_clock_switch(parent);
     hd_lock_resume(depth);
     return status;
 }
 
-/* From .reqntid or .maxntid; 0 if there is neither. */
-static uint32_t declared_bound(const hd_function *function)
-{
-    const hd_ptx_kernel *kernel = function->kernel;
-    const uint32_t *sides =
-        kernel->required_threads[0] ? kernel->required_threads : kernel->max_threads;
-    uint64_t threads = sides[0];
-    for (int axis = 1; axis < 3; axis++)
-        threads = HD_MIN(threads * HD_MAX(sides[axis], 1), function->device->model->max_threads);
-    return (uint32_t)threads;
-}
-
 uint32_t hd_function_thread_bound(const hd_function *function)
 {
-    uint32_t bound = declared_bound(function);
+    uint32_t bound = hd_declared_bound(function->device->model, function->kernel);
     return bound ? bound : function->device->model->default_bound;
+}
+
+/* No estimate rules out a block, so it is lowered to what the kernel's largest one leaves room for.
+ */
+static uint32_t registers_from(const hd_function *function, uint32_t estimate)
+{
+    const hd_ptx_kernel *kernel = function->kernel;
+    const hd_model *model = function->device->model;
+    return hd_register_count(model, estimate, hd_function_thread_bound(function),
+                             hd_declared_bound(model, kernel) ? kernel->min_blocks_per_sm : 0,
+                             kernel->max_registers);
 }
 
 CUresult hd_function_count_registers(hd_function *function)
@@ -77,9 +79,7 @@ CUresult hd_function_count_registers(hd_function *function)
         hd_text_free(&log);
         HD_TRY(status);
     }
-    function->registers = hd_register_count(
-        model, estimate, declared_bound(function), kernel->min_blocks_per_sm,
-        kernel->max_registers ? kernel->max_registers : function->program->max_registers);
+    function->registers = registers_from(function, estimate);
     return CUDA_SUCCESS;
 }
 
@@ -99,24 +99,31 @@ static int32_t carveout_of(const hd_function *function)
                                                         : function->carveout;
 }
 
-uint32_t hd_function_occupancy(const hd_function *function, uint32_t threads,
-                               uint64_t dynamic_shared_bytes)
+static uint32_t blocks_per_sm(const hd_function *function, uint32_t threads, uint32_t registers,
+                              uint64_t dynamic_shared_bytes)
 {
-    if (dynamic_shared_bytes > hd_function_dynamic_shared_limit(function))
+    if (threads > hd_function_thread_bound(function) ||
+        dynamic_shared_bytes > hd_function_dynamic_shared_limit(function))
         return 0;
     hd_block_needs needs = {.threads = threads,
-                            .registers = function->registers,
+                            .registers = registers,
                             .shared_bytes = function->kernel->shared_bytes + dynamic_shared_bytes,
                             .carveout = carveout_of(function)};
     return hd_occupancy_of(function->device->model, &needs).blocks;
 }
 
-static uint32_t largest_block(const hd_function *function)
+uint32_t hd_function_occupancy(const hd_function *function, uint32_t threads,
+                               uint64_t dynamic_shared_bytes)
 {
-    hd_block_needs needs = {hd_function_thread_bound(function), function->registers, 0, -1};
-    while (needs.threads > HD_WARP_SIZE && !hd_occupancy_of(function->device->model, &needs).blocks)
-        needs.threads = (uint32_t)hd_round_up(needs.threads - HD_WARP_SIZE, HD_WARP_SIZE);
-    return needs.threads;
+    return blocks_per_sm(function, threads, function->registers, dynamic_shared_bytes);
+}
+
+uint32_t hd_function_capacity(const hd_function *function, uint32_t threads,
+                              uint64_t dynamic_shared_bytes)
+{
+    bool known = function->device->model->registers_follow_bound;
+    return blocks_per_sm(function, threads, known ? registers_from(function, 0) : 0,
+                         dynamic_shared_bytes);
 }
 
 CUresult hd_function_attribute(hd_function *function, CUfunction_attribute attribute, int *value)
@@ -127,8 +134,8 @@ CUresult hd_function_attribute(hd_function *function, CUfunction_attribute attri
         return CUDA_ERROR_INVALID_VALUE;
     switch (attribute) {
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
-        HD_TRY(hd_function_count_registers(function));
-        *value = (int)largest_block(function);
+        HD_TRY(hd_function_count_registers(function)); /* to refuse a kernel that cannot run */
+        *value = (int)hd_function_thread_bound(function);
         break;
     case CU_FUNC_ATTRIBUTE_NUM_REGS:
         HD_TRY(hd_function_count_registers(function));

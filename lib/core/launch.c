@@ -2,24 +2,14 @@
 #include "core/command.h"
 
 #include "core/backend.h"
-#include "core/occupancy.h"
 #include "core/stream.h"
 #include "util/settings.h"
-#include "util/system.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#define WATCHDOG_NAP_NS UINT64_C(100000000)
-
 static _Atomic uint64_t wanted_workers; /* by the grids now running; changed with the lock */
-
-static struct {
-    hd_list launches; /* running, so in order of deadline */
-    hd_task task;
-    bool awake;
-} watchdog = {.launches = {&watchdog.launches, &watchdog.launches}};
 
 static uint64_t volume(const uint32_t size[3])
 {
@@ -65,23 +55,13 @@ static CUresult check_shape(const hd_launch *launch)
 static CUresult check_residency(hd_launch *launch)
 {
     hd_function *function = launch->function;
-    const hd_model *model = function->device->model;
     uint32_t threads = (uint32_t)volume(launch->block);
     bool cooperative = launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
     HD_TRY(hd_function_prepare(function));
-    /* Estimating registers lowers the kernel again, so it is left until it could matter. */
-    hd_block_needs greediest = {threads, model->max_registers, 0, -1};
-    if (cooperative ||
-        (!function->kernel->max_threads[0] && !hd_occupancy_of(model, &greediest).blocks))
-        HD_TRY(hd_function_count_registers(function));
-    uint32_t per_sm = hd_function_occupancy(function, threads, launch->dynamic_shared_bytes);
-    if (!per_sm) {
-        hd_log(HD_LOG_WARNING,
-               "%s was not launched: %u threads of about %u registers do not fit on one SM; use "
-               "smaller blocks, or give the kernel __launch_bounds__",
-               function->kernel->name, threads, function->registers);
-        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
-    }
+    uint32_t per_sm = hd_function_capacity(function, threads, launch->dynamic_shared_bytes);
+    if (!per_sm)
+        return refuse(launch, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, "the number of blocks on an SM",
+                      1, 0);
     launch->resident_blocks = per_sm * function->device->info.sm_count;
     if (cooperative && volume(launch->grid) > launch->resident_blocks)
         return refuse(launch, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, "the number of blocks",
@@ -141,39 +121,6 @@ CUresult hd_launch_pack(hd_launch *launch, void **arguments, void **extra, void 
     return CUDA_SUCCESS;
 }
 
-static void enforce_timeouts(hd_task *task)
-{
-    (void)task;
-    hd_lock();
-    while (!hd_list_empty(&watchdog.launches)) {
-        hd_command *oldest = HD_CONTAINER(watchdog.launches.next, hd_command, running_link);
-        uint64_t now = hd_now_ns();
-        if (now < oldest->deadline_ns) {
-            uint64_t nap = HD_MIN(oldest->deadline_ns - now, WATCHDOG_NAP_NS);
-            hd_unlock();
-            hd_sleep_ns(nap);
-            hd_lock();
-            continue;
-        }
-        char message[512];
-        snprintf(message, sizeof message, "%.400s ran for longer than HEDDLE_TIMEOUT allows",
-                 oldest->launch.kernel_name);
-        hd_context_fail(oldest->context, CUDA_ERROR_LAUNCH_TIMEOUT, message);
-        hd_list_remove(&oldest->running_link);
-    }
-    watchdog.awake = false;
-    hd_unlock();
-}
-
-static void set_deadline(hd_command *command, uint64_t timeout_ns)
-{
-    command->deadline_ns = hd_now_ns() + timeout_ns;
-    hd_list_append(&watchdog.launches, &command->running_link);
-    if (!watchdog.awake && !(watchdog.awake = hd_task_start(&watchdog.task, enforce_timeouts)))
-        hd_context_fail(command->context, CUDA_ERROR_OUT_OF_MEMORY,
-                        "no thread could be started to enforce HEDDLE_TIMEOUT");
-}
-
 static uint64_t workers_for(const hd_command *command)
 {
     return HD_MIN(volume(command->work.launch.grid), HD_MAX_WORKERS);
@@ -217,7 +164,7 @@ void hd_launch_admit(hd_command *command)
     atomic_init(&command->launch_holds, 2);
     want_workers(wanted_workers + workers_for(command));
     if (hd_settings_get()->timeout_ns)
-        set_deadline(command, hd_settings_get()->timeout_ns);
+        hd_watchdog_add(command);
 }
 
 void hd_launch_retire(hd_command *command)
@@ -238,6 +185,7 @@ void hd_launch_start(hd_command *command)
     const hd_function *function = command->work.launch.function;
     heddle_status status =
         function->module->driver->launch(function->backend_kernel, &command->launch);
+    atomic_store_explicit(&command->watch.accepted, true, memory_order_release);
     if (status) {
         char message[512];
         snprintf(message, sizeof message, "the back end could not start %.400s (error %d)",

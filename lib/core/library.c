@@ -53,12 +53,11 @@ CUresult hd_program_load(const hd_load_request *request, uint32_t architecture,
                          hd_program **program, hd_text *log)
 {
     uint32_t depth = hd_lock_suspend();
-    CUresult status =
-        request->path ? hd_program_from_file(request->path, architecture, program, log)
-                      : hd_program_from_image(request->image, SIZE_MAX, architecture, program, log);
+    CUresult status = request->path ? hd_program_from_file(request->path, architecture,
+                                                           request->max_registers, program, log)
+                                    : hd_program_from_image(request->image, SIZE_MAX, architecture,
+                                                            request->max_registers, program, log);
     hd_lock_resume(depth);
-    if (!status && request->max_registers)
-        (*program)->max_registers = request->max_registers;
     return status;
 }
 

@@ -52,5 +52,7 @@ heddle_sources += \
 	lib/core/virtual.c \
 	lib/core/virtual.h \
 	lib/core/wait.c \
+	lib/core/watchdog.c \
+	lib/core/watchdog.h \
 	lib/core/work.c \
 	lib/core/work.h

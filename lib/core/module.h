@@ -9,9 +9,6 @@
 
 typedef struct heddle_module hd_module;
 
-/* A comment by which cuLinkComplete's PTX carries its register limit to the loader. */
-#define HD_MAX_REGISTERS_NOTE "// heddle max_registers "
-
 /* Immutable, and shared by a library's modules. */
 typedef struct hd_program {
     hd_object object;
@@ -19,7 +16,6 @@ typedef struct hd_program {
     struct hd_native_module *native; /* null for PTX */
     const hd_ptx_contents *contents;
     uint32_t constant_bytes;
-    uint32_t max_registers; /* from a load option, or 0 */
 } hd_program;
 
 typedef struct hd_function {
@@ -65,12 +61,12 @@ struct heddle_module {
 
 extern const hd_object_type hd_module_type, hd_function_type;
 
-/* These three need no lock. `size` is SIZE_MAX where it is not known. */
+/* These three need no lock. `size` is SIZE_MAX where it is not known; `max_registers` may be 0. */
 CUresult hd_image_read_file(const char *path, hd_text *image, hd_text *log);
 CUresult hd_program_from_image(const void *image, size_t size, uint32_t architecture,
-                               hd_program **loaded, hd_text *log);
-CUresult hd_program_from_file(const char *path, uint32_t architecture, hd_program **program,
-                              hd_text *log);
+                               uint32_t max_registers, hd_program **loaded, hd_text *log);
+CUresult hd_program_from_file(const char *path, uint32_t architecture, uint32_t max_registers,
+                              hd_program **program, hd_text *log);
 
 /* Gives the program's variables storage in `context`. `library` may be null. May unlock. */
 CUresult hd_module_load(hd_context *context, hd_program *program, struct hd_library *library,
@@ -102,9 +98,13 @@ CUresult hd_function_count_registers(hd_function *function);
 uint32_t hd_function_thread_bound(const hd_function *function);
 uint32_t hd_function_dynamic_shared_limit(const hd_function *function);
 
-/* Blocks that fit on one SM. Registers count only once they have been estimated. */
+/* Blocks that fit on one SM, as reported. Call hd_function_count_registers first. */
 uint32_t hd_function_occupancy(const hd_function *function, uint32_t threads,
                                uint64_t dynamic_shared_bytes);
+
+/* The same, or more, for a launch: registers count only if they are known and not estimated. */
+uint32_t hd_function_capacity(const hd_function *function, uint32_t threads,
+                              uint64_t dynamic_shared_bytes);
 
 /* A function outside any context, which can only answer questions about attributes. */
 hd_function hd_function_describe(const hd_program *program, const hd_ptx_kernel *kernel,

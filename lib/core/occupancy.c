@@ -53,6 +53,16 @@ hd_occupancy hd_occupancy_of(const hd_model *model, const hd_block_needs *needs)
     return result;
 }
 
+uint32_t hd_declared_bound(const hd_model *model, const hd_ptx_kernel *kernel)
+{
+    const uint32_t *sides =
+        kernel->required_threads[0] ? kernel->required_threads : kernel->max_threads;
+    uint64_t threads = sides[0];
+    for (int axis = 1; axis < 3; axis++)
+        threads = HD_MIN(threads * HD_MAX(sides[axis], 1), model->max_threads);
+    return (uint32_t)threads;
+}
+
 /* The most registers with which that many warps fit on an SM. */
 static uint32_t budget(const hd_model *model, uint64_t warps)
 {
@@ -60,8 +70,9 @@ static uint32_t budget(const hd_model *model, uint64_t warps)
     return (uint32_t)(per_warp / REGISTER_GRANULE * REGISTER_GRANULE / HD_WARP_SIZE);
 }
 
-/* An estimate can be well above what a GPU's compiler reaches, and must not refuse a launch that
- * works there. So one within half again of a count that halves the largest block stays at it. */
+/* An estimate can be well above what a GPU's compiler reaches, and should not cast doubt on a
+ * launch that works there. So one within half again of a count that halves the largest block stays
+ * at it. */
 static uint32_t with_benefit_of_doubt(uint32_t estimate)
 {
     for (uint32_t step = 64; step <= 128; step *= 2)

@@ -3,6 +3,7 @@
 #define HD_CORE_OCCUPANCY_H
 
 #include "core/model.h"
+#include "ptx/ptx.h"
 
 typedef struct hd_block_needs {
     uint32_t threads;
@@ -18,6 +19,9 @@ typedef struct hd_occupancy {
 } hd_occupancy;
 
 hd_occupancy hd_occupancy_of(const hd_model *model, const hd_block_needs *needs);
+
+/* The most threads that its .reqntid or .maxntid allows; 0 if it has neither. */
+uint32_t hd_declared_bound(const hd_model *model, const hd_ptx_kernel *kernel);
 
 /* The registers that a thread gets. `estimate` comes from its live values, `bound` and
  * `min_blocks` from __launch_bounds__, `limit` from .maxnreg or an option; 0 means not given. */

@@ -50,7 +50,7 @@ static CUresult finish(hd_program *program, CUresult status, hd_program **finish
 }
 
 CUresult hd_program_from_image(const void *image, size_t size, uint32_t architecture,
-                               hd_program **loaded, hd_text *log)
+                               uint32_t max_registers, hd_program **loaded, hd_text *log)
 {
     hd_program *program = hd_calloc(1, sizeof *program);
     if (!program)
@@ -58,11 +58,10 @@ CUresult hd_program_from_image(const void *image, size_t size, uint32_t architec
     hd_text ptx = {0};
     heddle_status status = hd_ptx_extract(image, size, architecture, &ptx, log);
     if (!status)
+        status = hd_ptx_limit_registers(&ptx, max_registers, log);
+    if (!status)
         status = ptx.failed ? CUDA_ERROR_OUT_OF_MEMORY
                             : hd_ptx_parse(hd_text_string(&ptx), ptx.length, &program->ptx, log);
-    const char *note = strstr(hd_text_string(&ptx), HD_MAX_REGISTERS_NOTE);
-    if (note)
-        program->max_registers = (uint32_t)strtoul(note + strlen(HD_MAX_REGISTERS_NOTE), NULL, 10);
     hd_text_free(&ptx);
     return finish(program, (CUresult)status, loaded, log);
 }
@@ -107,15 +106,16 @@ static CUresult open_native(const char *path, hd_program **loaded, hd_text *log)
                : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-CUresult hd_program_from_file(const char *path, uint32_t architecture, hd_program **program,
-                              hd_text *log)
+CUresult hd_program_from_file(const char *path, uint32_t architecture, uint32_t max_registers,
+                              hd_program **program, hd_text *log)
 {
     hd_text image = {0};
     CUresult status = hd_image_read_file(path, &image, log);
     if (!status)
         status = is_host_library(&image)
                      ? open_native(path, program, log)
-                     : hd_program_from_image(image.data, image.length, architecture, program, log);
+                     : hd_program_from_image(image.data, image.length, architecture, max_registers,
+                                             program, log);
     hd_text_free(&image);
     return status;
 }

@@ -168,9 +168,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *block_count, 
     ENTER_FUNCTION(found, function);
     HD_REQUIRE(block_count && block_size > 0 && flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
     HD_TRY(hd_function_count_registers(found));
-    *block_count = (uint32_t)block_size > hd_function_thread_bound(found)
-                       ? 0
-                       : (int)hd_function_occupancy(found, (uint32_t)block_size, shared_bytes);
+    *block_count = (int)hd_function_occupancy(found, (uint32_t)block_size, shared_bytes);
     return CUDA_SUCCESS;
 }
 

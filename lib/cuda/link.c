@@ -101,6 +101,23 @@ static CUresult add_input(hd_linker *linker, CUjitInputType type, const void *da
     return status;
 }
 
+static CUresult limit_input(char **input, uint32_t max_registers, hd_text *log)
+{
+    if (!max_registers)
+        return CUDA_SUCCESS;
+    hd_text ptx = {0};
+    hd_text_puts(&ptx, *input);
+    CUresult status = ptx.failed ? CUDA_ERROR_OUT_OF_MEMORY
+                                 : (CUresult)hd_ptx_limit_registers(&ptx, max_registers, log);
+    if (status) {
+        hd_text_free(&ptx);
+        return status;
+    }
+    free(*input);
+    *input = ptx.data;
+    return CUDA_SUCCESS;
+}
+
 static CUresult add(CUlinkState handle, CUjitInputType type, const void *data, size_t size,
                     const char *name, unsigned int option_count, const CUjit_option *names,
                     void **values)
@@ -115,12 +132,13 @@ static CUresult add(CUlinkState handle, CUjitInputType type, const void *data, s
         return CUDA_SUCCESS;
     hd_text log = {0}, file = {0};
     uint32_t depth = begin_work(linker);
+    size_t first_new = linker->input_count;
     CUresult status = data ? CUDA_SUCCESS : hd_image_read_file(name, &file, &log);
     if (!status)
         status =
             add_input(linker, type, data ? data : file.data, data ? size : file.length, name, &log);
-    if (!status && options.request.max_registers)
-        linker->options.request.max_registers = options.request.max_registers;
+    for (size_t i = first_new; !status && i < linker->input_count; i++)
+        status = limit_input(&linker->inputs[i], options.request.max_registers, &log);
     hd_text_free(&file);
     return end_work(linker, depth, status, &log);
 }
@@ -168,9 +186,7 @@ static CUresult link_inputs(hd_linker *linker, hd_text *log)
     }
     HD_TRY((CUresult)hd_ptx_link((const char *const *)linker->inputs, linker->input_count, output,
                                  log));
-    if (linker->options.request.max_registers)
-        hd_text_printf(output, "\n" HD_MAX_REGISTERS_NOTE "%u\n",
-                       linker->options.request.max_registers);
+    HD_TRY((CUresult)hd_ptx_limit_registers(output, linker->options.request.max_registers, log));
     hd_text_printf(log, "linked %zu inputs into %zu bytes of PTX\n", linker->input_count,
                    output->length);
     return output->failed ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;

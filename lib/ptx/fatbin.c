@@ -152,6 +152,47 @@ static heddle_status unpack_entry(const choice *chosen, hd_text *ptx, hd_text *l
     return status;
 }
 
+/* nvcc leaves -maxrregcount out of the PTX. It is among the options for the GPU's assembler, which
+ * the entry's header holds after their offset and length. Returns the last one's value, or 0. */
+static uint32_t register_limit_of(const choice *chosen)
+{
+    static const char name[] = "-maxrregcount";
+    const char *header = chosen->payload - chosen->entry.header_size;
+    uint64_t size = chosen->entry.header_size, place = chosen->entry.options_at;
+    struct {
+        uint32_t at, length;
+    } options;
+    if (place < sizeof chosen->entry || place + sizeof options > size)
+        return 0;
+    memcpy(&options, header + place, sizeof options);
+    if ((uint64_t)options.at + options.length > size)
+        return 0;
+    uint32_t limit = 0;
+    const char *at = header + options.at, *end = at + options.length;
+    while ((at = memmem(at, (size_t)(end - at), name, strlen(name)))) {
+        for (at += strlen(name); at < end && (*at == '=' || *at == ' ');)
+            at++;
+        for (limit = 0; at < end && *at >= '0' && *at <= '9' && limit < UINT16_MAX; at++)
+            limit = limit * 10 + (uint32_t)(*at - '0');
+    }
+    return limit;
+}
+
+static heddle_status append_entry(const choice *chosen, hd_text *ptx, hd_text *log)
+{
+    uint32_t limit = register_limit_of(chosen);
+    if (!limit)
+        return unpack_entry(chosen, ptx, log);
+    hd_text text = {0};
+    heddle_status status = unpack_entry(chosen, &text, log);
+    if (!status)
+        status = hd_ptx_limit_registers(&text, limit, log);
+    if (!status)
+        status = append_text(text.data, text.length, ptx, log);
+    hd_text_free(&text);
+    return status;
+}
+
 /* A fatbin, or the plain text that clang embeds. */
 static heddle_status extract_plain(const void *image, size_t size, uint32_t architecture,
                                    hd_text *ptx, hd_text *log)
@@ -169,7 +210,7 @@ static heddle_status extract_plain(const void *image, size_t size, uint32_t arch
     heddle_status status = choose_entry(image, size, architecture, &best, log);
     if (status)
         return status;
-    return best.payload ? unpack_entry(&best, ptx, log)
+    return best.payload ? append_entry(&best, ptx, log)
                         : no_ptx(log, architecture, best.lowest_too_new);
 }
 

@@ -49,6 +49,7 @@ heddle_sources += \
 	lib/ptx/parse/scope.c \
 	lib/ptx/parse/variable.c \
 	lib/ptx/ptx.h \
+	lib/ptx/register_limit.c \
 	lib/ptx/registers.c \
 	lib/ptx/report.c \
 	lib/ptx/syntax.h \

@@ -72,6 +72,10 @@ typedef struct hd_ptx_contents {
 heddle_status hd_ptx_extract(const void *image, size_t size, uint32_t architecture, hd_text *ptx,
                              hd_text *log);
 
+/* Gives each kernel that has neither .maxnreg nor .maxntid that limit, unless it is 0. Lines keep
+ * their numbers. */
+heddle_status hd_ptx_limit_registers(hd_text *ptx, uint32_t limit, hd_text *log);
+
 /* Whether the text is well formed as an input to the linker, which may lack what it refers to. */
 heddle_status hd_ptx_check_link_input(const char *text, size_t length, hd_text *log);
 

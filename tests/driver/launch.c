@@ -92,7 +92,7 @@ START_TEST(shared_memory_limits)
 END_TEST
 
 /* A kernel that keeps 400 values live at once. */
-static CUfunction register_hog(const char *directive)
+static hd_text hog_text(const char *directive)
 {
     hd_text ptx = {0};
     hd_text_printf(&ptx, PTX_HEADER ".global .u32 v;\n.entry hog() %s {\n.reg .b32 %%r<400>;\n",
@@ -102,27 +102,65 @@ static CUfunction register_hog(const char *directive)
     for (int i = 0; i < 400; i++)
         hd_text_printf(&ptx, "st.volatile.global.u32 [v], %%r%d;\n", i);
     hd_text_puts(&ptx, "ret;\n}\n");
+    return ptx;
+}
+
+static CUfunction register_hog(const char *directive)
+{
+    hd_text ptx = hog_text(directive);
     session where = {0};
     OK(cuModuleLoadData(&where.module, ptx.data));
     hd_text_free(&ptx);
     return kernel_of(where, "hog");
 }
 
-START_TEST(register_limits)
+START_TEST(estimated_registers_refuse_no_launch)
+{
+    start("sm_80:sms=2");
+    CUfunction hog = register_hog("");
+    int blocks;
+    OK(launch_block(hog, 1024, 1, 1));
+    ck_assert_int_eq(attribute(hog, CU_FUNC_ATTRIBUTE_NUM_REGS), 64);
+    ck_assert_int_eq(attribute(hog, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), 1024);
+    OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, hog, 1024, 0));
+    ck_assert_int_eq(blocks, 1);
+    /* Two such blocks fit an SM unless the estimate is right; three never do. */
+    OK(cuLaunchCooperativeKernel(hog, 4, 1, 1, 1024, 1, 1, 0, NULL, NULL));
+    FAILS(cuLaunchCooperativeKernel(hog, 5, 1, 1, 1024, 1, 1, 0, NULL, NULL),
+          COOPERATIVE_LAUNCH_TOO_LARGE);
+    OK(launch_block(register_hog(".maxnreg 200"), 1024, 1, 1));
+    OK(cuCtxSynchronize());
+}
+END_TEST
+
+static int registers_of(CUmodule module)
+{
+    return attribute(kernel_of((session){.module = module}, "hog"), CU_FUNC_ATTRIBUTE_NUM_REGS);
+}
+
+START_TEST(limits_on_registers_give_way_to_a_kernels_own)
 {
     start("sm_80");
-    int errors = divert(STDERR_FILENO);
-    CUfunction hog = register_hog("");
-    FAILS(launch_block(hog, 257, 1, 1), LAUNCH_OUT_OF_RESOURCES);
-    ck_assert_ptr_nonnull(strstr(diverted_text(errors), "__launch_bounds__"));
-    OK(launch_block(hog, 256, 1, 1));
-    ck_assert_int_eq(attribute(hog, CU_FUNC_ATTRIBUTE_NUM_REGS), 255);
-    ck_assert_int_eq(attribute(hog, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), 256);
-    CUfunction tamed = register_hog(".maxntid 1024");
-    ck_assert_int_eq(attribute(tamed, CU_FUNC_ATTRIBUTE_NUM_REGS), 64);
-    OK(launch_block(tamed, 1024, 1, 1));
-    ck_assert_int_eq(attribute(register_hog(".maxnreg 40"), CU_FUNC_ATTRIBUTE_NUM_REGS), 40);
-    OK(cuCtxSynchronize());
+    static const struct {
+        const char *directive;
+        int registers;
+    } cases[] = {{"", 24}, {".maxnreg 40", 40}, {".maxntid 1024", 64}, {".maxntid 256", 255}};
+    CUjit_option option = CU_JIT_MAX_REGISTERS;
+    void *limit = (void *)24, *image;
+    for (size_t i = 0; i < HD_COUNT(cases); i++) {
+        hd_text ptx = hog_text(cases[i].directive);
+        CUmodule module;
+        CUlinkState linker;
+        OK(cuModuleLoadDataEx(&module, ptx.data, 1, &option, &limit));
+        ck_assert_int_eq(registers_of(module), cases[i].registers);
+        OK(cuLinkCreate(0, NULL, NULL, &linker));
+        OK(cuLinkAddData(linker, CU_JIT_INPUT_PTX, ptx.data, ptx.length, "", 1, &option, &limit));
+        OK(cuLinkComplete(linker, &image, NULL));
+        OK(cuModuleLoadData(&module, image));
+        ck_assert_int_eq(registers_of(module), cases[i].registers);
+        OK(cuLinkDestroy(linker));
+        hd_text_free(&ptx);
+    }
 }
 END_TEST
 
@@ -240,7 +278,8 @@ END_TEST
 
 void add_launch_tests(Suite *suite)
 {
-    ADD_TESTS(suite, "launch", block_limits, grid_limits, shared_memory_limits, register_limits,
+    ADD_TESTS(suite, "launch", block_limits, grid_limits, shared_memory_limits,
+              estimated_registers_refuse_no_launch, limits_on_registers_give_way_to_a_kernels_own,
               ascend_limits, arguments_come_in_every_form, the_largest_parameter_block_arrives,
               occupancy_bounds_a_cooperative_launch, blocking_launches_report_their_own_fault);
 }

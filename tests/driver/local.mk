@@ -7,6 +7,7 @@ tests_driver_driver_SOURCES = \
 	tests/driver/memory.c \
 	tests/driver/module.c \
 	tests/driver/pool.c \
+	tests/driver/resources.c \
 	tests/driver/safety.c \
 	tests/driver/sharing.c \
 	tests/driver/stream.c \

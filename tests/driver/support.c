@@ -194,6 +194,7 @@ Suite *hd_test_suite(void)
     add_context_tests(suite);
     add_module_tests(suite);
     add_launch_tests(suite);
+    add_resource_tests(suite);
     add_stream_tests(suite);
     add_memory_tests(suite);
     add_pool_tests(suite);

@@ -76,6 +76,7 @@ int receive_message(int socket, void *bytes, size_t size);
 void add_device_tests(Suite *suite);
 void add_context_tests(Suite *suite);
 void add_module_tests(Suite *suite);
+void add_resource_tests(Suite *suite);
 void add_launch_tests(Suite *suite);
 void add_stream_tests(Suite *suite);
 void add_memory_tests(Suite *suite);

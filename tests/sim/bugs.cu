@@ -452,6 +452,26 @@ CASE(warp_synchronous)
     old_reduction<<<1, 32>>>(Device<int>(32));
 }
 
+__global__ void hold_many(volatile int *data)
+{
+    int held[120];
+#pragma unroll
+    for (int i = 0; i < 120; i++)
+        held[i] = data[i];
+#pragma unroll
+    for (int i = 0; i < 120; i++)
+        if (threadIdx.x == 0)
+            data[120 + i] = held[i];
+}
+
+CASE(many_registers)
+{
+    Device<int> data(240);
+    hold_many<<<1, 256>>>(data);
+    void *kernel = (void *)hold_many, *arguments[] = {&data.data};
+    cudaLaunchKernel(kernel, 1, 1024, arguments); // @many_registers registers --strict
+}
+
 // Barriers and masks.
 
 __global__ void some_wait(int *out)

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/common.sh"
 
 bugs=$source_dir/tests/sim/bugs.cu
-kinds='out-of-bounds|use-after-free|misaligned|leak|uninitialized|race|barrier|mask|lockstep'
+kinds='out-of-bounds|use-after-free|misaligned|leak|uninitialized|race|barrier|mask|lockstep|registers'
 
 check_bug() {
     local name=$1 label=$2 marks line kind options lines found missing=()
@@ -62,7 +62,7 @@ check_json "so does the JSON" "$report" \
 run heddle check --json "$report" -- sh -c '"$0" host_pointer; "$0" host_pointer' "$scratch/bugs"
 check_json "repeats are folded, across processes too" "$report" '[.findings[].count]' '[32]'
 
-for name in leak warp_synchronous; do
+for name in leak warp_synchronous many_registers; do
     check_status "$name alone leaves the status at 0" 0 heddle check -- "$scratch/bugs" "$name"
     check_match "but is shown" "$err" ' \(warning\)$'
 done

@@ -42,6 +42,7 @@ typedef struct parser {
     const char *first_unknown;
     bool forward_unknown;
     unsigned nesting;
+    bool awaits_register_limit; /* its value may come in the next -Xptxas */
 } parser;
 
 static void parse_words(parser *p, hd_cc_list words);
@@ -241,7 +242,6 @@ static void apply_item(parser *p, const option *o, const char *item)
         break;
     case XARCHIVE: HD_CC_ADD(&options->archive_flags, item); break;
     case RUN_ARGUMENTS: HD_CC_ADD(&options->run_arguments, item); break;
-    case XPTXAS: options->resource_usage |= HD_CC_IS_ANY(item, "-v", "--verbose"); break;
     default: break;
     }
 }
@@ -250,6 +250,17 @@ static void apply_items(parser *p, const option *o, hd_cc_list items)
 {
     for (uint32_t i = 0; i < items.count; i++)
         apply_item(p, o, items.items[i]);
+}
+
+/* The rest of the GPU's assembler's flags concern machine code. */
+static void apply_assembler_flags(parser *p, const option *o, hd_cc_list words)
+{
+    for (uint32_t i = 0; i < words.count; i++) {
+        if (p->awaits_register_limit)
+            p->options->max_registers = parse_count(o, words.items[i]);
+        p->awaits_register_limit = HD_CC_IS_ANY(words.items[i], "-maxrregcount", "--maxrregcount");
+        p->options->resource_usage |= HD_CC_IS_ANY(words.items[i], "-v", "--verbose");
+    }
 }
 
 static void apply_value(parser *p, const option *o, const char *value)
@@ -277,8 +288,8 @@ static void apply_value(parser *p, const option *o, const char *value)
     case LIBRARY:
     case XLINKER:
     case XARCHIVE:
-    case RUN_ARGUMENTS:
-    case XPTXAS: apply_items(p, o, hd_cc_split(value, "," SPACES)); break;
+    case RUN_ARGUMENTS: apply_items(p, o, hd_cc_split(value, "," SPACES)); break;
+    case XPTXAS: apply_assembler_flags(p, o, hd_cc_split(value, ",=" SPACES)); break;
     case XCOMPILER: add_host_flags(p, value); break;
     case CUDART:
         check_choice(o, value, "none, shared, static");

@@ -206,4 +206,8 @@ void hd_strict_host_count_users(int change);
 void hd_strict_host_allocated(const hd_sim_allocation *allocation);
 void hd_strict_host_freeing(const hd_sim_allocation *allocation);
 
+/* registers.c */
+
+void hd_check_registers(const hd_sim_grid *grid);
+
 #endif

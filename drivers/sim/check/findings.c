@@ -16,7 +16,8 @@ static const char *const kind_names[] = {[HD_FINDING_OUT_OF_BOUNDS] = "out-of-bo
                                          [HD_FINDING_RACE] = "race",
                                          [HD_FINDING_BARRIER] = "barrier",
                                          [HD_FINDING_MASK] = "mask",
-                                         [HD_FINDING_LOCKSTEP] = "lockstep"};
+                                         [HD_FINDING_LOCKSTEP] = "lockstep",
+                                         [HD_FINDING_REGISTERS] = "registers"};
 
 /* These have no padding, as they are compared as bytes. */
 typedef struct line_key {

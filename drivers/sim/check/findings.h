@@ -14,7 +14,8 @@ typedef enum hd_finding_kind {
     HD_FINDING_RACE,
     HD_FINDING_BARRIER,
     HD_FINDING_MASK,
-    HD_FINDING_LOCKSTEP
+    HD_FINDING_LOCKSTEP,
+    HD_FINDING_REGISTERS
 } hd_finding_kind;
 
 /* Who did something: a thread at `site`, or else the host at `stack`. */

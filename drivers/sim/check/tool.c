@@ -139,6 +139,7 @@ static void observe(const heddle_event *event, hd_sim_command *command, const hd
 
 static bool begin_grid(hd_sim_grid *grid)
 {
+    hd_check_registers(grid);
     grid->tool = hd_calloc(1, sizeof(hd_check_grid));
     running_grids += grid->tool != NULL;
     return grid->tool != NULL;

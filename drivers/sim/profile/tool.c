@@ -38,16 +38,17 @@ static void find_occupancy(const hd_sim_grid *grid, hd_profile_grid *profile)
 {
     const hd_ptx_kernel *source = grid->kernel->source;
     const uint32_t *block = grid->launch.block;
-    const uint32_t *bounds =
-        source->required_threads[0] ? source->required_threads : source->max_threads;
-    const uint32_t bound = bounds[0] * HD_MAX(bounds[1], 1) * HD_MAX(bounds[2], 1);
     const uint32_t estimate = ((const hd_profile_kernel *)grid->kernel->tool)->register_estimate;
     const hd_model *model = profile->model;
+    const uint32_t threads = block[0] * block[1] * block[2];
+    const uint32_t bound = hd_declared_bound(model, source);
+    /* The launch runs whatever the estimate says, so the count is one with which it could. */
+    const uint32_t fitted = bound || model->registers_follow_bound ? bound : threads;
     profile->register_budget = hd_register_count(model, model->max_registers, bound,
                                                  source->min_blocks_per_sm, source->max_registers);
     profile->needs = (hd_block_needs){
-        .threads = block[0] * block[1] * block[2],
-        .registers = hd_register_count(model, estimate, bound, source->min_blocks_per_sm,
+        .threads = threads,
+        .registers = hd_register_count(model, estimate, fitted, source->min_blocks_per_sm,
                                        source->max_registers),
         .shared_bytes = (uint64_t)source->shared_bytes + grid->launch.dynamic_shared_bytes,
         .carveout = -1};
