@@ -43,6 +43,8 @@ CUresult hd_command_create(hd_context *context, hd_command *parent, const hd_wor
                             .bytes = bytes,
                             .last_follower = &command->followers};
     hd_work_clone_into(&command->work, work, (char *)command + HEADER_BYTES);
+    if (work->kind == HD_WORK_LAUNCH)
+        context->services_used |= work->launch.function->kernel->services;
     hd_object_retain(&context->object);
     hd_object_retain((hd_object *)command->stream);
     hd_list_append(&context->commands, &command->context_link);
@@ -110,12 +112,11 @@ static void run_host_call(hd_task *task)
 {
     hd_command *command = HD_CONTAINER(task, hd_command, task);
     const hd_host_call *call = &command->work.host_call;
-    CUresult error = command->context->error;
     hd_services_print(&command->context->services);
     hd_driver_set_in_callback(true);
     if (call->callback)
-        call->callback(call->stream, error, call->user_data);
-    else if (!error)
+        call->callback(call->stream, hd_context_error(command->context), call->user_data);
+    else if (!command->context->error)
         call->function(call->user_data);
     hd_driver_set_in_callback(false);
     hd_command_finish(command);

@@ -92,6 +92,9 @@ void hd_launch_start(hd_command *command);
 void hd_transfer_start(hd_command *command);
 void hd_memory_ops_start(hd_command *command);
 
+/* The word that the command's next operation waits for, if it lacks the value; otherwise 0. */
+CUdeviceptr hd_memory_ops_awaited(const hd_command *command);
+
 /* heddle_host.complete. */
 void hd_launch_complete(const heddle_launch *launch);
 

@@ -2,19 +2,21 @@
 #include "core/context.h"
 
 #include "core/backend.h"
-#include "core/capture.h"
+#include "core/stall.h"
+#include "core/stream.h"
 #include "util/alloc.h"
 #include "util/log.h"
 #include "util/system.h"
 
-/* How long destroying a context waits with no command ending before it cancels its kernels. */
-#define TEARDOWN_PATIENCE_NS UINT64_C(5000000000)
+/* How often destroying a context asks whether its work can still end. */
+#define STALL_CHECK_NS UINT64_C(1000000000)
 
 enum { MAX_STACK_BYTES = 512 * 1024, MAX_SYNC_DEPTH = 24, MAX_FETCH_GRANULARITY = 128 };
 
 static hd_list contexts = {&contexts, &contexts};
 
 uint64_t hd_synchronizations;
+atomic_bool hd_any_context_has_failed;
 
 static void destroy(hd_object *object)
 {
@@ -104,6 +106,13 @@ bool hd_context_exists(CUcontext handle)
     return HD_FIND(handle, primary_handle_type) || HD_FIND(handle, hd_context_type);
 }
 
+hd_context *hd_context_if_active(CUcontext handle)
+{
+    hd_object *primary = HD_FIND(handle, primary_handle_type);
+    return primary ? HD_CONTAINER(primary, hd_device, primary_handle)->primary
+                   : HD_FIND(handle, hd_context_type);
+}
+
 CUresult hd_context_find(CUcontext handle, hd_context **context)
 {
     hd_object *primary = HD_FIND(handle, primary_handle_type);
@@ -136,8 +145,14 @@ static hd_command *oldest_command(const hd_context *context)
                : HD_CONTAINER(context->commands.next, hd_command, context_link);
 }
 
-/* For an observer, a context's id is a timeline that gathers those of its streams. */
-static void gather_streams(hd_context *context)
+void hd_context_set_gate(hd_context *context, hd_command *gate)
+{
+    hd_command_retain(gate);
+    hd_command_release(context->gate);
+    context->gate = gate;
+}
+
+void hd_context_report_streams(hd_context *context)
 {
     HD_FOR_LIST (link, &context->streams)
         HD_REPORT(context, .kind = HEDDLE_EVENT_JOIN, .stream = context->id,
@@ -148,7 +163,7 @@ void hd_context_wait(hd_context *context)
 {
     uint64_t last = hd_command_latest_id();
     if (hd_observed())
-        gather_streams(context);
+        hd_context_report_streams(context);
     hd_object_retain(&context->object);
     for (hd_command *command; (command = oldest_command(context)) && command->id <= last;) {
         /* Waiting for a stream's last command saves waking for each one before it. */
@@ -176,7 +191,7 @@ void hd_context_wait_all(void)
 
 CUresult hd_context_synchronized(hd_context *context)
 {
-    CUresult error = context->error;
+    CUresult error = hd_context_error(context);
     hd_synchronizations++;
     if (context->services.has_output) {
         hd_object_retain(&context->object);
@@ -190,8 +205,6 @@ CUresult hd_context_synchronized(hd_context *context)
 
 CUresult hd_context_synchronize(hd_context *context)
 {
-    if (hd_capturing)
-        HD_TRY(hd_capturing->check_context(context));
     hd_object_retain(&context->object);
     hd_context_wait(context);
     CUresult status = hd_context_synchronized(context);
@@ -202,46 +215,48 @@ CUresult hd_context_synchronize(hd_context *context)
 void hd_context_fail(hd_context *context, CUresult error, const char *message)
 {
     CUresult none = CUDA_SUCCESS;
+    hd_any_context_has_failed = true;
     if (atomic_compare_exchange_strong(&context->error, &none, error) && message && *message)
         hd_log(HD_LOG_ERROR, "%s", message);
     __atomic_store_n(&context->cancelled, 1, __ATOMIC_RELEASE);
 }
 
-/* Queued work runs to its end, since it may print or write to the host, unless it is stuck. */
-static void drain(hd_context *context)
+/* Waits for the commands up to the id `last`, however long they take, since they may print or write
+ * to the host. Only work that could never end is cancelled. */
+static void drain(hd_context *context, uint64_t last)
 {
-    for (hd_command *command; (command = oldest_command(context));) {
-        uint64_t deadline = context->error ? UINT64_MAX : hd_now_ns() + TEARDOWN_PATIENCE_NS;
-        if (!hd_command_wait_until(command, deadline))
-            hd_context_fail(context, CUDA_ERROR_CONTEXT_IS_DESTROYED,
-                            "a context was destroyed while its work ran on for 5 seconds; "
-                            "cancelling that work");
-    }
-    hd_context_wait(context);
-    hd_context_synchronized(context);
+    for (hd_command *command; (command = oldest_command(context)) && command->id <= last;)
+        if (!hd_command_wait_until(command, hd_now_ns() + STALL_CHECK_NS) &&
+            hd_context_is_stalled(context))
+            hd_context_fail(context, CUDA_ERROR_LAUNCH_TIMEOUT,
+                            "a context is being destroyed while a stream waits for a word of "
+                            "memory that nothing is left to write; cancelling its work");
 }
 
 CUresult hd_context_destroy(hd_context *context)
 {
     hd_object_retain(&context->object);
     hd_object_close(&context->object);
-    hd_list_remove(&context->link);
-    context->active = false;
     if (context->primary)
         context->device->primary = NULL;
+    /* It stays active meanwhile: a graph's loop or a kernel that launches queues more work. */
+    drain(context, hd_command_latest_id());
+    context->active = false;
+    drain(context, UINT64_MAX);
+    CUresult status = context->error_told ? CUDA_SUCCESS : context->error;
+    hd_context_synchronize(context);
+    hd_list_remove(&context->link);
     HD_FOR_LIST (link, &contexts)
         hd_context_disable_peer(HD_CONTAINER(link, hd_context, link), context);
-    drain(context);
 
     HD_REPORT(context, .kind = HEDDLE_EVENT_CONTEXT_DESTROY);
-    hd_command_release(context->gate);
-    context->gate = NULL;
+    hd_context_set_gate(context, NULL);
     /* Newest first, so that an object goes before those that it was built on. */
     while (!hd_list_empty(&context->objects))
         hd_object_close(HD_CONTAINER(context->objects.previous, hd_object, link));
     hd_services_clear(&context->services);
     hd_object_release(&context->object);
-    return CUDA_SUCCESS;
+    return status;
 }
 
 CUresult hd_context_set_limit(hd_context *context, CUlimit limit, size_t value)
@@ -252,11 +267,24 @@ CUresult hd_context_set_limit(hd_context *context, CUlimit limit, size_t value)
         if (value > MAX_STACK_BYTES)
             return CUDA_ERROR_INVALID_VALUE;
         value = hd_round_up(value, 16);
+        /* A launch takes the size when it starts, and those already queued may need the old one. */
+        if (value < context->limits[limit]) {
+            hd_object_retain(&context->object);
+            hd_context_wait(context);
+            context->limits[limit] = value;
+            hd_object_release(&context->object);
+            return CUDA_SUCCESS;
+        }
+        break;
+    case CU_LIMIT_PRINTF_FIFO_SIZE:
+        if (context->services_used & HD_PTX_USES_PRINTF)
+            return CUDA_ERROR_INVALID_VALUE;
         break;
     case CU_LIMIT_MALLOC_HEAP_SIZE:
         if (value > context->device->memory_bytes)
             return CUDA_ERROR_OUT_OF_MEMORY;
-        if (!hd_services_resize_heap(&context->services, value))
+        if (context->services_used & HD_PTX_USES_HEAP ||
+            !hd_services_resize_heap(&context->services, value))
             return CUDA_ERROR_INVALID_VALUE;
         break;
     case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
@@ -274,7 +302,6 @@ CUresult hd_context_set_limit(hd_context *context, CUlimit limit, size_t value)
             return CUDA_ERROR_UNSUPPORTED_LIMIT;
         value = HD_MIN(value, (size_t)largest);
         break;
-    case CU_LIMIT_PRINTF_FIFO_SIZE:
     case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: break;
     default: return CUDA_ERROR_UNSUPPORTED_LIMIT;
     }

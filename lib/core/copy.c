@@ -1,6 +1,7 @@
 /* Checking copies and fills, and the rules for when their caller waits. */
 #include "core/capture.h"
 
+#include "core/fence.h"
 #include "core/texture/array.h"
 #include "core/virtual.h"
 #include "util/alloc.h"
@@ -201,30 +202,76 @@ static CUresult run(hd_stream *stream, hd_command *command, bool on_caller, bool
     return status;
 }
 
-static bool host_can_see(const hd_allocation *allocation)
+/* Null stands for pageable memory. */
+static bool is_on_host(const hd_allocation *allocation)
 {
-    return !allocation || hd_memory_is_host(allocation) || hd_memory_is_managed(allocation);
+    return !allocation || hd_memory_is_host(allocation) ||
+           (allocation->kind == HEDDLE_MEMORY_MAPPED &&
+            hd_mapping_physical(allocation)->properties.location.type !=
+                CU_MEM_LOCATION_TYPE_DEVICE);
 }
 
-CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, bool asynchronous)
+static bool is_on_device(const hd_allocation *allocation)
+{
+    return !is_on_host(allocation) && !hd_memory_is_managed(allocation);
+}
+
+/* Whether a synchronous call that touches the allocation returns only once it is done. */
+static bool makes_caller_wait(const hd_stream *stream, const hd_allocation *allocation)
+{
+    return !is_on_device(allocation) || allocation->sync_memops ||
+           stream->object.context->flags & CU_CTX_SYNC_MEMOPS;
+}
+
+/* A copy between devices is ordered with all the work of both, unless the program gave it a stream
+ * of its own or used one of the asynchronous calls for peers. */
+static CUresult append_copy(hd_stream *stream, const hd_work *work, const hd_copy_call *call,
+                            hd_command **command)
+{
+    const hd_allocation *to = work->copy.to.allocation, *from = work->copy.from.allocation;
+    hd_fence fence = {{{.context = call->to_context}, {.context = call->from_context}}};
+    if (call->asynchronous && (call->between_peers || !stream->legacy))
+        return hd_stream_append(stream, work, command);
+    if (is_on_device(to) && is_on_device(from) && to->device != from->device)
+        fence =
+            (hd_fence){{{to->object.context, to->device}, {from->object.context, from->device}}};
+    else if (!call->between_peers)
+        return hd_stream_append(stream, work, command);
+    return hd_fence_append(&fence, stream, work, command);
+}
+
+static bool promises_result(const hd_stream *stream, const hd_copy *copy, const hd_copy_call *call)
+{
+    const hd_allocation *to = copy->to.allocation, *from = copy->from.allocation;
+    if (!to || (is_on_host(to) && is_on_host(from)))
+        return true;
+    if (call->asynchronous)
+        return from && call->source_order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+    return makes_caller_wait(stream, to) || makes_caller_wait(stream, from);
+}
+
+CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, const hd_copy_call *call)
 {
     HD_TRY(hd_stream_check(stream));
     hd_work work = {.kind = HD_WORK_COPY, .copy = *copy};
-    if (stream->capture && !asynchronous)
+    /* A graph would read the source long after the call. */
+    if (stream->capture &&
+        (!call->asynchronous || call->source_order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL))
         return hd_capturing->refuse_stream(stream);
     if (is_empty(copy))
         return CUDA_SUCCESS;
     if (stream->capture)
         return hd_capturing->submit(stream, &work);
     hd_command *command;
-    HD_TRY(hd_stream_append(stream, &work, &command));
-
-    const hd_allocation *to = copy->to.allocation, *from = copy->from.allocation;
-    if (!to || (!asynchronous && (host_can_see(to) || host_can_see(from) || to->sync_memops)))
+    HD_TRY(append_copy(stream, &work, call, &command));
+    if (promises_result(stream, copy, call))
         return run(stream, command, true, true);
-    if (!from) /* the caller may reuse a pageable source as soon as this returns */
-        return run(stream, command, starts_at_once(command) || !stage_source(command), false);
-    return run(stream, command, !asynchronous && starts_at_once(command), false);
+    if (copy->from.allocation)
+        return run(stream, command, !call->asynchronous && starts_at_once(command), false);
+    /* The caller may reuse a pageable source as soon as this returns. */
+    bool staged = !starts_at_once(command) &&
+                  call->source_order != CU_MEMCPY_SRC_ACCESS_ORDER_STREAM && stage_source(command);
+    return run(stream, command, !staged, false);
 }
 
 CUresult hd_stream_fill(hd_stream *stream, const hd_fill *fill, bool asynchronous)
@@ -239,6 +286,6 @@ CUresult hd_stream_fill(hd_stream *stream, const hd_fill *fill, bool asynchronou
         return hd_capturing->submit(stream, &work);
     hd_command *command;
     HD_TRY(hd_stream_append(stream, &work, &command));
-    bool wait = !asynchronous && (host_can_see(fill->allocation) || fill->allocation->sync_memops);
+    bool wait = !asynchronous && makes_caller_wait(stream, fill->allocation);
     return run(stream, command, wait || (!asynchronous && starts_at_once(command)), wait);
 }

@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "core/lock.h"
+#include "core/runtime.h"
 #include "util/cancellation.h"
 #include "util/channel.h"
 #include "util/settings.h"
@@ -14,6 +15,7 @@ static uint32_t device_count;
 static _Atomic CUresult availability = CUDA_ERROR_NOT_INITIALIZED;
 static CUresult start_result;
 static atomic_bool starting, forked;
+static void (*_Atomic after_start)(void);
 static _Thread_local bool in_callback;
 
 static void add_device(const hd_device_choice *choice)
@@ -105,7 +107,25 @@ CUresult hd_driver_start(void)
         return explain_fork();
     starting = true;
     pthread_once(&once, start_once);
+    void (*started)(void) = after_start;
+    if (started && !start_result)
+        started();
     return start_result;
+}
+
+void hd_driver_on_start(void (*started)(void))
+{
+    after_start = started;
+}
+
+bool hd_driver_is_running(void)
+{
+    return availability == CUDA_SUCCESS;
+}
+
+bool hd_driver_was_forked(void)
+{
+    return forked;
 }
 
 CUresult hd_driver_status(void)

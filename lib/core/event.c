@@ -115,25 +115,18 @@ CUresult hd_event_wait(hd_event *event, hd_stream *stream, uint32_t flags)
     if (flags & CU_EVENT_WAIT_EXTERNAL)
         return CUDA_ERROR_ILLEGAL_STATE;
     if (!event->shared && !hd_observed() && (!event->marker || event->marker->done))
-        return CUDA_SUCCESS;
+        return hd_stream_submit_nothing(stream);
     hd_command *command;
     HD_TRY(hd_stream_append(stream, &nothing, &command));
     return let_go(command, hd_event_precede(event, command));
-}
-
-static CUresult check_whole_context(hd_context *context, hd_event *event)
-{
-    HD_TRY(context->error);
-    if (event->captured)
-        return hd_capturing->refuse_event(event);
-    return hd_capturing ? hd_capturing->check_context(context) : CUDA_SUCCESS;
 }
 
 CUresult hd_event_record_context(hd_event *event, hd_context *context)
 {
     if (event->object.context != context)
         return CUDA_ERROR_INVALID_HANDLE;
-    HD_TRY(check_whole_context(context, event));
+    HD_TRY(hd_context_error(context));
+    HD_TRY(hd_capture_check_context(context));
     hd_command *command;
     HD_TRY(hd_command_create(context, NULL, &nothing, &command));
     CUresult status = hd_command_after(command, context->gate);
@@ -148,17 +141,18 @@ CUresult hd_event_record_context(hd_event *event, hd_context *context)
 
 CUresult hd_event_wait_context(hd_event *event, hd_context *context)
 {
-    HD_TRY(check_whole_context(context, event));
+    HD_TRY(hd_context_error(context));
+    CUresult refusal = event->captured ? hd_capturing->refuse_context_wait(event) : CUDA_SUCCESS;
+    HD_TRY(hd_capture_check_context(context));
+    HD_TRY(refusal);
     hd_command *gate;
     HD_TRY(hd_command_create(context, NULL, &nothing, &gate));
     hd_command_after(gate, context->gate);
-    hd_command_retain(gate);
-    hd_command_release(context->gate);
-    context->gate = gate;
+    hd_context_set_gate(context, gate);
     return let_go(gate, hd_event_precede(event, gate));
 }
 
-static bool is_pending(const hd_event *event)
+bool hd_event_is_pending(const hd_event *event)
 {
     return (event->marker && !event->marker->done) ||
            (event->shared && hd_shared_event_pending(event->shared));
@@ -168,9 +162,10 @@ CUresult hd_event_query(hd_event *event)
 {
     if (event->captured)
         return hd_capturing->refuse_event(event);
+    HD_TRY(hd_capture_check_unsafe_call());
     hd_context *context = event->object.context;
-    if (is_pending(event))
-        return context->error ? context->error : CUDA_ERROR_NOT_READY;
+    if (hd_event_is_pending(event))
+        return context->error ? hd_context_error(context) : CUDA_ERROR_NOT_READY;
     report_wait(event->marker, 0);
     return hd_context_synchronized(context);
 }
@@ -179,6 +174,7 @@ CUresult hd_event_synchronize(hd_event *event)
 {
     if (event->captured)
         return hd_capturing->refuse_event(event);
+    HD_TRY(hd_capture_check_unsafe_call());
     hd_context *context = event->object.context;
     hd_command *awaited = event->marker;
     if (event->shared) {
@@ -197,13 +193,13 @@ CUresult hd_event_synchronize(hd_event *event)
 
 CUresult hd_event_elapsed(hd_event *start, hd_event *end, float *milliseconds)
 {
-    if (start->captured || end->captured)
-        return CUDA_ERROR_CAPTURED_EVENT;
+    CUresult refusal = start->captured ? hd_capturing->refuse_event(start) : CUDA_SUCCESS;
+    HD_TRY(end->captured ? hd_capturing->refuse_event(end) : refusal);
     if (!start->marker || !end->marker || ((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING) ||
         start->object.context != end->object.context)
         return CUDA_ERROR_INVALID_HANDLE;
-    HD_TRY(end->object.context->error);
-    if (is_pending(start) || is_pending(end))
+    HD_TRY(hd_context_error(end->object.context));
+    if (hd_event_is_pending(start) || hd_event_is_pending(end))
         return CUDA_ERROR_NOT_READY;
     *milliseconds =
         (float)((double)(int64_t)(end->marker->ended_ns - start->marker->ended_ns) / 1e6);

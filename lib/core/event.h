@@ -33,6 +33,9 @@ CUresult hd_event_precede(hd_event *event, hd_command *command);
 /* Retains `captured`, which may be null, until the next record or the event's end. */
 void hd_event_set_captured(hd_event *event, hd_object *captured);
 
+/* Whether the work of its latest record, in this process or another, has yet to end. */
+bool hd_event_is_pending(const hd_event *event);
+
 /* These may unlock. */
 CUresult hd_event_query(hd_event *event);
 CUresult hd_event_synchronize(hd_event *event);

@@ -102,8 +102,10 @@ static CUresult place_managed(hd_library *library, const hd_load_request *reques
         hd_allocation *storage;
         if (variable->storage != HD_PTX_MANAGED)
             continue;
-        HD_TRY(hd_variable_place(NULL, variable, requested_address(request, variable->name),
-                                 &storage));
+        void *address = requested_address(request, variable->name);
+        HD_TRY(hd_variable_place(NULL, variable, address, &storage));
+        if (!address || !request->addresses_are_preset)
+            hd_variable_initialize(storage, variable);
         if (!hd_map_put_text(&library->managed, variable->name, strlen(variable->name), storage)) {
             hd_memory_free(storage);
             hd_object_release(&storage->object);
@@ -139,6 +141,19 @@ void hd_library_forget_module(hd_library *library, const hd_module *module)
     uint64_t id = module->object.context->id;
     if (hd_map_get(&library->modules, id) == module)
         hd_map_remove(&library->modules, id);
+}
+
+void hd_library_drop_module(hd_library *library, const hd_context *context)
+{
+    hd_module *module = hd_map_get(&library->modules, context->id);
+    if (!module)
+        return;
+    for (size_t i = 0; i < library->kernels.capacity; i++) {
+        hd_kernel *kernel = library->kernels.slots[i].value;
+        if (kernel && kernel->last_context_id == context->id)
+            kernel->last_context_id = 0;
+    }
+    hd_object_retire(&module->object);
 }
 
 CUresult hd_library_module(hd_library *library, hd_context *context, hd_module **module)

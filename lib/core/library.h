@@ -29,6 +29,7 @@ typedef struct hd_load_request {
     const char *const *names;
     void *const *addresses;
     size_t name_count;
+    bool addresses_are_preset; /* they hold their values already */
 } hd_load_request;
 
 extern const hd_object_type hd_library_type, hd_kernel_type;
@@ -46,6 +47,9 @@ CUresult hd_library_kernel(hd_library *library, const char *name, hd_kernel **fo
 
 /* Null unless it has a managed variable of that name. */
 hd_allocation *hd_library_managed(const hd_library *library, const char *name);
+
+/* Unloads its module in the context, if it has one. Queued kernels still run. */
+void hd_library_drop_module(hd_library *library, const hd_context *context);
 
 void hd_library_forget_module(hd_library *library, const hd_module *module);
 

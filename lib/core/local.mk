@@ -15,6 +15,8 @@ heddle_sources += \
 	lib/core/device_list.c \
 	lib/core/event.c \
 	lib/core/event.h \
+	lib/core/fence.c \
+	lib/core/fence.h \
 	lib/core/function.c \
 	lib/core/heap.c \
 	lib/core/heap.h \
@@ -37,12 +39,16 @@ heddle_sources += \
 	lib/core/pool.c \
 	lib/core/pool.h \
 	lib/core/program.c \
+	lib/core/runtime.c \
+	lib/core/runtime.h \
 	lib/core/services.c \
 	lib/core/services.h \
 	lib/core/share.c \
 	lib/core/share.h \
 	lib/core/shared_event.c \
 	lib/core/shared_event.h \
+	lib/core/stall.c \
+	lib/core/stall.h \
 	lib/core/stream.c \
 	lib/core/stream.h \
 	lib/core/thread.c \

@@ -97,11 +97,31 @@ static bool advance(hd_command *command)
     return true;
 }
 
+/* The lock lets hd_memory_ops_awaited see every stream's waits at one moment. */
+static bool advance_with_lock(hd_command *command)
+{
+    hd_lock();
+    bool finished = advance(command);
+    hd_unlock();
+    return finished;
+}
+
+CUdeviceptr hd_memory_ops_awaited(const hd_command *command)
+{
+    if (command->work.kind != HD_WORK_MEMORY_OPS || !command->work.memory_ops.count)
+        return 0;
+    const CUstreamBatchMemOpParams *op = command->work.memory_ops.ops;
+    bool is_wait = op->operation == CU_STREAM_MEM_OP_WAIT_VALUE_32 ||
+                   op->operation == CU_STREAM_MEM_OP_WAIT_VALUE_64;
+    return is_wait && !is_satisfied(op) ? op->waitValue.address : 0;
+}
+
 /* Whoever writes the word tells nobody, so it has to be polled. */
 static void poll_until_done(hd_task *task)
 {
     hd_command *command = HD_CONTAINER(task, hd_command, task);
-    for (uint64_t nap = FIRST_NAP_NS; !command->context->error && !advance(command);
+    for (uint64_t nap = FIRST_NAP_NS; !command->context->error && (hd_memory_ops_awaited(command) ||
+                                                                   !advance_with_lock(command));
          nap = HD_MIN(nap + nap / 4, LONGEST_NAP_NS))
         hd_sleep_ns(nap);
     hd_command_finish(command);
@@ -109,7 +129,7 @@ static void poll_until_done(hd_task *task)
 
 void hd_memory_ops_start(hd_command *command)
 {
-    if (advance(command))
+    if (advance_with_lock(command))
         hd_command_finish(command);
     else
         hd_command_continue_on_task(command, poll_until_done);

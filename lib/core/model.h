@@ -21,6 +21,7 @@ typedef struct hd_model {
     uint32_t shared_reserved, shared_granule; /* for each block */
     uint16_t shared_carveouts_kb[8];          /* rising, up to shared_per_sm */
     uint32_t l2_bytes;
+    uint32_t floats_per_double;  /* the ratio of their throughputs */
     bool registers_follow_bound; /* the launch bound alone fixes a thread's registers */
     bool independent_lanes;
 } hd_model;

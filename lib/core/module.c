@@ -71,7 +71,7 @@ static void destroy(hd_object *object)
 const hd_object_type hd_module_type = {.close = closed, .destroy = destroy};
 const hd_object_type hd_function_type = {.destroy = destroy_function};
 
-static void initialize(hd_allocation *storage, const hd_ptx_variable *variable)
+void hd_variable_initialize(hd_allocation *storage, const hd_ptx_variable *variable)
 {
     const hd_heap_block *block = &storage->block;
     /* A large array must not cost memory until it is used. */
@@ -112,7 +112,6 @@ CUresult hd_variable_place(hd_context *context, const hd_ptx_variable *variable,
     }
     hd_object_retain(&storage->object);
     hd_memory_list(storage);
-    initialize(storage, variable);
     return CUDA_SUCCESS;
 }
 
@@ -120,10 +119,13 @@ static CUresult place(hd_module *module, hd_symbol *symbol)
 {
     const hd_ptx_variable *variable = symbol->variable;
     hd_context *context = module->object.context;
-    if (module->library && (symbol->storage = hd_library_managed(module->library, variable->name)))
+    if (module->library &&
+        (symbol->storage = hd_library_managed(module->library, variable->name))) {
         hd_object_retain(&symbol->storage->object);
-    else
+    } else {
         HD_TRY(hd_variable_place(context, variable, NULL, &symbol->storage));
+        hd_variable_initialize(symbol->storage, variable);
+    }
     symbol->address = hd_address(symbol->storage->address);
     if (is_reference(variable)) {
         hd_texture_kind kind = HD_KIND_TEXTURE + (variable->storage - HD_PTX_TEXTURE);

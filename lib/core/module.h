@@ -72,10 +72,13 @@ CUresult hd_program_from_file(const char *path, uint32_t architecture, uint32_t 
 CUresult hd_module_load(hd_context *context, hd_program *program, struct hd_library *library,
                         hd_module **loaded);
 
-/* Listed storage, with the variable's initial bytes and a reference for the caller. It is at
+/* Listed storage, with a reference for the caller. It is at
  * `address` if that is not null. `context` is null for what all contexts share. */
 CUresult hd_variable_place(hd_context *context, const hd_ptx_variable *variable, void *address,
                            hd_allocation **placed);
+
+/* Gives such storage the variable's initial bytes. */
+void hd_variable_initialize(hd_allocation *storage, const hd_ptx_variable *variable);
 
 /* heddle_host.symbol_address. Takes the lock if it needs it. */
 heddle_status hd_module_symbol_address(hd_module *module, const char *name, uint64_t *address);

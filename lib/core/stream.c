@@ -78,7 +78,9 @@ void hd_stream_set_capture(hd_stream *stream, struct hd_capture *capture)
 CUresult hd_stream_check(hd_stream *stream)
 {
     hd_context *context = stream->object.context;
-    HD_TRY(context->error);
+    HD_TRY(hd_context_error(context));
+    if (stream->capture)
+        return hd_capturing->check_stream(stream);
     return stream->legacy && context->blocking_captures ? hd_capturing->refuse_legacy(context)
                                                         : CUDA_SUCCESS;
 }
@@ -208,6 +210,14 @@ CUresult hd_stream_submit(hd_stream *stream, const hd_work *work)
         return hd_stream_synchronize(stream);
     hd_stream_throttle(stream);
     return CUDA_SUCCESS;
+}
+
+CUresult hd_stream_submit_nothing(hd_stream *stream)
+{
+    bool orders_others = stream->legacy || hd_stream_is_blocking(stream);
+    if (stream->capture || !orders_others || (hd_stream_is_idle(stream) && !hd_observed()))
+        return hd_stream_check(stream);
+    return hd_stream_submit(stream, &(hd_work){.kind = HD_WORK_EMPTY});
 }
 
 void hd_stream_report_seen(const hd_stream *stream)

@@ -49,11 +49,15 @@ bool hd_stream_default_per_thread(bool per_thread);
 /* Whether it is ordered with the legacy stream. */
 bool hd_stream_is_blocking(const hd_stream *stream);
 
-/* The context's sticky error, or what capture has against using the legacy stream now. */
+/* The context's sticky error, or what capture has against using the stream now. */
 CUresult hd_stream_check(hd_stream *stream);
 
 /* Queues checked work, or hands it to the stream's capture. May unlock, if the queue is long. */
 CUresult hd_stream_submit(hd_stream *stream, const hd_work *work);
+
+/* For a call that has nothing to do here, but on a GPU is work: like any, it orders the legacy
+ * stream with the blocking ones. May unlock. */
+CUresult hd_stream_submit_nothing(hd_stream *stream);
 
 /* Queues a command that waits for hd_command_go, and ignores capture. Never unlocks. */
 CUresult hd_stream_append(hd_stream *stream, const hd_work *work, hd_command **appended);
@@ -78,9 +82,17 @@ void hd_stream_set_capture(hd_stream *stream, struct hd_capture *capture);
 /* Tells an observer that the host has seen all the stream's work end. */
 void hd_stream_report_seen(const hd_stream *stream);
 
+/* What the call that asks for a copy promises about its order. */
+typedef struct hd_copy_call {
+    bool asynchronous;
+    bool between_peers;                    /* it is one of the calls that name both contexts */
+    hd_context *to_context, *from_context; /* those, for a synchronous one */
+    CUmemcpySrcAccessOrder source_order;   /* of a batch; otherwise 0 */
+} hd_copy_call;
+
 /* Queues a copy or fill, and waits where the API's rules about pageable memory and synchronous
  * calls require it. May unlock. */
-CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, bool asynchronous);
+CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, const hd_copy_call *call);
 CUresult hd_stream_fill(hd_stream *stream, const hd_fill *fill, bool asynchronous);
 
 #endif

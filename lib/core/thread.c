@@ -1,6 +1,7 @@
 /* What each host thread has of its own: a stack of contexts, and a default stream in each. */
 #include "core/stream.h"
 
+#include "core/runtime.h"
 #include "util/alloc.h"
 
 typedef struct handles {
@@ -20,7 +21,7 @@ static bool has_exit_key;
 static void thread_exits(void *argument)
 {
     thread_state *state = argument;
-    if (state->streams.count && hd_driver_status() == CUDA_SUCCESS) {
+    if (state->streams.count && hd_driver_is_running()) {
         hd_lock();
         for (size_t i = 0; i < state->streams.count; i++) {
             hd_stream *stream = hd_object_find(state->streams.items[i], &hd_stream_type);

@@ -121,6 +121,7 @@ CUresult cuCtxSynchronize_v2(CUcontext context)
     HD_ENTER();
     hd_context *found;
     HD_TRY(find_leniently(context, &found));
+    HD_TRY(hd_capture_check_context(found));
     return hd_context_synchronize(found);
 }
 

@@ -9,10 +9,10 @@ static CUresult copy_linear(void *to, CUmemorytype to_type, const void *from,
                             CUmemorytype from_type, size_t size, CUstream handle, timing when)
 {
     HD_ENTER_STREAM(stream, handle);
-    HD_TRY(stream->object.context->error);
+    HD_TRY(hd_context_error(stream->object.context));
     hd_copy copy;
     HD_TRY(hd_copy_from_linear(&copy, to, to_type, from, from_type, size));
-    return hd_stream_copy(stream, &copy, when == QUEUE);
+    return hd_stream_copy(stream, &copy, &(hd_copy_call){.asynchronous = when == QUEUE});
 }
 
 CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t size)
@@ -63,14 +63,20 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstre
                        size, stream, QUEUE);
 }
 
-static CUresult copy_box(const CUDA_MEMCPY3D *description, CUstream handle, timing when)
+static CUresult copy_box_for(const hd_copy_call *call, const CUDA_MEMCPY3D *description,
+                             CUstream handle)
 {
     HD_ENTER_STREAM(stream, handle);
-    HD_TRY(stream->object.context->error);
+    HD_TRY(hd_context_error(stream->object.context));
     HD_REQUIRE(description);
     hd_copy copy;
     HD_TRY(hd_copy_from_3d(&copy, description));
-    return hd_stream_copy(stream, &copy, when == QUEUE);
+    return hd_stream_copy(stream, &copy, call);
+}
+
+static CUresult copy_box(const CUDA_MEMCPY3D *description, CUstream stream, timing when)
+{
+    return copy_box_for(&(hd_copy_call){.asynchronous = when == QUEUE}, description, stream);
 }
 
 CUresult cuMemcpy3D(const CUDA_MEMCPY3D *copy)
@@ -113,32 +119,31 @@ CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *copy)
     return copy_plane(copy, NULL, WAIT);
 }
 
-/* A copy between peers that names no stream follows the work of both, and they follow it. */
 static CUresult copy_between(const CUDA_MEMCPY3D *description, CUcontext to, CUcontext from,
-                             CUstream handle, timing when)
+                             CUstream stream, timing when)
 {
     HD_ENTER();
-    CUcontext ends[] = {to, from};
-    hd_context *context;
-    for (size_t i = 0; i < HD_COUNT(ends); i++) {
-        HD_TRY(hd_context_find_or_current(ends[i], &context));
-        if (when == WAIT)
-            HD_TRY(hd_stream_synchronize(context->legacy_stream));
-    }
-    HD_TRY(copy_box(description, handle, when));
-    return when == WAIT ? cuStreamSynchronize(NULL) : CUDA_SUCCESS;
+    hd_copy_call call = {.asynchronous = when == QUEUE, .between_peers = true};
+    HD_TRY(hd_context_find_or_current(to, &call.to_context));
+    HD_TRY(hd_context_find_or_current(from, &call.from_context));
+    return copy_box_for(&call, description, stream);
+}
+
+static CUDA_MEMCPY3D describe_row(CUdeviceptr to, CUdeviceptr from, size_t size, CUmemorytype type)
+{
+    return (CUDA_MEMCPY3D){.srcMemoryType = type,
+                           .srcDevice = from,
+                           .dstMemoryType = type,
+                           .dstDevice = to,
+                           .WidthInBytes = size,
+                           .Height = 1,
+                           .Depth = 1};
 }
 
 static CUresult copy_peer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                           CUcontext from_context, size_t size, CUstream stream, timing when)
 {
-    CUDA_MEMCPY3D row = {.srcMemoryType = CU_MEMORYTYPE_DEVICE,
-                         .srcDevice = from,
-                         .dstMemoryType = CU_MEMORYTYPE_DEVICE,
-                         .dstDevice = to,
-                         .WidthInBytes = size,
-                         .Height = 1,
-                         .Depth = 1};
+    CUDA_MEMCPY3D row = describe_row(to, from, size, CU_MEMORYTYPE_DEVICE);
     return copy_between(&row, to_context, from_context, stream, when);
 }
 
@@ -237,10 +242,10 @@ static bool is_access_order(CUmemcpySrcAccessOrder order)
     return order >= CU_MEMCPY_SRC_ACCESS_ORDER_STREAM && order <= CU_MEMCPY_SRC_ACCESS_ORDER_ANY;
 }
 
-/* A pageable source is always read before the call returns. Others need a wait for that. */
-static bool needs_wait(const hd_copy *copy, CUmemcpySrcAccessOrder order)
+static CUresult copy_batched(const CUDA_MEMCPY3D *box, CUmemcpySrcAccessOrder order,
+                             CUstream stream)
 {
-    return copy->from.allocation && order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+    return copy_box_for(&(hd_copy_call){.asynchronous = true, .source_order = order}, box, stream);
 }
 
 CUresult cuMemcpyBatchAsync(CUdeviceptr *targets, CUdeviceptr *sources, size_t *sizes, size_t count,
@@ -250,18 +255,19 @@ CUresult cuMemcpyBatchAsync(CUdeviceptr *targets, CUdeviceptr *sources, size_t *
     HD_ENTER_STREAM(found, stream);
     HD_REQUIRE(targets && sources && sizes && attrs && !found->legacy &&
                hd_divides_batch(first_indices, attr_count, count));
-    bool wait = false;
     for (size_t i = 0, run = 0; i < count; i++) {
         run += run + 1 < attr_count && first_indices[run + 1] == i;
         hd_copy copy;
         HD_REQUIRE(is_access_order(attrs[run].srcAccessOrder));
         HD_TRY(hd_copy_from_linear(&copy, hd_pointer(targets[i]), CU_MEMORYTYPE_UNIFIED,
                                    hd_pointer(sources[i]), CU_MEMORYTYPE_UNIFIED, sizes[i]));
-        wait |= needs_wait(&copy, attrs[run].srcAccessOrder);
     }
-    for (size_t i = 0; i < count; i++)
-        HD_TRY(cuMemcpyAsync(targets[i], sources[i], sizes[i], stream));
-    return wait ? cuStreamSynchronize(stream) : CUDA_SUCCESS;
+    for (size_t i = 0, run = 0; i < count; i++) {
+        run += run + 1 < attr_count && first_indices[run + 1] == i;
+        CUDA_MEMCPY3D row = describe_row(targets[i], sources[i], sizes[i], CU_MEMORYTYPE_UNIFIED);
+        HD_TRY(copy_batched(&row, attrs[run].srcAccessOrder, stream));
+    }
+    return CUDA_SUCCESS;
 }
 
 /* Its widths count an array's elements where one takes part, and bytes otherwise. */
@@ -316,17 +322,15 @@ CUresult cuMemcpy3DBatchAsync(size_t op_count, CUDA_MEMCPY3D_BATCH_OP *op_list,
 {
     HD_ENTER_STREAM(found, stream);
     HD_REQUIRE(op_count && op_list && !flags && !found->legacy);
-    bool wait = false;
     CUDA_MEMCPY3D box;
     for (size_t i = 0; i < op_count; i++) {
         hd_copy copy;
         HD_TRY(describe_batched(&op_list[i], &box));
         HD_TRY(hd_copy_from_3d(&copy, &box));
-        wait |= needs_wait(&copy, op_list[i].srcAccessOrder);
     }
     for (size_t i = 0; i < op_count; i++) {
         HD_TRY(describe_batched(&op_list[i], &box));
-        HD_TRY(copy_box(&box, stream, QUEUE));
+        HD_TRY(copy_batched(&box, op_list[i].srcAccessOrder, stream));
     }
-    return wait ? cuStreamSynchronize(stream) : CUDA_SUCCESS;
+    return CUDA_SUCCESS;
 }

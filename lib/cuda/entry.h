@@ -22,7 +22,7 @@ static inline void hd_leave(const bool *entered)
     HD_ENTER();                        \
     hd_context *name;                  \
     HD_TRY(hd_context_current(&name)); \
-    HD_TRY(name->error)
+    HD_TRY(hd_context_error(name))
 
 /* Also declares `name` as the stream behind `handle`. */
 #define HD_ENTER_STREAM(name, handle) \

@@ -7,7 +7,7 @@ static CUresult fill(CUdeviceptr to, size_t pitch, uint32_t value, uint32_t elem
                      size_t width, size_t rows, CUstream handle, timing when)
 {
     HD_ENTER_STREAM(stream, handle);
-    HD_TRY(stream->object.context->error);
+    HD_TRY(hd_context_error(stream->object.context));
     hd_fill work = {hd_pointer(to), pitch, width, rows, value, element_bytes, NULL};
     HD_TRY(hd_fill_check(&work));
     return hd_stream_fill(stream, &work, when == QUEUE);

@@ -105,8 +105,13 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     CUevent events[2] = {NULL, NULL};
     for (unsigned int i = 0; i < config->numAttrs; i++)
         HD_TRY(apply(&config->attrs[i], &work.launch, events));
-    for (size_t i = 0; i < HD_COUNT(events); i++)
-        HD_REQUIRE_OR(!events[i] || HD_FIND(events[i], hd_event_type), CUDA_ERROR_INVALID_HANDLE);
+    hd_stream *stream;
+    HD_TRY(hd_stream_find(config->hStream, &stream));
+    for (size_t i = 0; i < HD_COUNT(events); i++) {
+        const hd_event *event = HD_FIND(events[i], hd_event_type);
+        HD_REQUIRE_OR(!events[i] || (event && event->object.context == stream->object.context),
+                      CUDA_ERROR_INVALID_HANDLE);
+    }
     HD_TRY(launch(config, &work, function, arguments, extra));
     for (size_t i = 0; i < HD_COUNT(events); i++)
         if (events[i])

@@ -53,7 +53,7 @@ static CUresult queue_prefetch(hd_stream *stream, CUdeviceptr address, size_t si
 {
     static const hd_object_type prefetch_type = {.destroy = destroy_prefetch};
     if (!hd_observed() || stream->capture)
-        return CUDA_SUCCESS;
+        return hd_stream_submit_nothing(stream);
     prefetch *range = hd_malloc(sizeof *range);
     HD_REQUIRE_OR(range, CUDA_ERROR_OUT_OF_MEMORY);
     *range = (prefetch){.address = address, .size = size};
@@ -95,7 +95,9 @@ static CUresult check_batch(const CUdeviceptr *addresses, const size_t *sizes, s
 CUresult cuMemDiscardBatchAsync(CUdeviceptr *addresses, size_t *sizes, size_t count,
                                 unsigned long long flags, CUstream stream)
 {
-    return check_batch(addresses, sizes, count, flags, stream);
+    HD_ENTER_STREAM(found, stream);
+    HD_TRY(check_batch(addresses, sizes, count, flags, stream));
+    return hd_stream_submit_nothing(found);
 }
 
 CUresult cuMemPrefetchBatchAsync(CUdeviceptr *addresses, size_t *sizes, size_t count,
@@ -136,7 +138,7 @@ CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t len
     HD_REQUIRE(!length || length == allocation->size);
     HD_REQUIRE(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
                (flags == CU_MEM_ATTACH_SINGLE && !found->legacy));
-    return found->capture ? hd_capturing->refuse_stream(found) : CUDA_SUCCESS;
+    return found->capture ? hd_capturing->refuse_stream(found) : hd_stream_submit_nothing(found);
 }
 
 static int32_t as_device(CUmemLocation location)

@@ -1,5 +1,6 @@
 #include "cuda/options.h"
 
+#include "core/runtime.h"
 #include "util/log.h"
 #include "util/system.h"
 
@@ -32,7 +33,9 @@ CUresult hd_jit_options_read(hd_jit_options *options, unsigned int count, const 
             request->name_count = (unsigned int)(uintptr_t)values[i];
             break;
         default:
-            if ((unsigned int)names[i] >= CU_JIT_NUM_OPTIONS)
+            if (names[i] == HD_JIT_SYMBOLS_ARE_PRESET)
+                request->addresses_are_preset = true;
+            else if ((unsigned int)names[i] >= CU_JIT_NUM_OPTIONS)
                 return CUDA_ERROR_INVALID_VALUE;
         }
     }

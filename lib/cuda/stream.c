@@ -25,17 +25,27 @@ CUresult cuStreamDestroy(CUstream stream)
     return CUDA_SUCCESS;
 }
 
+/* The host asks about a stream's progress. */
+static CUresult check_capture_allows(hd_stream *stream)
+{
+    if (stream->capture)
+        return hd_capturing->refuse_stream(stream);
+    if (stream->legacy && stream->object.context->blocking_captures)
+        return hd_capturing->refuse_legacy(stream->object.context);
+    return hd_capture_check_unsafe_call();
+}
+
 CUresult cuStreamSynchronize(CUstream stream)
 {
     HD_ENTER_STREAM(found, stream);
+    HD_TRY(check_capture_allows(found));
     return hd_stream_synchronize(found);
 }
 
 CUresult cuStreamQuery(CUstream stream)
 {
     HD_ENTER_STREAM(found, stream);
-    if (found->capture)
-        return hd_capturing->refuse_stream(found);
+    HD_TRY(check_capture_allows(found));
     HD_TRY(hd_stream_check(found));
     if (found->legacy ? !hd_stream_is_idle(found) : hd_stream_tail(found) != NULL)
         return CUDA_ERROR_NOT_READY;

@@ -1,5 +1,7 @@
 /* Choosing and configuring devices, and access between them. */
-#include "cudart/state.h"
+#include "cudart/registry.h"
+
+#include "core/runtime.h"
 
 #include <cuda_profiler_api.h>
 
@@ -15,8 +17,8 @@ cudaError_t cudaSetDevice(int device)
     CUcontext context;
     HD_RT_TRY(hd_rt_primary_context(device, &context));
     HD_RT_TRY(cuCtxSetCurrent(context));
-    hd_rt_thread.device = device;
-    return cudaSuccess;
+    /* Asking for the device also starts a context afresh that has been reset. */
+    return hd_rt_result(cuCtxGetDevice(&hd_rt_thread.device));
 }
 
 /* Unlike most calls, this makes no context. */
@@ -87,9 +89,14 @@ cudaError_t cudaDeviceReset(void)
 {
     int device;
     HD_RT_TRY(cudaGetDevice(&device));
-    HD_RT_TRY(cuDevicePrimaryCtxReset(device));
-    hd_rt_thread.last_error = cudaSuccess;
-    return cudaSuccess;
+    /* A context that the program created is the program's to destroy, and keeps any fault. */
+    if (hd_runtime_current_is_created()) {
+        CUresult status = cuCtxSynchronize();
+        hd_rt_unload_modules();
+        return hd_rt_result(status);
+    }
+    hd_rt_thread.last_error = (cudaError_t)cuDevicePrimaryCtxReset(device);
+    return hd_rt_thread.last_error;
 }
 
 cudaError_t cudaDeviceSynchronize(void)
@@ -205,10 +212,10 @@ cudaError_t cudaDeviceDisablePeerAccess(int peer)
 /* With no profiler attached these do nothing, as on a GPU. */
 cudaError_t cudaProfilerStart(void)
 {
-    return HD_RT_FORWARD(CUDA_SUCCESS);
+    return hd_rt_touch_context();
 }
 
 cudaError_t cudaProfilerStop(void)
 {
-    return HD_RT_FORWARD(CUDA_SUCCESS);
+    return hd_rt_touch_context();
 }

@@ -1,15 +1,32 @@
 /* The last error, and the words for each error. */
 #include "cudart/state.h"
 
+#include "core/runtime.h"
+
+/* The context whose fault this thread has last taken as its last error. */
+static _Thread_local uint64_t noted_context;
+
+/* A kernel's fault becomes the last error once, even if no call has returned it yet. */
+static void note_fault(void)
+{
+    uint64_t context;
+    CUresult fault = hd_runtime_current_fault(&context);
+    if (fault && context != noted_context) {
+        noted_context = context;
+        hd_rt_result(fault);
+    }
+}
+
 cudaError_t cudaGetLastError(void)
 {
-    cudaError_t error = hd_rt_thread.last_error;
+    cudaError_t error = cudaPeekAtLastError();
     hd_rt_thread.last_error = cudaSuccess;
     return error;
 }
 
 cudaError_t cudaPeekAtLastError(void)
 {
+    note_fault();
     return hd_rt_thread.last_error;
 }
 

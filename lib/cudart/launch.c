@@ -2,6 +2,7 @@
 #include "cudart/launch.h"
 
 #include "cudart/registry.h"
+#include "util/log.h"
 
 #include <limits.h>
 
@@ -83,9 +84,27 @@ CUlaunchConfig hd_rt_launch_config(const cudaLaunchConfig_t *config)
     };
 }
 
-static cudaError_t prepare(const void *kernel, size_t shared, CUfunction *function)
+/* The driver would run the kernel on the stream's device, where its pointers mean nothing. */
+static cudaError_t check_device(cudaStream_t stream)
+{
+    if (!stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread)
+        return cudaSuccess;
+    CUdevice current, owner;
+    HD_RT_TRY(cuStreamGetDevice(stream, &owner));
+    HD_RT_TRY(cuCtxGetDevice(&current));
+    if (HD_LIKELY(owner == current))
+        return cudaSuccess;
+    hd_log(HD_LOG_WARNING,
+           "a kernel was not launched: its stream belongs to device %d, and device %d is current",
+           owner, current);
+    return hd_rt_fail(cudaErrorInvalidResourceHandle);
+}
+
+static cudaError_t prepare(const void *kernel, size_t shared, cudaStream_t stream,
+                           CUfunction *function)
 {
     HD_RT_TRY(hd_rt_find_kernel(kernel, function));
+    HD_RT_TRY(check_device(stream));
     HD_RT_REQUIRE(shared <= UINT_MAX);
     hd_cudart_refresh_textures();
     return cudaSuccess;
@@ -95,7 +114,7 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
                              size_t shared, cudaStream_t stream)
 {
     CUfunction function;
-    HD_RT_TRY(prepare(kernel, shared, &function));
+    HD_RT_TRY(prepare(kernel, shared, stream, &function));
     CUresult status = cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                      (unsigned int)shared, hd_rt_stream(stream), arguments, NULL);
     return hd_rt_launch_result(status, grid, block);
@@ -105,7 +124,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 bloc
                                         size_t shared, cudaStream_t stream)
 {
     CUfunction function;
-    HD_RT_TRY(prepare(kernel, shared, &function));
+    HD_RT_TRY(prepare(kernel, shared, stream, &function));
     CUresult status =
         cuLaunchCooperativeKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                   (unsigned int)shared, hd_rt_stream(stream), arguments);
@@ -117,7 +136,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
 {
     CUfunction function;
     HD_RT_REQUIRE(config);
-    HD_RT_TRY(prepare(kernel, config->dynamicSmemBytes, &function));
+    HD_RT_TRY(prepare(kernel, config->dynamicSmemBytes, config->stream, &function));
     CUlaunchConfig converted = hd_rt_launch_config(config);
     return hd_rt_launch_result(cuLaunchKernelEx(&converted, function, arguments, NULL),
                                config->gridDim, config->blockDim);

@@ -7,7 +7,7 @@
 /* The driver refuses an empty allocation, where the runtime gives a null pointer. */
 static cudaError_t allocate_nothing(void **pointer)
 {
-    HD_RT_ENTER();
+    HD_RT_TRY(hd_rt_touch_context());
     HD_RT_REQUIRE(pointer);
     *pointer = NULL;
     return cudaSuccess;
@@ -46,7 +46,7 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitched, struct cudaExtent exten
 /* Programs free a null pointer to have their context made. */
 cudaError_t cudaFree(void *pointer)
 {
-    return HD_RT_FORWARD(pointer ? cuMemFree(hd_rt_address(pointer)) : CUDA_SUCCESS);
+    return pointer ? HD_RT_FORWARD(cuMemFree(hd_rt_address(pointer))) : hd_rt_touch_context();
 }
 
 cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned int flags)
@@ -63,7 +63,7 @@ cudaError_t cudaMallocHost(void **pointer, size_t bytes)
 
 cudaError_t cudaFreeHost(void *pointer)
 {
-    return HD_RT_FORWARD(pointer ? cuMemFreeHost(pointer) : CUDA_SUCCESS);
+    return pointer ? HD_RT_FORWARD(cuMemFreeHost(pointer)) : hd_rt_touch_context();
 }
 
 cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned int flags)

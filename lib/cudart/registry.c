@@ -1,6 +1,8 @@
 #include "cudart/registry.h"
 
+#include "core/runtime.h"
 #include "util/alloc.h"
+#include "util/list.h"
 #include "util/log.h"
 #include "util/map.h"
 
@@ -43,12 +45,15 @@ typedef struct image {
     const fatbin_wrapper *wrapper; /* first, because programs read it through the handle */
     CUlibrary library;             /* null until it is loaded */
     CUresult refusal;              /* a failure to load that trying again would repeat */
+    bool preset;                   /* its managed variables on the host have their initial values */
     symbol *symbols;
+    hd_list link;
 } image;
 
 /* The lock guards all of these, and every image and symbol. Start the driver before taking it:
  * that may need the dynamic loader's lock, which a registering constructor holds. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static hd_list images = {&images, &images};
 static hd_map symbols_by_host, symbols_by_kernel;
 static bool registration_lost; /* memory ran out, where there was no way to report it */
 
@@ -106,28 +111,49 @@ static size_t count_symbols(const image *owner, symbol_kind kind)
     return count;
 }
 
+/* Each variable's name, and its place on the host. */
+typedef struct variable_list {
+    const char **names;
+    void **addresses;
+    size_t count;
+} variable_list;
+
+static void free_variables(const variable_list *list)
+{
+    free((void *)list->names);
+    free((void *)list->addresses);
+}
+
+static CUresult list_variables(const image *owner, variable_list *list)
+{
+    size_t room = count_symbols(owner, SYMBOL_VARIABLE) + 1;
+    *list = (variable_list){hd_calloc(room, sizeof *list->names),
+                            hd_calloc(room, sizeof *list->addresses), 0};
+    if (!list->names || !list->addresses)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    for (const symbol *entry = owner->symbols; entry; entry = entry->next) {
+        if (entry->kind == SYMBOL_VARIABLE) {
+            list->names[list->count] = entry->name;
+            list->addresses[list->count++] = (void *)entry->host;
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
 /* Offers the driver each variable's place on the host. It takes those of managed variables, which
  * is how heddle-cc's come to be shared. */
 static CUresult load_library(image *owner)
 {
-    size_t count = count_symbols(owner, SYMBOL_VARIABLE);
-    const void **names = hd_calloc(2 * count + 1, sizeof *names);
-    if (!names)
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    const void **addresses = names + count;
-    size_t filled = 0;
-    for (const symbol *entry = owner->symbols; entry; entry = entry->next) {
-        if (entry->kind == SYMBOL_VARIABLE) {
-            names[filled] = entry->name;
-            addresses[filled++] = entry->host;
-        }
-    }
+    variable_list list;
+    CUresult status = list_variables(owner, &list);
     CUjit_option options[] = {CU_JIT_GLOBAL_SYMBOL_NAMES, CU_JIT_GLOBAL_SYMBOL_ADDRESSES,
-                              CU_JIT_GLOBAL_SYMBOL_COUNT};
-    void *values[] = {names, addresses, (void *)(uintptr_t)count};
-    CUresult status = cuLibraryLoadData(&owner->library, owner->wrapper, options, values,
-                                        count ? HD_COUNT(options) : 0, NULL, NULL, 0);
-    free(names);
+                              CU_JIT_GLOBAL_SYMBOL_COUNT, HD_JIT_SYMBOLS_ARE_PRESET};
+    void *values[] = {(void *)list.names, (void *)list.addresses, (void *)(uintptr_t)list.count,
+                      NULL};
+    if (!status)
+        status = cuLibraryLoadData(&owner->library, owner->wrapper, options, values,
+                                   HD_COUNT(options) - !owner->preset, NULL, NULL, 0);
+    free_variables(&list);
     return status;
 }
 
@@ -184,19 +210,58 @@ static bool has_managed_shadows(const image *owner)
     return wrapper->data && mentions_managed(wrapper->data);
 }
 
+static void explain_managed(CUresult status)
+{
+    if (status)
+        hd_log(HD_LOG_ERROR, "managed variables cannot be set up: %s",
+               cudaGetErrorString((cudaError_t)status));
+}
+
+/* Any call may be given a managed variable's address, so the driver must know them from its start.
+ */
+static void load_preset_images(void)
+{
+    pthread_mutex_lock(&lock);
+    HD_FOR_LIST (link, &images) {
+        image *owner = HD_CONTAINER(link, image, link);
+        if (owner->preset && !owner->library && !owner->refusal)
+            explain_managed(load(owner));
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 void **__cudaRegisterFatBinary(void *wrapper)
 {
     image *owner = wrapper ? hd_calloc(1, sizeof *owner) : NULL;
-    if (owner)
-        owner->wrapper = wrapper;
+    if (!owner)
+        return NULL;
+    owner->wrapper = wrapper;
+    pthread_mutex_lock(&lock);
+    hd_list_append(&images, &owner->link);
+    pthread_mutex_unlock(&lock);
     return (void **)owner;
 }
 
+/* The host reads managed variables with no call first, so they need their values now. The driver
+ * is not started for that: the program may yet fork, or choose its devices. */
 void __cudaRegisterFatBinaryEnd(void **handle)
 {
-    /* The host reads such variables with no call first, so they need their values now. */
-    if (handle && has_managed_shadows((image *)handle))
-        __cudaInitModule(handle);
+    image *owner = (image *)handle;
+    if (!owner || !has_managed_shadows(owner))
+        return;
+    variable_list list;
+    CUresult status = list_variables(owner, &list);
+    if (!status)
+        status = hd_runtime_preset_managed(owner->wrapper, list.names, list.addresses, list.count);
+    free_variables(&list);
+    hd_rt_result(status);
+    explain_managed(status);
+    pthread_mutex_lock(&lock);
+    owner->preset = !status;
+    pthread_mutex_unlock(&lock);
+    hd_driver_on_start(load_preset_images);
+    if (hd_driver_is_running())
+        load_preset_images();
 }
 
 char __cudaInitModule(void **handle)
@@ -206,19 +271,19 @@ char __cudaInitModule(void **handle)
     pthread_mutex_lock(&lock);
     CUresult status = fill_managed_slots((image *)handle);
     pthread_mutex_unlock(&lock);
-    if (hd_rt_result(status))
-        hd_log(HD_LOG_ERROR, "managed variables cannot be set up: %s",
-               cudaGetErrorString((cudaError_t)status));
-    return status == CUDA_SUCCESS;
+    explain_managed(status);
+    return hd_rt_result(status) == cudaSuccess;
 }
 
 void __cudaUnregisterFatBinary(void **handle)
 {
     image *owner = (image *)handle;
-    if (!owner)
+    /* A forked child comes here as it exits. Its copies of the locks may be held for ever. */
+    if (!owner || hd_driver_was_forked())
         return;
     hd_cudart_forget_textures(handle);
     pthread_mutex_lock(&lock);
+    hd_list_remove(&owner->link);
     while (owner->symbols) {
         symbol *entry = owner->symbols;
         owner->symbols = entry->next;
@@ -319,6 +384,14 @@ cudaError_t hd_rt_find_variable(const void *variable, CUdeviceptr *address, size
         status = cuLibraryGetManaged(address, size, library, name);
     return status == CUDA_ERROR_NOT_FOUND ? hd_rt_fail(cudaErrorInvalidSymbol)
                                           : hd_rt_result(status);
+}
+
+void hd_rt_unload_modules(void)
+{
+    pthread_mutex_lock(&lock);
+    HD_FOR_LIST (link, &images)
+        hd_runtime_unload_module(HD_CONTAINER(link, image, link)->library);
+    pthread_mutex_unlock(&lock);
 }
 
 cudaError_t hd_rt_image_module(void **handle, CUmodule *module)

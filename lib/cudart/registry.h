@@ -17,6 +17,9 @@ cudaError_t hd_rt_find_variable(const void *variable, CUdeviceptr *address, size
 /* The current context's module for a handle from __cudaRegisterFatBinary. */
 cudaError_t hd_rt_image_module(void **handle, CUmodule *module);
 
+/* Drops the modules that registered images have in the current context. */
+void hd_rt_unload_modules(void);
+
 /* Brings bound texture references up to date; called before each launch. */
 void hd_cudart_refresh_textures(void);
 /* Drops the references of an image that is being unregistered. */

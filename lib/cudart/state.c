@@ -48,6 +48,12 @@ bool hd_rt_ready(void)
            !hd_rt_result(cuCtxSetCurrent(context));
 }
 
+cudaError_t hd_rt_touch_context(void)
+{
+    unsigned int flags;
+    return HD_RT_FORWARD(cuCtxGetFlags(&flags));
+}
+
 cudaError_t hd_rt_unsupported(const char *name, _Atomic bool *logged)
 {
     if (!atomic_exchange(logged, true))

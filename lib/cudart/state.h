@@ -38,6 +38,10 @@ static inline cudaError_t hd_rt_result(CUresult status)
 bool hd_rt_started(void);
 bool hd_rt_ready(void);
 
+/* For a call that has nothing to ask of the driver: it still makes the context, and gives its
+ * sticky error. */
+cudaError_t hd_rt_touch_context(void);
+
 /* The device's primary context, which the runtime retains once and never releases. */
 cudaError_t hd_rt_primary_context(int device, CUcontext *context);
 

@@ -78,7 +78,7 @@ static uint64_t padded_frame(const hd_ptx_function *function)
 /* Everything that the component calls is finished already. */
 static void close_component(call_graph *graph, const node *root)
 {
-    uint32_t order = ++graph->components, callee_bytes = 0, callee_depth = 0;
+    uint32_t order = ++graph->components, callee_bytes = 0, callee_depth = 0, services = 0;
     uint64_t own_bytes = 0;
     bool recursive = false, shared = false, stack = false;
     for (node *member = graph->top; member != root->below; member = member->below)
@@ -86,6 +86,8 @@ static void close_component(call_graph *graph, const node *root)
     for (node *member = graph->top; member != root->below; member = member->below) {
         const hd_ptx_function *function = member->function;
         own_bytes += padded_frame(function);
+        if (function->symbol->kind == HD_PTX_FUNCTION && !function->symbol->defined)
+            services |= hd_ptx_extern_services(function->symbol->name);
         stack |= function->frame_bytes || function->uses_alloca;
         for (uint32_t i = 0; i < function->references.count; i++) {
             const hd_ptx_function *callee = hd_ptx_callee(function->references.items[i]);
@@ -94,6 +96,7 @@ static void close_component(call_graph *graph, const node *root)
                 continue;
             recursive |= callee->order == order;
             stack |= callee->reaches_stack;
+            services |= callee->services;
             callee_bytes = HD_MAX(callee_bytes, callee->stack_bytes);
             callee_depth = HD_MAX(callee_depth, callee->call_depth);
         }
@@ -101,6 +104,7 @@ static void close_component(call_graph *graph, const node *root)
     for (; graph->top != root->below; graph->top = graph->top->below) {
         hd_ptx_function *function = graph->top->function;
         function->recursive = recursive;
+        function->services = services;
         function->reaches_shared = shared;
         function->reaches_stack = stack || recursive;
         function->stack_bytes = saturate(own_bytes + callee_bytes);

@@ -85,6 +85,7 @@ struct hd_ptx_function {
     uint32_t order; /* above that of what it calls; the same all round a cycle of calls */
     uint32_t frame_bytes, frame_alignment;
     uint32_t stack_bytes, call_depth; /* of the deepest chain of calls from here, without cycles */
+    uint32_t services;                /* as in hd_ptx_kernel */
     bool recursive, reaches_shared, reaches_stack;
 };
 
@@ -122,6 +123,9 @@ static inline hd_ptx_function *hd_ptx_callee(const hd_ptx_symbol *reference)
 /* Logs an error, and quotes the statement at `offset` in the module's text. */
 void hd_ptx_report(hd_text *log, const char *text, uint32_t line, uint32_t offset,
                    const char *format, va_list arguments) HD_PRINTF(5, 0);
+
+/* The HD_PTX_USES_ flags of a function that Heddle provides. */
+uint32_t hd_ptx_extern_services(const char *name);
 
 /* Lays out frames and analyses the call graph. Call it inside hd_arena_try for both arenas. */
 void hd_ptx_lay_out(hd_ptx_module *module, hd_arena *scratch);

@@ -17,6 +17,8 @@ typedef struct hd_ptx_parameter {
     uint32_t offset, size;
 } hd_ptx_parameter;
 
+enum { HD_PTX_USES_PRINTF = 1, HD_PTX_USES_HEAP = 2 };
+
 typedef struct hd_ptx_kernel {
     const char *name;
     uint32_t line;
@@ -25,6 +27,7 @@ typedef struct hd_ptx_kernel {
     uint32_t shared_bytes, local_bytes; /* static, with those of the functions that it calls */
     uint32_t max_threads[3], required_threads[3], min_blocks_per_sm,
         max_registers; /* 0: not given */
+    uint32_t services; /* HD_PTX_USES_ flags, of it and the functions that it may call */
 } hd_ptx_kernel;
 
 /* A place in a variable's initial value that holds another symbol's address. */

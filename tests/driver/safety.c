@@ -479,16 +479,19 @@ START_TEST(a_timeout_ends_a_runaway_kernel)
 }
 END_TEST
 
+#ifndef __SANITIZE_THREAD__
 START_TEST(destroying_a_context_ends_work_that_is_stuck)
 {
     int errors = divert(STDERR_FILENO);
     session where = start("1");
-    hold(new_stream(0));
-    OK(run(kernel_of(where, "await"), new_stream(0), ADDRESS(new_words(1)), 0));
-    OK(cuCtxDestroy(where.context));
+    CUstream stream = new_stream(0);
+    hold(stream);
+    OK(run(kernel_of(where, "empty"), stream, 0, 0));
+    FAILS(cuCtxDestroy(where.context), LAUNCH_TIMEOUT);
     ck_assert_ptr_nonnull(strstr(diverted_text(errors), "cancelling"));
 }
 END_TEST
+#endif
 
 void add_safety_tests(Suite *suite)
 {
@@ -497,5 +500,9 @@ void add_safety_tests(Suite *suite)
               a_million_launches_meet_back_pressure, a_thousand_contexts_leave_nothing_behind,
               every_allocation_may_fail, a_failure_at_first_use_is_not_final,
               a_child_works_only_if_forked_before_first_use, a_process_may_exit_while_kernels_run,
-              a_timeout_ends_a_runaway_kernel, destroying_a_context_ends_work_that_is_stuck);
+              a_timeout_ends_a_runaway_kernel);
+#ifndef __SANITIZE_THREAD__ /* whose own thread might yet write the word, for all that Heddle \
+                               knows */
+    ADD_TESTS(suite, "stalls", destroying_a_context_ends_work_that_is_stuck);
+#endif
 }

@@ -146,6 +146,13 @@ START_TEST(beginning_and_ending_are_checked)
     ck_assert_ptr_null(graph);
     OK(cudaStreamSynchronize(side));
 
+    cudaStream_t departing = hd_new_stream(0);
+    origin = begin(0, cudaStreamCaptureModeGlobal);
+    follow(departing, origin);
+    OK(hd_launch("trap", NULL, 0, departing));
+    OK(cudaStreamDestroy(departing));
+    FAILS(cudaStreamEndCapture(origin, &graph), cudaErrorStreamCaptureUnjoined);
+
     origin = begin(0, cudaStreamCaptureModeGlobal);
     follow(side, origin);
     FAILS(cudaStreamEndCapture(side, &graph), cudaErrorStreamCaptureUnmatched);
@@ -168,6 +175,9 @@ START_TEST(illegal_calls_spoil_the_capture)
     cudaEvent_t outside = hd_new_event(), inside = hd_new_event();
     cudaGraphExec_t exec = hd_instantiate(hd_new_graph());
     OK(cudaEventRecord(outside, NULL));
+    CUcontext other;
+    OK(cuCtxCreate(&other, NULL, 0, 0));
+    OK(cuCtxPopCurrent(NULL));
 
 #define SPOILS(call, error)                                          \
     do {                                                             \
@@ -187,6 +197,10 @@ START_TEST(illegal_calls_spoil_the_capture)
     SPOILS(hd_launch("add", value, 1, NULL), cudaErrorStreamCaptureImplicit);
     SPOILS(cudaEventQuery(inside), cudaErrorCapturedEvent);
     SPOILS(cudaEventSynchronize(inside), cudaErrorCapturedEvent);
+    SPOILS(cudaEventElapsedTime(&(float){0}, outside, inside), cudaErrorCapturedEvent);
+    SPOILS(cuCtxWaitEvent(other, inside), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    SPOILS((cudaStreamQuery(stream), cudaMemsetAsync(value, 0, 0, stream)),
+           cudaErrorStreamCaptureInvalidated);
     SPOILS(cudaStreamWaitEvent(stream, outside, 0), cudaErrorStreamCaptureIsolation);
     SPOILS(
         cudaStreamWaitEvent(begin(cudaStreamNonBlocking, cudaStreamCaptureModeRelaxed), inside, 0),
@@ -240,6 +254,75 @@ START_TEST(modes_say_which_threads_are_restricted)
 }
 END_TEST
 
+/* Things that no capture uses, and the call that is to be made on one of them. */
+static struct {
+    int call;
+    cudaError_t result;
+    cudaStream_t stream;
+    cudaEvent_t event;
+    cudaArray_t array;
+    cudaTextureObject_t texture;
+    cudaSurfaceObject_t surface;
+} bystander;
+
+enum { UNSAFE_CALLS = 6, BYSTANDER_CALLS = 10 };
+
+static const struct cudaChannelFormatDesc one_int = {32, 0, 0, 0, cudaChannelFormatKindSigned};
+
+static cudaError_t call_on_bystander(void)
+{
+    switch (bystander.call) {
+    case 0: return cudaEventQuery(bystander.event);
+    case 1: return cudaEventSynchronize(bystander.event);
+    case 2: return cudaStreamQuery(bystander.stream);
+    case 3: return cudaStreamSynchronize(bystander.stream);
+    case 4: return cudaMallocArray(&(cudaArray_t){0}, &one_int, 4, 0, 0);
+    case 5: return cudaFreeArray(bystander.array);
+    case UNSAFE_CALLS: return cudaDestroyTextureObject(bystander.texture);
+    case 7: return cudaDestroySurfaceObject(bystander.surface);
+    case 8: return cudaEventRecord(bystander.event, bystander.stream);
+    default: return cudaStreamDestroy(bystander.stream);
+    }
+}
+
+static void make_call(int number)
+{
+    (void)number;
+    bystander.result = call_on_bystander();
+}
+
+START_TEST(modes_say_which_calls_on_other_things_are_allowed)
+{
+    for (int round = 0; round < 6 * BYSTANDER_CALLS; round++) {
+        enum cudaStreamCaptureMode mode = (enum cudaStreamCaptureMode)(round % 3);
+        bool elsewhere = round / 3 % 2;
+        bystander.call = round / 6;
+        bystander.stream = hd_new_stream(cudaStreamNonBlocking);
+        bystander.event = hd_new_event();
+        OK(cudaMallocArray(&bystander.array, &one_int, 4, 0, cudaArraySurfaceLoadStore));
+        struct cudaResourceDesc resource = {.res.array.array = bystander.array};
+        OK(cudaCreateTextureObject(&bystander.texture, &resource, &(struct cudaTextureDesc){0},
+                                   NULL));
+        OK(cudaCreateSurfaceObject(&bystander.surface, &resource));
+
+        cudaStream_t stream = begin(0, mode);
+        if (elsewhere)
+            hd_on_threads(1, make_call);
+        else
+            make_call(0);
+        bool restricted =
+            elsewhere ? mode == cudaStreamCaptureModeGlobal : mode != cudaStreamCaptureModeRelaxed;
+        if (restricted && bystander.call < UNSAFE_CALLS) {
+            FAILS(bystander.result, cudaErrorStreamCaptureUnsupported);
+            expect_spoiled(stream);
+        } else {
+            OK(bystander.result);
+            end(stream);
+        }
+    }
+}
+END_TEST
+
 static int *totals;
 
 static void capture_own(int number)
@@ -271,6 +354,7 @@ Suite *hd_test_suite(void)
     tcase_add_test(cases, illegal_calls_spoil_the_capture);
     tcase_add_test(cases, other_streams_go_on);
     tcase_add_test(cases, modes_say_which_threads_are_restricted);
+    tcase_add_test(cases, modes_say_which_calls_on_other_things_are_allowed);
     tcase_add_test(cases, threads_capture_at_once);
     return suite;
 }

@@ -32,6 +32,28 @@ START_TEST(properties_follow_the_model)
 }
 END_TEST
 
+START_TEST(each_model_has_its_own_attributes)
+{
+    hd_use_devices("sm_75,sm_80,sm_86,sm_89");
+    static const struct {
+        enum cudaDeviceAttr attribute;
+        int values[4];
+    } rows[] = {
+        {cudaDevAttrSingleToDoublePrecisionPerfRatio, {32, 2, 64, 64}},
+        {cudaDevAttrMaxBlocksPerMultiprocessor, {16, 32, 16, 24}},
+        {cudaDevAttrMaxThreadsPerMultiProcessor, {1024, 2048, 1536, 1536}},
+        {cudaDevAttrMaxSharedMemoryPerMultiprocessor, {64 << 10, 164 << 10, 100 << 10, 100 << 10}},
+        {cudaDevAttrMaxSharedMemoryPerBlockOptin, {64 << 10, 163 << 10, 99 << 10, 99 << 10}},
+    };
+    for (size_t i = 0; i < HD_COUNT(rows); i++) {
+        for (int device = 0, value; device < 4; device++) {
+            OK(cudaDeviceGetAttribute(&value, rows[i].attribute, device));
+            ck_assert_int_eq(value, rows[i].values[device]);
+        }
+    }
+}
+END_TEST
+
 START_TEST(no_visible_device)
 {
     OK(setenv("CUDA_VISIBLE_DEVICES", "-1", 1));
@@ -240,6 +262,7 @@ Suite *hd_test_suite(void)
     Suite *suite = suite_create("runtime");
     TCase *cases = hd_test_case(suite, "device");
     tcase_add_test(cases, properties_follow_the_model);
+    tcase_add_test(cases, each_model_has_its_own_attributes);
     tcase_add_test(cases, no_visible_device);
     tcase_add_test(cases, each_thread_has_its_device_and_error);
     tcase_add_test(cases, asking_makes_no_context);

@@ -20,6 +20,7 @@ static _Thread_local CUstreamCaptureMode thread_mode = CU_STREAM_CAPTURE_MODE_GL
 
 static void destroy_session(hd_object *object)
 {
+    hd_frontier_free(&((hd_capture_session *)object)->departed);
     free(object);
 }
 
@@ -106,6 +107,11 @@ static CUresult append(hd_stream *stream, hd_action *action, CUresult status)
     return spoil(capture->session, status);
 }
 
+static CUresult check_stream(const hd_stream *stream)
+{
+    return stream->capture->session->spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
+}
+
 static CUresult refuse_stream(hd_stream *stream)
 {
     hd_capture_session *session = stream->capture->session;
@@ -162,8 +168,9 @@ static CUresult wait_event(hd_stream *stream, hd_event *event, uint32_t flags)
         return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
     const captured_record *record = (const captured_record *)event->captured;
     if (!record)
-        return own && event->marker ? spoil(own, CUDA_ERROR_STREAM_CAPTURE_ISOLATION)
-                                    : CUDA_SUCCESS;
+        return own && (event->marker || hd_event_is_pending(event))
+                   ? spoil(own, CUDA_ERROR_STREAM_CAPTURE_ISOLATION)
+                   : CUDA_SUCCESS;
 
     hd_capture_session *session = record->session;
     if (hd_list_empty(&session->members))
@@ -203,6 +210,13 @@ static CUresult free_memory(hd_stream *stream, CUdeviceptr address)
 static CUresult refuse_event(hd_event *event)
 {
     return spoil(((captured_record *)event->captured)->session, CUDA_ERROR_CAPTURED_EVENT);
+}
+
+static CUresult refuse_context_wait(hd_event *event)
+{
+    hd_capture_session *session = ((captured_record *)event->captured)->session;
+    return hd_list_empty(&session->members) ? CUDA_ERROR_INVALID_VALUE
+                                            : spoil(session, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
 /* Spoils each capture that has a stream in the context; returns `error` if there was one. */
@@ -248,6 +262,16 @@ static CUresult check_unsafe_call(void)
     return status;
 }
 
+static bool reaches_all(hd_ancestry *search, const hd_graph *graph, const hd_frontier *frontier)
+{
+    for (size_t i = 0; i < frontier->count; i++) {
+        const hd_node *node = hd_graph_node(graph, frontier->nodes[i]);
+        if (node && !hd_ancestry_includes(search, node))
+            return false;
+    }
+    return true;
+}
+
 /* Whether the origin's frontier follows every other member's. */
 static CUresult check_joined(const hd_capture_session *session)
 {
@@ -258,26 +282,24 @@ static CUresult check_joined(const hd_capture_session *session)
     hd_ancestry search = {0};
     for (size_t i = 0; i < last->count; i++)
         hd_ancestry_add(&search, hd_graph_node(graph, last->nodes[i]));
-    HD_FOR_LIST (link, &session->members) {
-        const hd_capture *capture = HD_CONTAINER(link, hd_capture, link);
-        for (size_t i = 0; i < capture->frontier.count; i++) {
-            const hd_node *node = hd_graph_node(graph, capture->frontier.nodes[i]);
-            if (node && !hd_ancestry_includes(&search, node))
-                return CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
-        }
-    }
-    return CUDA_SUCCESS;
+    bool joined = reaches_all(&search, graph, &session->departed);
+    HD_FOR_LIST (link, &session->members)
+        joined &= reaches_all(&search, graph, &HD_CONTAINER(link, hd_capture, link)->frontier);
+    return joined ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
 }
 
-/* A stream that merely joined may go: its nodes stay, and an event may still lead back from them.
+/* A stream that merely joined may go: its nodes stay, and an event must still lead back from them.
  */
 static void stream_closed(hd_stream *stream)
 {
     hd_capture *capture = stream->capture;
-    if (capture == origin_of(capture->session))
-        end_session(capture->session, false);
-    else
-        leave(capture);
+    hd_capture_session *session = capture->session;
+    if (capture == origin_of(session)) {
+        end_session(session, false);
+        return;
+    }
+    spoil(session, hd_frontier_merge(&session->departed, &capture->frontier));
+    leave(capture);
 }
 
 static const hd_capture_hooks hooks = {
@@ -286,8 +308,10 @@ static const hd_capture_hooks hooks = {
     .allocate = allocate,
     .free = free_memory,
     .wait_event = wait_event,
+    .check_stream = check_stream,
     .refuse_stream = refuse_stream,
     .refuse_event = refuse_event,
+    .refuse_context_wait = refuse_context_wait,
     .refuse_legacy = refuse_legacy,
     .check_context = check_context,
     .check_unsafe_call = check_unsafe_call,

@@ -8,8 +8,9 @@
 /* From cuStreamBeginCapture to cuStreamEndCapture, over every stream that joins in. */
 typedef struct hd_capture_session {
     hd_object object;
-    hd_list link;    /* among those in progress */
-    hd_list members; /* of hd_capture; the first is the origin's. Empty once it has ended. */
+    hd_list link;         /* among those in progress */
+    hd_list members;      /* of hd_capture; the first is the origin's. Empty once it has ended. */
+    hd_frontier departed; /* the last nodes of members that have been destroyed */
     uint64_t id;
     CUgraph graph;
     bool owns_graph, spoiled;

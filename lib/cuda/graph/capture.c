@@ -12,7 +12,7 @@ CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode)
 {
     HD_ENTER_STREAM(found, stream);
     HD_REQUIRE(is_mode(mode));
-    HD_TRY(found->object.context->error);
+    HD_TRY(hd_context_error(found->object.context));
     return hd_capture_begin(found, mode, NULL, NULL, NULL, 0);
 }
 
@@ -23,7 +23,7 @@ CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph, const CUgra
     HD_ENTER_STREAM(found, stream);
     HD_GRAPH_LOOK_UP(graph, target, graph);
     HD_REQUIRE(is_mode(mode));
-    HD_TRY(found->object.context->error);
+    HD_TRY(hd_context_error(found->object.context));
     return hd_capture_begin(found, mode, target, after, edges, dependency_count);
 }
 

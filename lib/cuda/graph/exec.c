@@ -112,7 +112,8 @@ CUresult cuGraphUpload(CUgraphExec executable, CUstream stream)
 {
     HD_ENTER_STREAM(found, stream);
     hd_exec *exec;
-    return check_launch(executable, found, &exec);
+    HD_TRY(check_launch(executable, found, &exec));
+    return hd_stream_submit_nothing(found);
 }
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)

@@ -6,6 +6,7 @@ CUresult cuArray3DCreate(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *descript
 {
     HD_ENTER_CONTEXT(context);
     HD_REQUIRE(array && descriptor);
+    HD_TRY(hd_capture_check_unsafe_call());
     hd_array *made;
     HD_TRY(hd_array_create(context, descriptor, &made));
     *array = HD_HANDLE(CUarray, made);
@@ -47,6 +48,7 @@ CUresult cuArrayDestroy(CUarray array)
     HD_ENTER();
     HD_LOOK_UP(array, found, array);
     HD_REQUIRE(!found->is_level);
+    HD_TRY(hd_capture_check_unsafe_call());
     return hd_close_when_idle(&found->object);
 }
 
@@ -56,6 +58,7 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray *mipmap,
 {
     HD_ENTER_CONTEXT(context);
     HD_REQUIRE(mipmap && mipmapped_array_desc);
+    HD_TRY(hd_capture_check_unsafe_call());
     hd_mipmap *made;
     HD_TRY(hd_mipmap_create(context, mipmapped_array_desc, mipmap_level_count, &made));
     *mipmap = HD_HANDLE(CUmipmappedArray, made);
@@ -75,5 +78,6 @@ CUresult cuMipmappedArrayDestroy(CUmipmappedArray mipmap)
 {
     HD_ENTER();
     HD_LOOK_UP(mipmap, found, mipmap);
+    HD_TRY(hd_capture_check_unsafe_call());
     return hd_close_when_idle(&found->object);
 }

@@ -31,6 +31,18 @@ static const struct {
 #include "ptx/opcodes.def"
     {NULL, NULL}};
 
+uint32_t hd_ptx_extern_services(const char *name)
+{
+    if (!strcmp(name, "vprintf"))
+        return HD_PTX_USES_PRINTF;
+    static const char *const heap_calls[] = {"malloc", "free", "__cuda_syscall_aligned_malloc",
+                                             "__cudaCDP2Malloc", "__cudaCDP2Free"};
+    for (size_t i = 0; i < HD_COUNT(heap_calls); i++)
+        if (!strcmp(name, heap_calls[i]))
+            return HD_PTX_USES_HEAP;
+    return 0;
+}
+
 static void call_helper(hd_ptx_lowering *l, hd_ptx_extern_call *call, hd_ir_helper helper,
                         uint32_t modifier, hd_ir_type result)
 {

@@ -95,6 +95,7 @@ static void describe_kernel(hd_ptx_parser *p, hd_ptx_function *function, hd_ptx_
         parameters[i] = (hd_ptx_parameter){formal->operand.symbol->offset, formal->size};
     }
     kernel->parameters = parameters;
+    kernel->services = function->services;
 
     bool callees_have_frames = function->stack_bytes > hd_round_up(function->frame_bytes, 16);
     kernel->local_bytes = callees_have_frames ? function->stack_bytes : function->frame_bytes;
