@@ -1,11 +1,13 @@
 #include "simt/printf.h"
 
+#include <limits.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Widths and precisions are cut to this, which bounds the stack that the C library takes. */
+/* Widths and numbers' precisions are cut to this, which bounds the stack that the C library takes.
+ * Only padding and zeros are lost. */
 #define MAX_WIDTH 8192
 
 typedef struct argument_list {
@@ -37,16 +39,16 @@ static uint64_t take(argument_list *list, size_t size)
     return value;
 }
 
-static int parse_number(const char **cursor, argument_list *list)
+static int parse_number(const char **cursor, argument_list *list, int most)
 {
     if (**cursor == '*') {
         ++*cursor;
         int given = (int32_t)take(list, 4);
-        return HD_MAX(HD_MIN(given, MAX_WIDTH), -MAX_WIDTH);
+        return HD_MAX(HD_MIN(given, most), -most);
     }
     int value = 0;
     for (; **cursor >= '0' && **cursor <= '9'; ++*cursor)
-        value = HD_MIN(value * 10 + (**cursor - '0'), MAX_WIDTH);
+        value = (int)HD_MIN((int64_t)value * 10 + (**cursor - '0'), most);
     return value;
 }
 
@@ -57,14 +59,16 @@ static const char *parse_conversion(const char *cursor, argument_list *list, con
     for (size_t count = 0; *cursor && strchr("-+ #0'", *cursor); cursor++)
         if (!strchr(result->flags, *cursor))
             result->flags[count++] = *cursor;
-    result->width = parse_number(&cursor, list);
+    result->width = parse_number(&cursor, list, MAX_WIDTH);
     if (*cursor == '.') {
         cursor++;
-        result->precision = parse_number(&cursor, list);
+        result->precision = parse_number(&cursor, list, INT_MAX);
     }
     for (; *cursor && strchr("hlLjztq", *cursor); cursor++)
         result->bits = *cursor != 'h' ? 64 : result->bits == 16 ? 8 : 16;
     result->letter = *cursor;
+    if (result->letter != 's')
+        result->precision = HD_MIN(result->precision, MAX_WIDTH);
     return cursor;
 }
 

@@ -33,6 +33,11 @@ START_TEST(printf_converts)
     CHECK_FORMAT("  ab|abc  |(null)", 3, "%4.2s|%-5s|%s", const char *a[3], {"abc", "abc", NULL});
     CHECK_FORMAT("0x10 100% %y %", 1, "%p 100%% %y %", uint64_t a, 16);
     CHECK_FORMAT("ab", 1, "a%nb", uint64_t a, 16);
+
+    static char long_text[20001];
+    memset(long_text, 'x', sizeof long_text - 1);
+    CHECK_FORMAT(long_text + 1, 2, "%.*s", int a; const char *b, 19999, long_text);
+    CHECK_FORMAT(long_text, 1, "%.99999999999s", const char *a, long_text);
 }
 
 static void print_bad_string(hd_warp *warp)
