@@ -65,7 +65,8 @@ static const char *labelled(compilation *c, const char *name, const char *text)
         *at = '_';
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
         text += 3;
-    return FORMAT(c, "#line 1 \"%s\"\n%s\n", label, text);
+    return FORMAT(c, "#line 1 \"%s\"\n%s\n", label,
+                  hd_rtc_redirect_includes(c->program, text, HEADER_FOLDER "/"));
 }
 
 static bool write_header(compilation *c, const hd_rtc_header *header)
@@ -98,8 +99,21 @@ static bool write_sources(compilation *c, const hd_rtc_options *options)
                       FORMAT(c, "%s\n%s", source, labelled(c, "name expression", names)));
 }
 
+/* The process's, without the flags that are meant for builds with nvcc. */
+static char *const *environment(compilation *c)
+{
+    hd_rtc_words kept = {0};
+    for (char **entry = environ; entry && *entry; entry++)
+        if (strstr(*entry, "NVCC_PREPEND_FLAGS=") != *entry &&
+            strstr(*entry, "NVCC_APPEND_FLAGS=") != *entry)
+            HD_PUSH(&c->program->arena, kept, *entry);
+    HD_PUSH(&c->program->arena, kept, NULL);
+    return (char *const *)kept.items;
+}
+
 static bool run(compilation *c, char *const *command, const char *log)
 {
+    char *const *variables = environment(c);
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
     int error = posix_spawn_file_actions_init(&actions);
@@ -110,7 +124,7 @@ static bool run(compilation *c, char *const *command, const char *log)
     if (!error)
         error = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     if (!error)
-        error = posix_spawn(&child, command[0], &actions, NULL, command, environ);
+        error = posix_spawn(&child, command[0], &actions, NULL, command, variables);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
         return fail(c, NVRTC_ERROR_INTERNAL_ERROR, "run", command[0], error);
@@ -126,7 +140,7 @@ static char *const *make_command(compilation *c, const hd_rtc_options *options, 
     const char *name = c->program->name, *slash = strrchr(name, '/');
     const char *own[] = {"-ptx", "-D__CUDACC_RTC__", "-o", output,
                          /* Last, since heddle-cc's own headers need the real standard ones. */
-                         "-forward-unknown-opts", "-idirafter",
+                         "-forward-unknown-opts", "-idirafter", c->folder, "-idirafter",
                          FORMAT(c, "%s/" HEADER_FOLDER, c->folder), "-iquote",
                          slash ? hd_arena_strndup(arena, name, (size_t)(slash + 1 - name)) : ".",
                          FORMAT(c, "%s/" HEADER_FOLDER "/.program.cu", c->folder), NULL};

@@ -1,6 +1,6 @@
 heddlelib_PROGRAMS += stage/lib/heddle/libnvrtc.so.13
 stage_lib_heddle_libnvrtc_so_13_SOURCES = \
-	lib/nvrtc/compile.c lib/nvrtc/nvrtc.c lib/nvrtc/options.c lib/nvrtc/program.h
+	lib/nvrtc/compile.c lib/nvrtc/includes.c lib/nvrtc/nvrtc.c lib/nvrtc/options.c lib/nvrtc/program.h
 stage_lib_heddle_libnvrtc_so_13_LDFLAGS = $(shared_ldflags) -Wl,-soname,libnvrtc.so.13 \
 	-Wl,--version-script,$(srcdir)/lib/nvrtc/libnvrtc.map
 stage_lib_heddle_libnvrtc_so_13_LDADD = $(libheddle)

@@ -39,6 +39,10 @@ typedef struct hd_rtc_options {
 bool hd_rtc_parse_options(hd_rtc_program *program, int count, const char *const *given,
                           hd_rtc_options *options);
 
+/* The text, with `folder` before the name in each #include of one of the program's own headers.
+ * Call inside hd_arena_try. */
+const char *hd_rtc_redirect_includes(hd_rtc_program *program, const char *text, const char *folder);
+
 /* Fills the program's PTX, log and lowered names. */
 nvrtcResult hd_rtc_compile(hd_rtc_program *program, int count, const char *const *options);
 

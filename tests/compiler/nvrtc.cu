@@ -1,5 +1,6 @@
 // compilers: heddle-cc
 // flags: -lnvrtc -lcuda
+// env: NVCC_APPEND_FLAGS=-DMEANT_FOR_NVCC
 // Run-time compilation: headers in memory, name expressions, a "cubin" that loads, and errors.
 #include "tests/harness/check.cuh"
 
@@ -9,6 +10,11 @@
 static const char source[] = R"(
 typedef long long int64_t;
 #include <lib/offset.h>
+# include <features.h>
+#include <stdint.h>
+#if !defined(OWN_FEATURES) || defined(MEANT_FOR_NVCC)
+#error
+#endif
 __constant__ int table[2] = {5, 6};
 static __constant__ int bias;
 constexpr int only_for_the_host[20000] = {1};
@@ -19,13 +25,13 @@ template <class T> __global__ void fill(T *out) { out[threadIdx.x] = offset(thre
 static void compile_and_run()
 {
     const char *headers[] = {"#include \"../base.h\"\nint64_t offset(int i) { return BASE + i; }",
-                             "#define BASE 100"};
-    const char *names[] = {"lib/offset.h", "base.h"};
+                             "#define BASE 100", "#define OWN_FEATURES", "#error a stand-in"};
+    const char *names[] = {"lib/offset.h", "base.h", "features.h", "stdint.h"};
     const char *options[] = {"--gpu-architecture=sm_80", "-D SCALE=2", "-default-device",
                              "-std=c++17"};
     const char *kernel_name, *table_name;
     nvrtcProgram program;
-    CHECK_CUDA(nvrtcCreateProgram(&program, source, "fill.cu", 2, headers, names));
+    CHECK_CUDA(nvrtcCreateProgram(&program, source, "fill.cu", 4, headers, names));
     CHECK_CUDA(nvrtcAddNameExpression(program, "demo::fill<short>"));
     CHECK_CUDA(nvrtcAddNameExpression(program, "&table"));
     CHECK_ERROR(nvrtcGetLoweredName(program, "&table", &table_name),
