@@ -1,6 +1,7 @@
 // Kernels whose counts are known, and programs whose order of execution shows.
 #include "tests/sim/cases.cuh"
 
+#include <mma.h>
 #include <nvtx3/nvToolsExt.h>
 
 __global__ void straight(int *out)
@@ -54,6 +55,32 @@ CASE(counts)
     tile_reader<32><<<1, 32>>>(out, 0, 0);
     wide_reader<<<1, 32>>>((double *)out.data);
     oddments<<<1, 32>>>((int *)out.data, 0);
+}
+
+__global__ void copy_matrix(float *out, const float *in)
+{
+    nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> tile;
+    load_matrix_sync(tile, in, 16, nvcuda::wmma::mem_row_major);
+    store_matrix_sync(out, tile, 16, nvcuda::wmma::mem_row_major);
+}
+
+__global__ void load_rows(unsigned *out, int pitch)
+{
+    __shared__ __align__(16) char rows[8 * 128];
+    const unsigned row = __cvta_generic_to_shared(rows + threadIdx.x % 8 * pitch);
+    asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(*out) : "r"(row));
+}
+
+CASE(matrices)
+{
+    Device<float> out(256);
+    float *in;
+    cudaMallocManaged(&in, 256 * sizeof *in);
+    in[0] = 0;
+    copy_matrix<<<1, 32>>>(out, in);
+    load_rows<<<1, 32>>>((unsigned *)out.data, 16);
+    load_rows<<<1, 32>>>((unsigned *)out.data, 128);
+    cudaFree(in);
 }
 
 __global__ void dependent_chain(float *out, float x)

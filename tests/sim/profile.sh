@@ -43,6 +43,12 @@ expect "half the lanes do the atomic" \
 expect "lines' shares add up" '[.kernels[].lines[].share] | add * 1000 | round' 1000
 expect "a launch has its occupancy" '.launches[1].occupancy | [.occupancy, .limited_by]' '[0.5,["blocks"]]'
 
+profile matrices
+expect "a matrix of 8 registers is loaded and stored in 16 requests, and its page migrates" \
+    '.launches[0] | [.counts.global_requests, .migrated_pages]' '[16,1]'
+expect "ldmatrix's rows conflict if they lie in the same banks" \
+    '[.launches[1, 2].counts | [.shared_requests, .bank_conflicts]]' '[[1,0],[1,7]]'
+
 profile counts --kernel 'tile_reader<33>'
 expect "--kernel profiles only what matches" '[.launches[].kernel]' '["void tile_reader<33>(float*, int, int)"]'
 

@@ -164,6 +164,46 @@ static void count_access(hd_sim_warp *warp, const hd_profile_site *site, const h
     entry->cost = HD_MIN(cost, MOST_COST);
 }
 
+static void count_matrix_requests(hd_sim_grid *grid)
+{
+    hd_matrix_accesses *matrix = &((hd_profile_grid *)grid->tool)->matrix;
+    for (uint32_t piece = 0; piece < HD_MOST_PIECES && matrix->masks[piece]; piece++) {
+        const request r = {matrix->addresses[piece], matrix->masks[piece], matrix->bytes,
+                           matrix->counts};
+        if (matrix->is_shared)
+            count_shared(&r);
+        else
+            count_global(&r, grid);
+        matrix->masks[piece] = 0;
+    }
+}
+
+void hd_profile_touch(hd_sim_warp *warp, uint32_t lane, uint64_t address, size_t bytes,
+                      bool is_write)
+{
+    (void)is_write;
+    hd_sim_grid *grid = warp->block->grid;
+    hd_profile_grid *profile = grid->tool;
+    hd_matrix_accesses *matrix = &profile->matrix;
+    /* At once, or the access would pass for the host's. */
+    profile->migrations += hd_managed_touch(address, grid->launch.device->ordinal);
+    if (!matrix->counts)
+        return;
+    const bool same_lane = matrix->masks[0] && lane == matrix->lane;
+    if (same_lane && address == matrix->addresses[matrix->piece][lane] + matrix->bytes) {
+        matrix->bytes += (uint32_t)bytes;
+        return;
+    }
+    if (lane < matrix->lane)
+        count_matrix_requests(grid);
+    matrix->piece = same_lane ? HD_MIN(matrix->piece + 1, HD_MOST_PIECES - 1) : 0;
+    matrix->lane = lane;
+    matrix->bytes = (uint32_t)bytes;
+    matrix->is_shared = space_of(warp->warp, address) == HD_IR_SHARED;
+    matrix->addresses[matrix->piece][lane] = address;
+    matrix->masks[matrix->piece] |= 1u << lane;
+}
+
 static void count_branch(const hd_helper_call *call, uint64_t *counts)
 {
     uint32_t taken = 0;
@@ -219,6 +259,9 @@ void hd_profile_count(hd_sim_warp *warp, const hd_sim_site *general, const hd_he
     if (trace->at_barrier & call->mask)
         trace->at_barrier = 0;
 
+    /* Some probe follows each helper, as one comes before every return. */
+    count_matrix_requests(warp->block->grid);
+    grid->matrix.counts = site->op == HD_IR_HELPER ? counts : NULL;
     if (site->bytes)
         count_access(warp, site, call, counts, &entry);
     else if (site->op == HD_IR_BRANCH)

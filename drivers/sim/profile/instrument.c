@@ -141,6 +141,13 @@ static uint32_t looked_at(instrumenter *t, const hd_ir_inst *inst)
     }
 }
 
+static bool moves_matrix(const hd_ir_inst *inst)
+{
+    return inst->op == HD_IR_HELPER &&
+           (inst->imm == HD_HELPER_FRAGMENT_LOAD || inst->imm == HD_HELPER_FRAGMENT_STORE ||
+            inst->imm == HD_HELPER_MATRIX_ROWS_LOAD);
+}
+
 static void add_probe(instrumenter *t, hd_ir_inst *inst, uint32_t operand_count)
 {
     hd_arena *arena = &t->kernel->arena;
@@ -152,7 +159,7 @@ static void add_probe(instrumenter *t, hd_ir_inst *inst, uint32_t operand_count)
                               .instructions = instructions,
                               .instruction_count = t->pending.count,
                               .subject = inst->location,
-                              .op = operand_count ? inst->op : HD_IR_MARK,
+                              .op = operand_count || moves_matrix(inst) ? inst->op : HD_IR_MARK,
                               .space = inst->space,
                               .only_arrives =
                                   inst->op == HD_IR_BARRIER && inst->imm == HD_IR_BARRIER_ARRIVE};
@@ -179,7 +186,7 @@ static void add_probes(instrumenter *t, const hd_ir_function *function)
             const uint32_t operand_count = looked_at(t, inst);
             const bool lanes_may_change =
                 inst->op == HD_IR_CALL || hd_ir_flags(inst) & (HD_IR_MEETS | HD_IR_ENDS);
-            if (operand_count || (lanes_may_change && t->pending.count))
+            if (operand_count || moves_matrix(inst) || (lanes_may_change && t->pending.count))
                 add_probe(t, inst, operand_count);
         }
     }

@@ -90,12 +90,26 @@ typedef struct hd_trace {
     uint32_t at_barrier; /* lanes whose arrival is already in it */
 } hd_trace;
 
+/* A lane's register holds this many elements of a matrix at most. */
+#define HD_MOST_PIECES 4
+
+/* A helper that moves a matrix tells of its accesses one lane at a time. They gather here into
+ * requests: one for each register, or for each of its pieces where those lie apart. */
+typedef struct hd_matrix_accesses {
+    uint64_t *counts; /* of its line; null unless such a helper is running */
+    uint64_t addresses[HD_MOST_PIECES][HD_WARP_SIZE];
+    uint32_t masks[HD_MOST_PIECES];
+    uint32_t lane, piece, bytes; /* of the latest */
+    bool is_shared;
+} hd_matrix_accesses;
+
 typedef struct hd_profile_grid {
     struct hd_passages {
         uint64_t warps, lanes;
     } *passages;      /* by site */
     hd_counts *lines; /* of this launch alone */
     uint64_t traced, untraced;
+    hd_matrix_accesses matrix;
 
     const hd_model *model;
     hd_block_needs needs;
@@ -110,6 +124,8 @@ void hd_profile_instrument(hd_sim_kernel *kernel);
 
 /* count.c. The operands are an address, a branch's condition, or a barrier's number and threads. */
 void hd_profile_count(hd_sim_warp *warp, const hd_sim_site *general, const hd_helper_call *call);
+void hd_profile_touch(hd_sim_warp *warp, uint32_t lane, uint64_t address, size_t bytes,
+                      bool is_write);
 
 /* timing.c */
 

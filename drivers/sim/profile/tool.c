@@ -259,6 +259,7 @@ const hd_sim_tool hd_profile_tool = {.lowering_options = HD_PTX_MARK_INSTRUCTION
                                      .begin_block = begin_block,
                                      .end_block = end_block,
                                      .end_grid = end_grid,
+                                     .touch = hd_profile_touch,
                                      .observe = observe,
                                      .has_more = has_more,
                                      .finish = finish};
