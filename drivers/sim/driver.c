@@ -108,7 +108,7 @@ static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
 {
     hd_sim_kernel *kernel = argument;
     return kernel->passed_on ? cpu->launch(kernel->passed_on, launch)
-                             : noting_shortage(hd_sim_grid_launch(kernel, launch));
+                             : hd_sim_grid_launch(kernel, launch);
 }
 
 static bool is_called_by_program(const heddle_event *event)

@@ -251,8 +251,12 @@ void hd_sim_grid_start(hd_sim_grid *grid)
 heddle_status hd_sim_grid_launch(hd_sim_kernel *kernel, const heddle_launch *launch)
 {
     hd_sim_grid *grid = hd_calloc(1, sizeof *grid);
-    if (!grid)
+    if (!grid) {
+        hd_sim_lock();
+        hd_sim_exhausted();
+        hd_sim_unlock();
         return CUDA_ERROR_OUT_OF_MEMORY;
+    }
     *grid =
         (hd_sim_grid){.launch = *launch,
                       .host = *launch->host,
@@ -267,7 +271,9 @@ heddle_status hd_sim_grid_launch(hd_sim_kernel *kernel, const heddle_launch *lau
     hd_sim_lock();
     hd_sim_command *command = grid->command = hd_sim_find_command(launch->id);
     const bool begun = command && hd_sim.tool->begin_grid(grid);
-    if (begun) {
+    if (!begun) {
+        hd_sim_exhausted();
+    } else {
         hd_sim_command_retain(command);
         command->kernel = kernel;
         kernel->references++;

@@ -37,6 +37,9 @@ check "gcc builds a module" module gcc "$here/kernels.c" gcc.so -O2 -fvisibility
 check "its kernels work" ./host gcc.so
 check "they work on one worker" env HEDDLE_THREADS=1 ./host gcc.so
 check "they work under the sim back end" env HEDDLE_DRIVER=sim ./host gcc.so
+check_status "heddle check does not pass what it cannot see" 1 heddle check ./host gcc.so
+check_match "and says why" "$err" 'incomplete: a native kernel'
+check "unless it is told to leave them out" heddle check --kernel '^none$' ./host gcc.so
 if clang=$(compgen -c clang | grep -Em1 '^clang(-[0-9]+)?$'); then
     check "clang builds a module" module "$clang" "$here/kernels.c" clang.so -O2
     check "its kernels work" ./host clang.so

@@ -100,9 +100,11 @@ static void share(uint64_t address)
     }
 }
 
-/* A kernel that sim did not run may have written anything. */
-static void assume_all_defined(void)
+static void end_unwatched_kernel(const hd_sim_command *command)
 {
+    if (!hd_sim.exhausted && hd_sim_selects(command->name))
+        hd_sim_lose(HD_LOSS_NATIVE);
+    /* It may have written anything. */
     for (const hd_sim_allocation *at = hd_sim_oldest_allocation(); at; at = at->newer)
         if (at->tool)
             hd_shadow_define(at->tool, 0, at->bytes);
@@ -123,7 +125,7 @@ static void observe(const heddle_event *event, hd_sim_command *command, const hd
         break;
     case HEDDLE_EVENT_END:
         if (command && command->is_launch && !command->kernel)
-            assume_all_defined();
+            end_unwatched_kernel(command);
         break;
     case HEDDLE_EVENT_PEER_ENABLE:
     case HEDDLE_EVENT_PEER_DISABLE:

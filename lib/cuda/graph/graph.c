@@ -2,6 +2,7 @@
 #include "core/graph/condition.h"
 #include "core/graph/edge.h"
 #include "cuda/graph/lookup.h"
+#include "util/descriptor.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -268,7 +269,7 @@ static CUresult print_graph(CUgraph graph, unsigned int flags, hd_text *text)
 
 static CUresult write_file(const char *path, const hd_text *text)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int fd = hd_open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
     if (fd < 0)
         return CUDA_ERROR_OPERATING_SYSTEM;
     bool written = hd_write_all(fd, text->data, text->length);
