@@ -128,6 +128,7 @@ if nvcc=$(find_nvcc); then
     refuses 126 "no PTX.*code=compute_80" run ./no-ptx
     refuses 126 "newer than the device's, sm_80" run ./newer
     check "which runs on a newer device" heddle run --devices sm_89 ./newer
+    check "even beside an older one" heddle run --devices sm_89,sm_75 ./newer
     run heddle run --force ./no-ptx
     check_no_match "--force starts it anyway" "$status $err" '^126 |Rebuild it'
 else
