@@ -38,6 +38,7 @@ HEDDLE_LIBRARY([JANSSON], [jansson], [libjansson-dev])
 HEDDLE_LIBRARY([CHECK], [check], [check])
 AS_IF([test -n "$heddle_missing"], [AC_MSG_ERROR([these dependencies are missing:$heddle_missing])])
 HEDDLE_HOST_TOOLCHAIN
+HEDDLE_LLVM_TRIAL([22])
 
 # Only the benchmark uses OpenCL.
 PKG_CHECK_MODULES([OPENCL], [OpenCL], [have_opencl=yes], [have_opencl=no])

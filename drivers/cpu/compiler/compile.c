@@ -166,6 +166,8 @@ static bool generate(compilation *c, const hd_plan *plan, const hd_target *targe
         c->stage == HD_JIT_STAGE_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &message, &code))
         hd_text_puts(c->out, message);
+    else if (!c->reply->frame_bytes) /* the kernel would overrun its stack */
+        hd_text_puts(c->out, "LLVM did not report the size of the stack frame\n");
     if (c->out->length)
         return false;
     if (c->stage == HD_JIT_STAGE_LIBRARY)
