@@ -60,7 +60,7 @@ static bool is_full(const hd_grid *grid)
     return needs_seats(grid) && grid->seats_taken == grid->seats;
 }
 
-/* Takes a seat if the grid needs that. The seated workers share all the resident blocks. */
+/* Takes a seat if the grid needs that. */
 static bool may_claim(hd_stint *stint)
 {
     hd_grid *grid = stint->grid;
@@ -71,8 +71,6 @@ static bool may_claim(hd_stint *stint)
         if (taken == grid->seats)
             return false;
     } while (!atomic_compare_exchange_weak(&grid->seats_taken, &taken, taken + 1));
-    uint32_t share = (grid->request.launch->resident_blocks + grid->seats - 1) / grid->seats;
-    stint->resident_limit = HD_MAX(stint->resident_limit, share);
     return stint->seated = true;
 }
 
@@ -256,6 +254,11 @@ static bool run_slot(hd_worker *worker, hd_slot *slot, hd_block_outcome (*run)(h
     worker->stall_interval = 0;
     make_spare(worker, slot);
     stint->resident--;
+    if (HD_UNLIKELY(stint->seated)) {
+        /* Blocks are getting through, so extra ones would only be more to poll. */
+        stint->resident_limit -= stint->resident_limit > stint->grid->share;
+        stint->stuck_since = 0;
+    }
     review_stint(worker, stint);
     return false;
 }
@@ -324,7 +327,7 @@ static bool give_way(const hd_worker *worker)
 }
 
 /* Makes room for blocks that were meant for workers that have not come. A cooperative grid needs
- * every one of them, so there it makes room for a whole worker's. */
+ * every one of them, so there it makes room for a whole share. */
 static void raise_resident_limits(hd_worker *worker)
 {
     for (hd_stint *stint = worker->stints; stint < worker->stints + worker->stint_count; stint++) {
@@ -337,11 +340,30 @@ static void raise_resident_limits(hd_worker *worker)
     }
 }
 
+/* A worker without a seat never comes. So while none of its blocks ends, however busy they are, a
+ * seated one takes over the others' shares one by one. */
+static void take_over_shares(hd_worker *worker)
+{
+    for (hd_stint *stint = worker->stints; stint < worker->stints + worker->stint_count; stint++) {
+        if (!stint->grid || !stint->seated || stint->resident != stint->resident_limit ||
+            stint->resident >= stint->grid->request.launch->resident_blocks)
+            continue;
+        uint64_t now = hd_now_ns();
+        if (!stint->stuck_since) {
+            stint->stuck_since = now;
+        } else if (now - stint->stuck_since > LONGEST_STALL_NS) {
+            stint->resident_limit += stint->grid->share;
+            stint->stuck_since = 0;
+        }
+    }
+}
+
 /* Every block polls, and no more may start. What they wait for may be a thread that needs this
  * core, or a block whose worker is busy elsewhere. But a loop that only looks like polling must not
  * lose its core over and over, so giving way becomes rarer. */
 static void stall(hd_worker *worker)
 {
+    take_over_shares(worker);
     if (worker->stall_interval && !give_way(worker))
         return;
     if (worker->stall_interval == LONGEST_STALL_NS)

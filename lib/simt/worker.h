@@ -10,8 +10,9 @@ typedef struct hd_stint {
     uint64_t left;     /* blocks that it has claimed and not started */
     uint32_t index[3]; /* of the first of those */
     uint32_t resident, resident_limit;
-    bool seated;                  /* it has one of the grid's seats */
-    uint64_t run_length;          /* for its next run; 0 before the first */
+    bool seated;          /* it has one of the grid's seats */
+    uint64_t stuck_since; /* if so: since when it has been full with no block ending, or 0 */
+    uint64_t run_length;  /* for its next run; 0 before the first */
     uint64_t claimed, claimed_at; /* its latest run's length, and when it began */
 } hd_stint;
 

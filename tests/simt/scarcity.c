@@ -151,6 +151,27 @@ START_TEST(a_chain_of_blocks_gets_no_more_workers_than_cores)
             ck_abort_msg("block %zu changed workers", i);
 }
 
+/* Each round ends one wait and begins another, so the worker never loses patience. */
+static void keep_working_until_the_last_block(hd_warp *warp)
+{
+    flag |= warp->block->index[0] == warp->block->grid_size[0] - 1;
+    while (!flag) {
+        hd_warp_yield(warp);
+        hd_warp_idle(warp);
+        hd_warp_idle(warp);
+    }
+}
+
+START_TEST(fewer_workers_still_hold_all_the_resident_blocks)
+{
+    confine_to_one_core();
+    use_workers(8);
+    test_grid grid;
+    grid_init(&grid, keep_working_until_the_last_block, 64, 1);
+    grid.launch.resident_blocks = 64;
+    ck_assert_int_eq(grid_run(&grid), CUDA_SUCCESS);
+}
+
 static void poll_for_flag(hd_warp *warp)
 {
     struct rusage before, now;
@@ -191,5 +212,6 @@ void add_scarcity_tests(Suite *suite)
     tcase_add_test(tests, memory_in_a_slab_keeps_its_guards);
     tcase_add_test(tests, cooperative_grids_queue_for_their_own_device_only);
     tcase_add_test(tests, a_chain_of_blocks_gets_no_more_workers_than_cores);
+    tcase_add_test(tests, fewer_workers_still_hold_all_the_resident_blocks);
     tcase_add_test(tests, a_worker_that_polls_sleeps_while_another_needs_its_core);
 }
