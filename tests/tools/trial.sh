@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # configure's trial of an untested LLVM. To save building Heddle again, a stand-in for make supplies
-# this build, into which the faults are then put.
+# this build, into which the faults are then put, once a dry run shows that no source is missing.
 # shellcheck source=tests/harness/tap.sh
 . "$(dirname "$0")/../harness/tap.sh"
 cd "$scratch" || exit 99
@@ -25,8 +25,8 @@ pretend_newer "$(configured LLVM_CONFIG)" --version newer-llvm-config
 pretend_newer "$(configured CLANG)" -dumpversion newer-clang
 cat >bin/supply-build <<END
 #!/bin/sh
-[ "\$1" != --silent ] || exec cp -R '$scratch/tools' stage
-exec make "\$@"
+[ "\$1" = --silent ] || exec make "\$@"
+MAKE=make make --dry-run >/dev/null && cp -R '$scratch/tools' stage
 END
 chmod +x bin/*
 export PATH=$scratch/bin:$PATH MAKE=supply-build LLVM_CONFIG=newer-llvm-config CLANG=newer-clang
