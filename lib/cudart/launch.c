@@ -103,7 +103,11 @@ static cudaError_t check_device(cudaStream_t stream)
 static cudaError_t prepare(const void *kernel, size_t shared, cudaStream_t stream,
                            CUfunction *function)
 {
-    HD_RT_TRY(hd_rt_find_kernel(kernel, function));
+    cudaError_t found = hd_rt_find_kernel(kernel, function);
+    /* <<<...>>> has no result, and no later synchronization reports this. */
+    if (HD_UNLIKELY(found == cudaErrorInvalidDeviceFunction))
+        hd_log(HD_LOG_ERROR, "cannot launch %p: no device code is registered for it", kernel);
+    HD_RT_TRY(found);
     HD_RT_TRY(check_device(stream));
     HD_RT_REQUIRE(shared <= UINT_MAX);
     hd_cudart_refresh_textures();

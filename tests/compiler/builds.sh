@@ -33,6 +33,16 @@ check_match 'the error names it' "$err" 'undefined reference to .part\(int\)'
 run heddle-cc -c main.cu
 check_match 'without -rdc the error says to use it' "$status $err" '^1 .*_Z4parti.*-rdc=true'
 
+cat >unregistered.cu <<'END'
+__global__ void lost() {}
+int main() { lost<<<1, 1>>>(); return cudaGetLastError(); }
+END
+heddle-cc -c unregistered.cu && objcopy --remove-section=.init_array unregistered.o
+heddle-cc unregistered.o -o unregistered
+run ./unregistered
+check_match 'a kernel that was never registered fails to launch, and says so' "$status $err" \
+    '^98 heddle: error: .*no device code is registered'
+
 cat >wide.cu <<'END'
 extern "C" __global__ void __launch_bounds__(2048) wide(int *out)
 {
