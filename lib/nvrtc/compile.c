@@ -111,7 +111,7 @@ static char *const *environment(compilation *c)
     return (char *const *)kept.items;
 }
 
-static bool run(compilation *c, char *const *command, const char *log)
+static bool run(compilation *c, char *const *command, const char *log, const char *output)
 {
     char *const *variables = environment(c);
     posix_spawn_file_actions_t actions;
@@ -128,9 +128,13 @@ static bool run(compilation *c, char *const *command, const char *log)
     posix_spawn_file_actions_destroy(&actions);
     if (error)
         return fail(c, NVRTC_ERROR_INTERNAL_ERROR, "run", command[0], error);
-    /* The host may take the exit status first, so success is judged by the output. */
-    while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+    /* The host may take the exit status first, so success is judged by the output. A compiler that
+     * is known to have failed, as on a full disk, may have left part of one. */
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
+    if (status)
+        unlink(output);
     return true;
 }
 
@@ -182,7 +186,7 @@ static void compile_in_folder(void *argument)
         c->result = NVRTC_ERROR_INVALID_OPTION;
         return;
     }
-    if (!write_sources(c, &options) || !run(c, make_command(c, &options, output), log))
+    if (!write_sources(c, &options) || !run(c, make_command(c, &options, output), log, output))
         return;
     hd_text_read_file(&program->log, log);
     if (hd_text_read_file(&program->ptx, output) && program->ptx.length) {
