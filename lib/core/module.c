@@ -6,7 +6,6 @@
 #include "core/native.h"
 #include "core/texture/texture.h"
 #include "util/alloc.h"
-#include "util/log.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -141,14 +140,7 @@ static CUresult relocate(hd_module *module, const hd_symbol *symbol)
     for (uint32_t i = 0; i < symbol->variable->relocation_count; i++) {
         const hd_ptx_relocation *site = &symbol->variable->relocations[i];
         uint64_t address;
-        CUresult status = (CUresult)hd_module_symbol_address(module, site->symbol, &address);
-        if (status == CUDA_ERROR_NOT_FOUND) {
-            /* A table may well name what nothing defines, such as a pure virtual's stand-in. */
-            hd_log(HD_LOG_INFO, "%s holds the address of %s, which is not defined",
-                   symbol->variable->name, site->symbol);
-            continue;
-        }
-        HD_TRY(status);
+        HD_TRY((CUresult)hd_module_symbol_address(module, site->symbol, &address));
         if (site->first_byte + site->byte_count > (int)sizeof address ||
             site->offset + site->byte_count > symbol->variable->size)
             return CUDA_ERROR_INVALID_PTX;

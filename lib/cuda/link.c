@@ -13,6 +13,8 @@ typedef struct hd_linker {
     pthread_mutex_t lock; /* guards the rest, since linking runs without the core's lock */
     char **inputs;
     size_t input_count;
+    bool has_library;
+    hd_text absent; /* what the members that were left out define */
     hd_text output;
 } hd_linker;
 
@@ -22,6 +24,7 @@ static void destroy(hd_object *object)
     for (size_t i = 0; i < linker->input_count; i++)
         free(linker->inputs[i]);
     free((void *)linker->inputs);
+    hd_text_free(&linker->absent);
     hd_text_free(&linker->output);
     free(linker);
 }
@@ -76,9 +79,12 @@ static CUresult add_embedded(hd_linker *linker, const char *data, size_t size, b
     for (; (data = memmem(data, (size_t)(end - data), header, sizeof header));
          data += sizeof header) {
         CUresult status = add_image(linker, data, (size_t)(end - data), log);
-        if (status && !(is_library && status == CUDA_ERROR_NO_BINARY_FOR_GPU))
-            return status;
+        if (is_library && status == CUDA_ERROR_NO_BINARY_FOR_GPU)
+            status =
+                (CUresult)hd_ptx_list_definitions(data, (size_t)(end - data), &linker->absent, log);
+        HD_TRY(status);
     }
+    linker->has_library |= is_library;
     if (is_library || linker->input_count > before)
         return CUDA_SUCCESS;
     hd_text_puts(log, "the object holds no device code\n");
@@ -184,8 +190,12 @@ static CUresult link_inputs(hd_linker *linker, hd_text *log)
         hd_text_puts(log, "there is nothing to link\n");
         return CUDA_ERROR_INVALID_VALUE;
     }
-    HD_TRY((CUresult)hd_ptx_link((const char *const *)linker->inputs, linker->input_count, output,
-                                 log));
+    HD_TRY((CUresult)hd_ptx_link_beside((const char *const *)linker->inputs, linker->input_count,
+                                        hd_text_string(&linker->absent), output, log));
+    /* A GPU's linker would take only the members that are needed, and those without PTX too. So
+     * with a library, a kernel that lacks something fails alone, when it is launched. */
+    if (!linker->has_library)
+        HD_TRY((CUresult)hd_ptx_check_resolved(output->data, output->length, log));
     HD_TRY((CUresult)hd_ptx_limit_registers(output, linker->options.request.max_registers, log));
     hd_text_printf(log, "linked %zu inputs into %zu bytes of PTX\n", linker->input_count,
                    output->length);

@@ -2,6 +2,7 @@
 #include "cuda/entry.h"
 
 #include "cuda/options.h"
+#include "util/log.h"
 
 static CUresult load_module(CUmodule *handle, const char *path, const void *image,
                             unsigned int option_count, CUjit_option *names, void **values)
@@ -110,6 +111,11 @@ static CUresult describe_variable(const hd_module *module, const char *name, CUd
                                   size_t *size)
 {
     const hd_symbol *symbol = hd_module_symbol(module, name);
+    if (symbol && symbol->variable && symbol->variable->missing) {
+        hd_log(HD_LOG_ERROR, "%s cannot be used: its value leads to %s, which is not defined", name,
+               symbol->variable->missing);
+        return CUDA_ERROR_INVALID_PTX;
+    }
     return describe_storage(symbol && !symbol->reference ? symbol->storage : NULL, address, size);
 }
 

@@ -39,6 +39,7 @@ typedef struct symbol {
     const char *name;
     void **slot;
     CUkernel kernel; /* once it has been used */
+    bool explained;  /* that its image lacks it */
 } symbol;
 
 typedef struct image {
@@ -167,6 +168,17 @@ static CUresult load(image *owner)
     return status;
 }
 
+/* The compiler registered it, so it was in a part of a separately compiled program. */
+static void explain_absence(symbol *entry)
+{
+    if (!entry->explained)
+        hd_log(HD_LOG_ERROR,
+               "the program has no PTX for %s; rebuild the file that defines it with "
+               "-arch=compute_75, or another that the device runs",
+               entry->name);
+    entry->explained = true;
+}
+
 static CUresult fill_managed_slots(image *owner)
 {
     CUresult status = load(owner);
@@ -179,7 +191,8 @@ static CUresult fill_managed_slots(image *owner)
             entry->host = *entry->slot = hd_rt_pointer(address);
             publish(entry);
         } else if (status == CUDA_ERROR_NOT_FOUND) {
-            status = CUDA_SUCCESS; /* the device linker dropped it */
+            explain_absence(entry);
+            status = CUDA_SUCCESS; /* the others are still of use */
         }
     }
     return status;
@@ -329,6 +342,8 @@ static CUresult resolve_kernel(symbol *entry)
         status = CUDA_ERROR_OUT_OF_MEMORY;
     if (status == CUDA_SUCCESS)
         entry->kernel = kernel;
+    else if (status == CUDA_ERROR_NOT_FOUND)
+        explain_absence(entry);
     return status;
 }
 
@@ -370,7 +385,7 @@ cudaError_t hd_rt_find_variable(const void *variable, CUdeviceptr *address, size
     const char *name = NULL;
     pthread_mutex_lock(&lock);
     CUresult status = registration_lost ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_NOT_FOUND;
-    const symbol *entry = hd_map_get(&symbols_by_host, key_of(variable));
+    symbol *entry = hd_map_get(&symbols_by_host, key_of(variable));
     if (entry && entry->kind != SYMBOL_KERNEL) {
         status = load(entry->image);
         library = entry->image->library;
@@ -382,6 +397,11 @@ cudaError_t hd_rt_find_variable(const void *variable, CUdeviceptr *address, size
         status = cuLibraryGetGlobal(address, size, library, name);
     if (status == CUDA_ERROR_NOT_FOUND && library)
         status = cuLibraryGetManaged(address, size, library, name);
+    if (status == CUDA_ERROR_NOT_FOUND && library) {
+        pthread_mutex_lock(&lock);
+        explain_absence(entry);
+        pthread_mutex_unlock(&lock);
+    }
     return status == CUDA_ERROR_NOT_FOUND ? hd_rt_fail(cudaErrorInvalidSymbol)
                                           : hd_rt_result(status);
 }

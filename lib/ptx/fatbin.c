@@ -1,4 +1,5 @@
 /* Finding the PTX in an image: plain text, a fatbin, or the wrapper that a compiler registers. */
+#include "ptx/definitions.h"
 #include "ptx/limits.h"
 #include "ptx/ptx.h"
 #include "util/alloc.h"
@@ -35,13 +36,14 @@ typedef struct entry_header {
     uint64_t flags, reserved, full_size;
 } entry_header;
 
-enum { KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
+enum { KIND_PTX = 1, KIND_CUBIN = 2, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
 
 /* What a fatbin offers a device. */
 typedef struct choice {
     entry_header entry;
     const char *payload;     /* null if no entry suits */
     uint32_t lowest_too_new; /* the architecture of such a PTX entry, or 0 */
+    const char *other;       /* the header of the first cubin or PTX entry, suitable or not */
 } choice;
 
 static heddle_status damaged(hd_text *log, const char *problem)
@@ -113,6 +115,8 @@ static heddle_status choose_entry(const char *image, size_t size, uint32_t archi
         if (entry.header_size < sizeof entry || entry.header_size > left ||
             entry.payload_size > left - entry.header_size)
             return damaged(log, "an entry does not fit in the fatbin");
+        if (!best->other && (entry.kind == KIND_PTX || entry.kind == KIND_CUBIN))
+            best->other = at;
         if (entry.kind == KIND_PTX && entry.architecture > architecture) {
             if (!best->lowest_too_new || entry.architecture < best->lowest_too_new)
                 best->lowest_too_new = entry.architecture;
@@ -127,11 +131,14 @@ static heddle_status choose_entry(const char *image, size_t size, uint32_t archi
     return CUDA_SUCCESS;
 }
 
-static heddle_status unpack_entry(const choice *chosen, hd_text *ptx, hd_text *log)
+typedef heddle_status payload_reader(const char *payload, size_t size, hd_text *out, hd_text *log);
+
+static heddle_status unpack_entry(const choice *chosen, payload_reader *read, hd_text *out,
+                                  hd_text *log)
 {
     const entry_header *entry = &chosen->entry;
     if (!(entry->flags & (FLAG_LZ4 | FLAG_ZSTD)))
-        return append_text(chosen->payload, entry->payload_size, ptx, log);
+        return read(chosen->payload, entry->payload_size, out, log);
     if (entry->full_size > HD_PTX_MAX_TEXT_BYTES)
         return too_large(log);
     if (entry->compressed_size > HD_MIN(entry->payload_size, INT32_MAX))
@@ -146,7 +153,7 @@ static heddle_status unpack_entry(const choice *chosen, hd_text *ptx, hd_text *l
             : (size_t)LZ4_decompress_safe(chosen->payload, text, (int)entry->compressed_size,
                                           (int)entry->full_size);
     heddle_status status = length == entry->full_size
-                               ? append_text(text, length, ptx, log)
+                               ? read(text, length, out, log)
                                : damaged(log, "an entry does not decompress to its stated size");
     free(text);
     return status;
@@ -182,9 +189,9 @@ static heddle_status append_entry(const choice *chosen, hd_text *ptx, hd_text *l
 {
     uint32_t limit = register_limit_of(chosen);
     if (!limit)
-        return unpack_entry(chosen, ptx, log);
+        return unpack_entry(chosen, append_text, ptx, log);
     hd_text text = {0};
-    heddle_status status = unpack_entry(chosen, &text, log);
+    heddle_status status = unpack_entry(chosen, append_text, &text, log);
     if (!status)
         status = hd_ptx_limit_registers(&text, limit, log);
     if (!status)
@@ -214,6 +221,31 @@ static heddle_status extract_plain(const void *image, size_t size, uint32_t arch
                         : no_ptx(log, architecture, best.lowest_too_new);
 }
 
+static heddle_status list_payload(const char *payload, size_t size, hd_text *names, hd_text *log)
+{
+    hd_text text = {0};
+    heddle_status status = CUDA_SUCCESS;
+    if (magic_of(payload, size) == ELF_MAGIC)
+        hd_ptx_list_cubin_definitions(payload, size, names);
+    else if (!(status = append_text(payload, size, &text, log)))
+        hd_ptx_list_text_definitions(hd_text_string(&text), names);
+    hd_text_free(&text);
+    return names->failed ? CUDA_ERROR_OUT_OF_MEMORY : status;
+}
+
+heddle_status hd_ptx_list_definitions(const void *fatbin, size_t size, hd_text *names, hd_text *log)
+{
+    choice any = {0};
+    heddle_status status = magic_of(fatbin, size) == FATBIN_MAGIC
+                               ? choose_entry(fatbin, size, 0, &any, log)
+                               : CUDA_SUCCESS;
+    if (status || !any.other)
+        return status;
+    memcpy(&any.entry, any.other, sizeof any.entry);
+    any.payload = any.other + any.entry.header_size;
+    return unpack_entry(&any, list_payload, names, log);
+}
+
 /* Parts without usable PTX are left out: NVIDIA's device runtime, which Heddle replaces, is one. */
 static heddle_status extract_parts(const void *const *parts, uint32_t architecture, hd_text *ptx,
                                    hd_text *log)
@@ -223,14 +255,14 @@ static heddle_status extract_parts(const void *const *parts, uint32_t architectu
         count++;
     char **texts = hd_calloc(count + 1, sizeof *texts);
     heddle_status status = texts ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
-    hd_text first_refusal = {0};
+    hd_text first_refusal = {0}, absent = {0};
     for (size_t i = 0; i < count && !status; i++) {
         hd_text text = {0}, message = {0};
         status = extract_plain(parts[i], SIZE_MAX, architecture, &text, &message);
         if (status == CUDA_ERROR_NO_BINARY_FOR_GPU) {
             if (!first_refusal.length)
                 hd_text_puts(&first_refusal, hd_text_string(&message));
-            status = CUDA_SUCCESS;
+            status = hd_ptx_list_definitions(parts[i], SIZE_MAX, &absent, log);
         } else if (status) {
             hd_text_puts(log, hd_text_string(&message));
         } else if ((total += text.length) > HD_PTX_MAX_TEXT_BYTES) {
@@ -244,13 +276,16 @@ static heddle_status extract_parts(const void *const *parts, uint32_t architectu
         hd_text_puts(log, hd_text_string(&first_refusal));
         status = CUDA_ERROR_NO_BINARY_FOR_GPU;
     } else if (!status) {
-        status = found == 1 ? append_text(texts[0], SIZE_MAX, ptx, log)
-                            : hd_ptx_link((const char *const *)texts, found, ptx, log);
+        status = found == 1 && !absent.length
+                     ? append_text(texts[0], SIZE_MAX, ptx, log)
+                     : hd_ptx_link_beside((const char *const *)texts, found,
+                                          hd_text_string(&absent), ptx, log);
     }
     while (found)
         free(texts[--found]);
     free(texts);
     hd_text_free(&first_refusal);
+    hd_text_free(&absent);
     return status;
 }
 

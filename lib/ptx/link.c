@@ -18,7 +18,9 @@ typedef struct linker {
     hd_arena arena;
     unit *units;
     size_t count;
-    hd_map owners;  /* each name in the output, to the symbol that defines or first declares it */
+    hd_map owners; /* each name in the output, to the symbol that defines or first declares it */
+    const char *absent; /* lines of names, which are then put in: */
+    hd_map defined_elsewhere;
     hd_map renamed; /* symbols to their new names */
     uint32_t file_count;
     hd_text *out, *log;
@@ -117,7 +119,18 @@ static void choose_names(linker *k)
 
 static bool has_lost(const linker *k, const hd_ptx_symbol *symbol)
 {
-    return !is_private(symbol) && !is_dynamic_shared(symbol) && owner_of(k, symbol->name) != symbol;
+    if (is_private(symbol) || is_dynamic_shared(symbol))
+        return false;
+    return owner_of(k, symbol->name) != symbol ||
+           (symbol->linkage != HD_PTX_VISIBLE && !hd_ptx_is_of_device_runtime(symbol->name) &&
+            hd_map_get_text(&k->defined_elsewhere, symbol->name, strlen(symbol->name)));
+}
+
+static void note_absent_names(linker *k)
+{
+    k->defined_elsewhere.arena = &k->arena;
+    for (const char *name = k->absent, *end; (end = strchr(name, '\n')); name = end + 1)
+        hd_map_put_text(&k->defined_elsewhere, name, (size_t)(end - name), k);
 }
 
 static uint32_t new_file_number(linker *k, unit *input, uint32_t number)
@@ -177,6 +190,7 @@ static void write_unit(linker *k, unit *input)
 static void link_units(void *argument)
 {
     linker *k = argument;
+    note_absent_names(k);
     choose_names(k);
     if (k->status)
         return;
@@ -237,8 +251,17 @@ heddle_status hd_ptx_check_link_input(const char *text, size_t length, hd_text *
 
 heddle_status hd_ptx_link(const char *const *inputs, size_t count, hd_text *ptx, hd_text *log)
 {
-    linker k = {
-        .units = hd_calloc(count + 1, sizeof(unit)), .count = count, .out = ptx, .log = log};
+    return hd_ptx_link_beside(inputs, count, "", ptx, log);
+}
+
+heddle_status hd_ptx_link_beside(const char *const *inputs, size_t count, const char *absent,
+                                 hd_text *ptx, hd_text *log)
+{
+    linker k = {.units = hd_calloc(count + 1, sizeof(unit)),
+                .count = count,
+                .absent = absent,
+                .out = ptx,
+                .log = log};
     k.owners.arena = k.renamed.arena = &k.arena;
     k.status = k.units ? parse_inputs(&k, inputs) : CUDA_ERROR_OUT_OF_MEMORY;
     if (!k.status && (!hd_arena_try(&k.arena, link_units, &k) || ptx->failed))

@@ -1,4 +1,6 @@
 heddle_sources += \
+	lib/ptx/definitions.c \
+	lib/ptx/definitions.h \
 	lib/ptx/fatbin.c \
 	lib/ptx/isa.c \
 	lib/ptx/isa.h \
@@ -52,6 +54,7 @@ heddle_sources += \
 	lib/ptx/register_limit.c \
 	lib/ptx/registers.c \
 	lib/ptx/report.c \
+	lib/ptx/resolve.c \
 	lib/ptx/syntax.h \
 	lib/ptx/texture/opcodes.def \
 	lib/ptx/types.def \

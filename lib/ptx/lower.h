@@ -29,10 +29,13 @@ typedef struct hd_ptx_extern_call {
 typedef void hd_ptx_lower_function(hd_ptx_lowering *l);
 /* Returns false, having emitted nothing, if it does not know the name. */
 typedef bool hd_ptx_extern_function(hd_ptx_lowering *l, hd_ptx_extern_call *call);
+typedef bool hd_ptx_extern_test(const char *name);
 
 #define HD_PTX_OPCODE(text, function, fewest, most, note) \
     hd_ptx_lower_function hd_ptx_lower_##function;
-#define HD_PTX_EXTERNS(prefix, function) hd_ptx_extern_function hd_ptx_call_##function;
+#define HD_PTX_EXTERNS(prefix, function)           \
+    hd_ptx_extern_function hd_ptx_call_##function; \
+    hd_ptx_extern_test hd_ptx_provides_##function;
 #include "ptx/opcodes.def"
 
 /* Errors. The log gets the line, the instruction's text and this message. */

@@ -48,6 +48,8 @@ typedef struct hd_ptx_symbol {
     hd_ptx_function *function; /* also of a table of functions that a call names */
     const hd_ptx_operand *labels;
     uint32_t label_count;
+    /* What its address needs and nothing defines: itself, or what its initial value leads to. */
+    const struct hd_ptx_symbol *missing;
     const hd_ptx_function *last_user; /* for the parser, to list each reference once */
 } hd_ptx_symbol;
 
@@ -123,6 +125,15 @@ static inline hd_ptx_function *hd_ptx_callee(const hd_ptx_symbol *reference)
 /* Logs an error, and quotes the statement at `offset` in the module's text. */
 void hd_ptx_report(hd_text *log, const char *text, uint32_t line, uint32_t offset,
                    const char *format, va_list arguments) HD_PRINTF(5, 0);
+
+/* Whether Heddle stands in for a function of that name that a module leaves undefined. */
+bool hd_ptx_is_provided(const char *name);
+
+/* Whether the name is one of NVIDIA's device runtime, which Heddle replaces, in part. */
+bool hd_ptx_is_of_device_runtime(const char *name);
+
+/* Sets each symbol's `missing`. Call it inside hd_arena_try. */
+void hd_ptx_find_missing(hd_ptx_module *module, hd_arena *scratch);
 
 /* The HD_PTX_USES_ flags of a function that Heddle provides. */
 uint32_t hd_ptx_extern_services(const char *name);

@@ -55,7 +55,8 @@ typedef struct hd_ptx_variable {
     uint64_t initial_size;
     const hd_ptx_relocation *relocations;
     uint32_t relocation_count;
-    hd_sampler sampler; /* that a reference starts with */
+    const char *missing; /* an undefined name that its initial value leads to, or null */
+    hd_sampler sampler;  /* that a reference starts with */
 } hd_ptx_variable;
 
 /* What a module defines. */
@@ -85,6 +86,19 @@ heddle_status hd_ptx_check_link_input(const char *text, size_t length, hd_text *
 /* Appends one module that holds all the inputs, with private names kept apart. */
 heddle_status hd_ptx_link(const char *const *inputs, size_t count, hd_text *ptx, hd_text *log);
 
+/* Appends a line for each name that a fatbin with no usable PTX defines, other than weakly. */
+heddle_status hd_ptx_list_definitions(const void *fatbin, size_t size, hd_text *names,
+                                      hd_text *log);
+
+/* As hd_ptx_link, beside parts that had to be left out, which define `absent`, as listed above. A
+ * weak definition of such a name is not the program's choice, so the name stays undefined. */
+heddle_status hd_ptx_link_beside(const char *const *inputs, size_t count, const char *absent,
+                                 hd_text *ptx, hd_text *log);
+
+/* Fails, as a GPU's linker does, if a kernel or variable of the text needs a name that it lacks.
+ * What Heddle cannot run for another reason is left to fail when it is launched. */
+heddle_status hd_ptx_check_resolved(const char *text, size_t length, hd_text *log);
+
 /* Copies the text. An instruction that is well formed but unsupported fails only its own kernels,
  * when they are lowered. */
 heddle_status hd_ptx_parse(const char *text, size_t length, hd_ptx_module **module, hd_text *log);
@@ -95,7 +109,8 @@ const hd_ptx_kernel *hd_ptx_find_kernel(const hd_ptx_module *module, const char 
 
 enum {
     HD_PTX_MARK_INSTRUCTIONS = 1, /* emit a MARK for each PTX instruction */
-    HD_PTX_RED_ZONES = 2          /* leave unused bytes after each static shared variable */
+    HD_PTX_RED_ZONES = 2,         /* leave unused bytes after each static shared variable */
+    HD_PTX_TELL_UNDEFINED = 4     /* a name that the program lacks gives CUDA_ERROR_NOT_FOUND */
 };
 
 /* Builds the kernel's program, in variable form, in `arena`. Call it outside hd_arena_try. */

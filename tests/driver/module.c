@@ -186,11 +186,78 @@ START_TEST(inputs_are_linked)
 }
 END_TEST
 
+#define LACKING(body)                                                                        \
+    PTX_HEADER ".extern .func absent();\n.extern .entry absent_kernel();\n"                  \
+               ".extern .global .u32 absent_word;\n.extern .func __cxa_pure_virtual();\n"    \
+               ".extern .func (.param .b64 r) malloc(.param .b64 size);\n"                   \
+               ".visible .global .u64 sound[2] = {malloc, __cxa_pure_virtual};\n"            \
+               ".visible .entry good() { .reg .b64 a; ld.global.u64 a, [sound]; mov.u64 a, " \
+               "malloc; }\n" body
+
+#define BAD(body) ".visible .entry bad() { .reg .b64 a; .reg .b32 r;\n" body " }\n"
+
+static const struct {
+    const char *text, *variable;
+} unresolved[] = {
+    {LACKING(BAD("call absent;")), NULL},
+    {LACKING(BAD("mov.u64 a, absent;")), NULL},
+    {LACKING(BAD("mov.u64 a, absent_kernel;")), NULL},
+    {LACKING(BAD("ld.global.u32 r, [absent_word];")), NULL},
+    {LACKING(BAD("cvta.global.u64 a, absent_word;")), NULL},
+    {LACKING(".func f() { .reg .b64 a; mov.u64 a, absent; }\n" BAD("call f;")), NULL},
+    {LACKING(".const .u64 p = absent;\n" BAD("ld.const.u64 a, [p];")), "p"},
+    {LACKING(".global .u64 p = absent_kernel;\n" BAD("ld.global.u64 a, [p];")), "p"},
+    {LACKING(".global .u64 p = absent;\n.global .u64 q = p;\n" BAD("mov.u64 a, q;")), "q"},
+};
+
+static CUresult link_alone(const char *text, char *log, size_t log_size)
+{
+    CUlinkState linker;
+    void *image, *values[] = {log, (void *)log_size};
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    OK(cuLinkCreate(HD_COUNT(options), options, values, &linker));
+    OK(cuLinkAddData(linker, CU_JIT_INPUT_PTX, (void *)text, strlen(text), NULL, 0, NULL, NULL));
+    CUresult status = cuLinkComplete(linker, &image, NULL);
+    OK(cuLinkDestroy(linker));
+    return status;
+}
+
+START_TEST(an_unresolved_name_is_an_error_wherever_it_is_used)
+{
+    session where = start("1");
+    char log[256];
+    CUdeviceptr address;
+    for (size_t i = 0; i < HD_COUNT(unresolved); i++) {
+        int errors = divert(STDERR_FILENO);
+        OK(cuModuleLoadData(&where.module, unresolved[i].text));
+        FAILS(run(kernel_of(where, "bad"), NULL, 0, 0), INVALID_PTX);
+        ck_assert_ptr_nonnull(strstr(diverted_text(errors), "absent"));
+        if (unresolved[i].variable)
+            FAILS(cuModuleGetGlobal(&address, NULL, where.module, unresolved[i].variable),
+                  INVALID_PTX);
+        FAILS(cuModuleGetGlobal(&address, NULL, where.module, "absent_word"), NOT_FOUND);
+        FAILS(cuModuleGetFunction(&(CUfunction){0}, where.module, "absent_kernel"), NOT_FOUND);
+        OK(cuModuleGetGlobal(&address, NULL, where.module, "sound"));
+        OK(run(kernel_of(where, "good"), NULL, 0, 0));
+        OK(cuCtxSynchronize());
+        FAILS(link_alone(unresolved[i].text, log, sizeof log), INVALID_PTX);
+        ck_assert_ptr_nonnull(strstr(log, "absent"));
+    }
+    FAILS(cuModuleLoadData(&where.module, LACKING(".global .attribute(.managed) .u64 p = absent;")),
+          INVALID_PTX);
+    /* A name that only dead code uses, or a gap in Heddle's device runtime, stops no other kernel.
+     */
+    OK(link_alone(LACKING(".visible .func f() { call absent; }"), log, sizeof log));
+    OK(link_alone(LACKING(".extern .func cudaNovelty();\n" BAD("call cudaNovelty;")), log,
+                  sizeof log));
+}
+END_TEST
+
 void add_module_tests(Suite *suite)
 {
     ADD_TESTS(suite, "module", each_module_has_its_own_variables,
               variables_start_at_zero_in_reused_memory, bad_images_are_explained,
               a_kernel_that_cannot_run_fails_alone, unloading_leaves_queued_work_intact,
               a_library_serves_every_context, a_managed_variable_can_live_in_the_host,
-              inputs_are_linked);
+              inputs_are_linked, an_unresolved_name_is_an_error_wherever_it_is_used);
 }

@@ -133,6 +133,46 @@ static const struct {
      "\xEF\xBB\xBF" HEADER ".file 1 \"b.cu\"\n.visible .global .u32 v = 9; // no newline", 9},
 };
 
+START_TEST(a_weak_name_does_not_stand_in_for_a_part_without_ptx)
+{
+    static const char *const users[] = {
+        HEADER FUNCTION(".weak", "f", "mov.b32 r, 1;") KERNEL("call (r), f;"),
+        HEADER ".weak .global .u32 v = 1;\n" KERNEL("ld.global.u32 r, [v];"),
+        HEADER ".common .global .u32 v;\n" KERNEL("ld.global.u32 r, [v];")};
+    open_device(INTERPRETER);
+    hd_text later = {0}, user = {0}, bystander = {0};
+    add_entry(&later, PTX_ENTRY, 121, ZSTD,
+              HEADER FUNCTION(".visible", "f", "novelty;")
+                  FUNCTION(".weak", "g", "") ".visible .global .align 4 .u32 v = 2;");
+    add_entry(&user, PTX_ENTRY, 75, RAW, users[_i]);
+    const void *parts[] = {user.data, later.data, NULL};
+    fatbin_wrapper wrapper = {WRAPPER_MAGIC, 2, later.data, parts};
+    CUfunction kernel;
+    MUST(cuModuleGetFunction(&kernel, load_module(&wrapper), "k"));
+    ck_assert_int_eq(cuFuncLoad(kernel), CUDA_ERROR_INVALID_PTX);
+
+    CUlinkState linker;
+    void *image;
+    MUST(cuLinkCreate(0, NULL, NULL, &linker));
+    MUST(
+        cuLinkAddData(linker, CU_JIT_INPUT_FATBINARY, user.data, user.length, NULL, 0, NULL, NULL));
+    MUST(
+        cuLinkAddData(linker, CU_JIT_INPUT_LIBRARY, later.data, later.length, NULL, 0, NULL, NULL));
+    MUST(cuLinkComplete(linker, &image, NULL));
+    MUST(cuModuleGetFunction(&kernel, load_module(image), "k"));
+    ck_assert_int_eq(cuFuncLoad(kernel), CUDA_ERROR_INVALID_PTX);
+    MUST(cuLinkDestroy(linker));
+
+    add_entry(&bystander, PTX_ENTRY, 75, RAW,
+              HEADER FUNCTION(".weak", "g", "mov.b32 r, 3;") KERNEL("call (r), g;"));
+    parts[0] = bystander.data;
+    ck_assert_uint_eq(run(&wrapper), 3);
+    hd_text_free(&later);
+    hd_text_free(&user);
+    hd_text_free(&bystander);
+}
+END_TEST
+
 START_TEST(linking_resolves_names)
 {
     open_device(INTERPRETER);
@@ -176,6 +216,7 @@ Suite *hd_test_suite(void)
     tcase_add_test(fatbins, an_image_without_usable_ptx_says_how_to_rebuild);
     tcase_add_loop_test(fatbins, damaged_images_are_refused, LZ4, PACKING_COUNT);
     tcase_add_loop_test(linking, linking_resolves_names, 0, HD_COUNT(links));
+    tcase_add_loop_test(linking, a_weak_name_does_not_stand_in_for_a_part_without_ptx, 0, 3);
     tcase_add_test(linking, linking_names_the_input_at_fault);
     return suite;
 }

@@ -13,7 +13,7 @@ tests_runtime_stream_LDADD = $(runtime_ldadd)
 EXTRA_tests_runtime_cuda12_DEPENDENCIES = stage/lib/heddle/libcudart.so.12
 
 runtime_scripts = tests/runtime/abi.sh tests/runtime/halo.cu tests/runtime/registration.cu \
-	tests/runtime/startup.cu
+	tests/runtime/parts.sh tests/runtime/startup.cu
 check_PROGRAMS += $(runtime_suites)
 TESTS += $(runtime_suites) $(runtime_scripts)
 EXTRA_DIST += $(runtime_scripts)

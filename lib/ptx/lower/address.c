@@ -21,20 +21,40 @@ static hd_ir_space space_of(const hd_ptx_symbol *symbol)
     return symbol->kind == HD_PTX_CALL_PARAMETER ? HD_IR_LOCAL : symbol->space;
 }
 
+void hd_ptx_fail_undefined(hd_ptx_lowering *l, const hd_ptx_symbol *symbol)
+{
+    l->frame->compilation->undefined = symbol;
+    hd_ptx_fail(l, "the %s %.200s is not defined",
+                symbol->kind == HD_PTX_VARIABLE ? "variable" : "function", symbol->name);
+}
+
+hd_ir_inst *hd_ptx_function_handle(hd_ptx_lowering *l, const hd_ptx_symbol *symbol)
+{
+    if (!symbol->address_taken && !symbol->defined)
+        hd_ptx_fail_undefined(l, symbol);
+    return loaded_symbol(l, symbol->function->symbol);
+}
+
+/* A kernel that calls through a table with an undefined entry faults if it calls that one. */
+static bool fails_when_called(const hd_ptx_lowering *l, const hd_ptx_symbol *holder)
+{
+    return holder->kind == HD_PTX_VARIABLE && holder->missing->kind == HD_PTX_FUNCTION &&
+           hd_map_get(&l->frame->compilation->routines, (uintptr_t)holder->missing->function);
+}
+
 hd_ir_inst *hd_ptx_symbol_address(hd_ptx_lowering *l, const hd_ptx_symbol *symbol)
 {
     hd_ir_builder *b = l->b;
-    if (symbol->kind == HD_PTX_FUNCTION || symbol->kind == HD_PTX_KERNEL) {
-        if (!symbol->address_taken && !symbol->defined)
-            hd_ptx_fail(l, "the function %.200s is not defined", symbol->name);
-        return loaded_symbol(l, symbol->function->symbol);
-    }
+    if (symbol->missing && !fails_when_called(l, symbol))
+        hd_ptx_fail_undefined(l, symbol->missing);
+    if (symbol->kind == HD_PTX_FUNCTION || symbol->kind == HD_PTX_KERNEL)
+        return hd_ptx_function_handle(l, symbol);
     if (symbol->kind == HD_PTX_CALL_TARGETS || symbol->kind == HD_PTX_BRANCH_TARGETS ||
         (symbol->kind == HD_PTX_CALL_PARAMETER && !symbol->address_taken))
         hd_ptx_fail(l, "%.200s has no address", symbol->name);
     /* As ptxas does, give a shared or local variable room even if it is only declared. */
     if (!symbol->defined && symbol->space != HD_IR_SHARED && !symbol->module_wide)
-        hd_ptx_fail(l, "the variable %.200s is not defined", symbol->name);
+        hd_ptx_fail_undefined(l, symbol);
     switch (space_of(symbol)) {
     case HD_IR_SHARED:
         return word(b,

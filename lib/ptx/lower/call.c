@@ -171,7 +171,7 @@ static void call_indirectly(hd_ptx_lowering *l, const hd_ptx_operand *pointer,
     for (uint32_t i = 0; i < targets->references.count; i++) {
         const hd_ptx_symbol *candidate = targets->references.items[i];
         hd_ir_block *otherwise =
-            begin_if(b, binary(b, HD_IR_EQ, handle, hd_ptx_symbol_address(l, candidate)));
+            begin_if(b, binary(b, HD_IR_EQ, handle, hd_ptx_function_handle(l, candidate)));
         if (call_function(l, candidate->function, site)) {
             hd_ir_jump(b, after);
         } else {
@@ -200,7 +200,7 @@ void hd_ptx_lower_call(hd_ptx_lowering *l)
     if (callee->kind == HD_PTX_SYMBOL && callee->symbol->kind == HD_PTX_FUNCTION) {
         hd_ptx_expect_operands(l, next);
         if (!call_function(l, callee->symbol->function, &site))
-            hd_ptx_fail(l, "the function %.200s is not defined", callee->symbol->name);
+            hd_ptx_fail_undefined(l, callee->symbol);
         return;
     }
     hd_ptx_expect_operands(l, next + 1);

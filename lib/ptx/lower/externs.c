@@ -26,10 +26,34 @@ static const char *const runtime_calls[] = {
 static const struct {
     const char *prefix;
     hd_ptx_extern_function *provide;
+    hd_ptx_extern_test *provides;
 } families[] = {
-#define HD_PTX_EXTERNS(prefix, function) {prefix, hd_ptx_call_##function},
+#define HD_PTX_EXTERNS(prefix, function) \
+    {prefix, hd_ptx_call_##function, hd_ptx_provides_##function},
 #include "ptx/opcodes.def"
-    {NULL, NULL}};
+    {NULL, NULL, NULL}};
+
+bool hd_ptx_is_provided(const char *name)
+{
+    /* These fill the gaps in tables of virtual functions, and calling one is a fault. */
+    if (!strcmp(name, "__cxa_pure_virtual") || !strcmp(name, "__cxa_deleted_virtual"))
+        return true;
+    for (size_t i = 0; i < HD_COUNT(system_calls); i++)
+        if (!strcmp(name, system_calls[i].name))
+            return true;
+    for (size_t i = 0; runtime_calls[i]; i++)
+        if (!strcmp(name, runtime_calls[i]))
+            return true;
+    for (size_t i = 0; families[i].prefix; i++)
+        if (families[i].provides(name))
+            return true;
+    return false;
+}
+
+bool hd_ptx_is_of_device_runtime(const char *name)
+{
+    return !strncmp(name, "cuda", strlen("cuda")) || !strncmp(name, "__cuda", strlen("__cuda"));
+}
 
 uint32_t hd_ptx_extern_services(const char *name)
 {

@@ -38,7 +38,8 @@ typedef struct hd_ptx_compilation {
     hd_text error; /* written before a jump to `failure` */
     jmp_buf *failure;
     heddle_status status;
-    hd_map routines;  /* by function */
+    const hd_ptx_symbol *undefined; /* what `error` is about, if it is about that */
+    hd_map routines;                /* by function */
     hd_map addresses; /* a symbol's index among the program's, or its offset in shared memory */
     hd_map pieces;    /* by call parameter */
     hd_map mnemonics; /* of hd_ptx_apply */
@@ -122,6 +123,9 @@ void hd_ptx_result_pair(hd_ptx_lowering *l, hd_ptx_type type, hd_ir_inst *value,
 /* An i64 or, in shared and local memory, an i32; for a texture or surface, its handle. */
 hd_ir_inst *hd_ptx_symbol_value(hd_ptx_lowering *l, const hd_ptx_operand *operand);
 hd_ir_inst *hd_ptx_symbol_address(hd_ptx_lowering *l, const hd_ptx_symbol *symbol);
+/* What a pointer to the function holds, even if it is not defined. */
+hd_ir_inst *hd_ptx_function_handle(hd_ptx_lowering *l, const hd_ptx_symbol *symbol);
+_Noreturn void hd_ptx_fail_undefined(hd_ptx_lowering *l, const hd_ptx_symbol *symbol);
 hd_ir_inst *hd_ptx_from_generic(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *address);
 hd_ir_inst *hd_ptx_is_in_space(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *address);
 

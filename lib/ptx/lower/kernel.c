@@ -158,6 +158,12 @@ static bool try_function(hd_ptx_compilation *c, const hd_ptx_routine *routine)
     return true;
 }
 
+static bool tells_undefined(const hd_ptx_compilation *c)
+{
+    return c->options & HD_PTX_TELL_UNDEFINED && c->undefined &&
+           !hd_ptx_is_of_device_runtime(c->undefined->name);
+}
+
 /* Any function whose address is taken may be behind a pointer, so one that cannot run must not
  * stop a kernel that never calls it. It becomes a fault that gives the reason. */
 static void lower_possible_callee(hd_ptx_compilation *c, const hd_ptx_routine *routine)
@@ -165,8 +171,9 @@ static void lower_possible_callee(hd_ptx_compilation *c, const hd_ptx_routine *r
     if (try_function(c, routine))
         return;
     c->operations += routine->ir->inst_count; /* the discarded work counts against the limit */
-    if (c->operations > HD_PTX_MAX_OPERATIONS || c->error.failed)
+    if (c->operations > HD_PTX_MAX_OPERATIONS || c->error.failed || tells_undefined(c))
         longjmp(*c->failure, 1);
+    c->undefined = NULL;
     routine->ir->blocks.count = routine->ir->inst_count = 0;
     hd_ir_builder builder = {.block = hd_ir_new_block(routine->ir)};
     c->error.data[strcspn(c->error.data, "\n")] = '\0';
@@ -249,7 +256,7 @@ static void lower_in_arena(void *argument)
     jmp_buf failure;
     c->failure = &failure;
     if (setjmp(failure))
-        c->status = CUDA_ERROR_INVALID_PTX;
+        c->status = tells_undefined(c) ? CUDA_ERROR_NOT_FOUND : CUDA_ERROR_INVALID_PTX;
     else
         lower_kernel(c, c->routines.arena);
     c->failure = NULL;

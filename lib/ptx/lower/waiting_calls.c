@@ -89,23 +89,38 @@ static void wait_for_children(hd_ptx_lowering *l)
     b->block = done;
 }
 
+typedef enum waiting_call { NOT_WAITING, FOR_CHILDREN, GRID_HANDLE, FOR_GRID } waiting_call;
+
+static waiting_call classify(const char *name)
+{
+    static const struct {
+        const char *name;
+        waiting_call call;
+    } calls[] = {{"cudaDeviceSynchronize", FOR_CHILDREN},
+                 {"__cudaDeviceSynchronizeDeprecationAvoidance", FOR_CHILDREN},
+                 {"cudaCGGetIntrinsicHandle", GRID_HANDLE},
+                 {"cudaCGSynchronize", FOR_GRID},
+                 {"cudaCGSynchronizeGrid", FOR_GRID}};
+    for (size_t i = 0; i < HD_COUNT(calls); i++)
+        if (!strcmp(name, calls[i].name))
+            return calls[i].call;
+    return NOT_WAITING;
+}
+
+bool hd_ptx_provides_waiting(const char *name)
+{
+    return classify(name) != NOT_WAITING;
+}
+
 bool hd_ptx_call_waiting(hd_ptx_lowering *l, hd_ptx_extern_call *call)
 {
-    if (!strcmp(call->name, "cudaDeviceSynchronize") ||
-        !strcmp(call->name, "__cudaDeviceSynchronizeDeprecationAvoidance")) {
-        wait_for_children(l);
-        call->result = hd_ir_const(l->b, HD_IR_I32, CUDA_SUCCESS);
-        return true;
-    }
-    if (!strcmp(call->name, "cudaCGGetIntrinsicHandle")) {
-        call->result = find_workspace(l->b);
-        return true;
-    }
-    if (strcmp(call->name, "cudaCGSynchronize") != 0 &&
-        strcmp(call->name, "cudaCGSynchronizeGrid") != 0)
-        return false;
+    switch (classify(call->name)) {
+    case NOT_WAITING: return false;
+    case GRID_HANDLE: call->result = find_workspace(l->b); return true;
+    case FOR_CHILDREN: wait_for_children(l); break;
     /* The only scope that a handle can name is the grid. */
-    sync_grid(l->b, find_workspace(l->b));
+    case FOR_GRID: sync_grid(l->b, find_workspace(l->b)); break;
+    }
     call->result = hd_ir_const(l->b, HD_IR_I32, CUDA_SUCCESS);
     return true;
 }

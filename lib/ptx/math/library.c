@@ -135,12 +135,27 @@ static hd_value supply(hd_ptx_lowering *l, const hd_ptx_extern_call *call,
     return hd_formula_call(b, function, count, x);
 }
 
-bool hd_ptx_call_math(hd_ptx_lowering *l, hd_ptx_extern_call *call)
+static const char *without_prefix(const char *name)
 {
     static const char prefix[] = "__nv_";
-    const char *name = call->name;
-    if (strncmp(name, prefix, strlen(prefix)) == 0)
-        name += strlen(prefix);
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
+}
+
+bool hd_ptx_provides_math(const char *name)
+{
+    name = without_prefix(name);
+    for (size_t i = 0; i < HD_COUNT(expansions); i++)
+        if (match(name, expansions[i].name) & expansions[i].precision)
+            return true;
+    for (size_t i = 0; i < HD_COUNT(supplied_functions); i++)
+        if (match(name, supplied_functions[i].name))
+            return true;
+    return false;
+}
+
+bool hd_ptx_call_math(hd_ptx_lowering *l, hd_ptx_extern_call *call)
+{
+    const char *name = without_prefix(call->name);
     for (size_t i = 0; i < HD_COUNT(expansions); i++) {
         enum precision precision = match(name, expansions[i].name);
         if (precision & expansions[i].precision) {

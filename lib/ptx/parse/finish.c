@@ -75,6 +75,10 @@ static hd_ptx_variable describe_variable(hd_ptx_parser *p, const hd_ptx_symbol *
         else if (!target->defined)
             hd_ptx_reject(p, "the variable %.200s is not defined", target->name);
     }
+    /* The host reads a managed variable with no call that could be refused. */
+    if (symbol->missing && symbol->storage == HD_PTX_MANAGED)
+        hd_ptx_reject(p, "the function %.200s is not defined", symbol->missing->name);
+    variable.missing = symbol->missing ? symbol->missing->name : NULL;
     variable.initial = initializer->bytes;
     variable.initial_size = initializer->size;
     variable.relocations = initializer->relocations.items;
@@ -115,6 +119,7 @@ void hd_ptx_finish_module(hd_ptx_parser *p)
     hd_ptx_module *module = p->module;
     match_prototypes(p);
     hd_ptx_lay_out(module, &p->scratch);
+    hd_ptx_find_missing(module, &p->scratch);
 
     HD_VECTOR(hd_ptx_variable) variables = {0};
     for (uint32_t i = 0; i < module->variables.count; i++) {
@@ -137,7 +142,7 @@ void hd_ptx_finish_module(hd_ptx_parser *p)
             HD_PUSH(p->arena, kernels, function->kernel);
         } else if (symbol->kind != HD_PTX_CALL_TARGETS && symbol->function == function &&
                    (symbol->defined || symbol->address_taken)) {
-            /* A table may hold an undefined function that is never called. */
+            /* An undefined one has a handle too, so that a call through it can name it. */
             HD_PUSH(p->arena, names, symbol->name);
         }
     }
