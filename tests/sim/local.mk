@@ -7,8 +7,8 @@ EXTRA_DIST += \
 	tests/sim/innocent.cu \
 	tests/sim/measure_page.js \
 	tests/sim/measured.cu \
-	tests/sim/mishaps.cu \
 	tests/sim/mishaps.sh \
 	tests/sim/occupancy.sh \
 	tests/sim/occupancy_reference.cpp \
-	tests/sim/profile.sh
+	tests/sim/profile.sh \
+	tests/sim/unruly.cu

@@ -4,8 +4,8 @@
 # shellcheck source=tests/sim/common.sh
 . "$(dirname "$0")/common.sh"
 
-build_cases mishaps
-program=$scratch/mishaps
+build_cases unruly
+program=$scratch/unruly
 report=$scratch/report.json
 
 # finds NAME ARGUMENT...: the overrun is reported, and the program ends well.
