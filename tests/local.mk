@@ -24,6 +24,7 @@ include tests/simt/local.mk
 include tests/interp/local.mk
 include tests/native/local.mk
 include tests/jit/local.mk
+include tests/confinement/local.mk
 include tests/driver/local.mk
 include tests/runtime/local.mk
 include tests/graph/local.mk

@@ -25,6 +25,7 @@ typedef struct cpu_kernel {
     hd_ir_program *program; /* the interpreter's, once that has been prepared */
     hd_text ir;             /* the compiler's */
     uint64_t *symbols;
+    const hd_ir_location *locations;
     uint32_t shared_bytes, local_bytes, instruction_count;
     bool open_stack, has_loop;
     pthread_mutex_t lock;            /* for preparing code and adding variants */
@@ -115,6 +116,7 @@ static heddle_status lower_kernel(const cpu_module *module, const hd_ptx_kernel 
         return status;
     const hd_ir_program *program = kernel->program;
     kernel->source = source;
+    kernel->locations = program->locations.items;
     kernel->shared_bytes = program->shared_bytes;
     kernel->local_bytes = program->local_bytes;
     kernel->open_stack = program->open_stack;
@@ -294,6 +296,7 @@ static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
     hd_grid_request request = {.launch = launch,
                                .code = &variant->code,
                                .symbols = kernel->symbols,
+                               .locations = kernel->locations,
                                .shared_bytes = kernel->shared_bytes + launch->dynamic_shared_bytes,
                                .local_bytes = shape.local_bytes,
                                .engine = variant,

@@ -35,6 +35,7 @@ stage_lib_heddle_heddle_jit_SOURCES = drivers/cpu/protocol.c \
 	drivers/cpu/compiler/emit_call.c \
 	drivers/cpu/compiler/emit_control.c \
 	drivers/cpu/compiler/emit_debug.c \
+	drivers/cpu/compiler/emit_guard.c \
 	drivers/cpu/compiler/emit_memory.c \
 	drivers/cpu/compiler/emit_module.c \
 	drivers/cpu/compiler/emit_predicate.c \
@@ -42,6 +43,7 @@ stage_lib_heddle_heddle_jit_SOURCES = drivers/cpu/protocol.c \
 	drivers/cpu/compiler/emit_spans.c \
 	drivers/cpu/compiler/emit_value.c \
 	drivers/cpu/compiler/emit_warp.c \
+	drivers/cpu/compiler/guards.c \
 	drivers/cpu/compiler/inline.c \
 	drivers/cpu/compiler/link.c \
 	drivers/cpu/compiler/local_memory.c \

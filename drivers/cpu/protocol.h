@@ -39,7 +39,8 @@ typedef struct hd_jit_reply {
 
 /* X(NAME, function, signature): the result, then the parameters, as v(oid), p(ointer), w(ord). */
 #define HD_JIT_RUNTIME(X)                            \
-    X(TRAP, hd_cpu_trap, "vpw")                      \
+    X(TRAP, hd_thread_trap, "vpwww")                 \
+    X(GUARD, hd_cpu_guard, "vp")                     \
     X(ABANDON, hd_warp_abandon, "vp")                \
     X(YIELD, hd_warp_yield, "vp")                    \
     X(BARRIER, hd_warp_barrier, "wpwwwww")           \
@@ -63,7 +64,36 @@ typedef struct hd_jit_atomic {
     hd_lanes old;
 } hd_jit_atomic;
 
-_Noreturn void hd_cpu_trap(hd_warp *warp, heddle_status status);
+/* One of the accesses that a guard stands for, at a constant offset from the guard's address. */
+typedef struct hd_jit_guard_member {
+    int64_t offset;
+    hd_use use;
+} hd_jit_guard_member;
+
+/* What is constant about a guard. With a `group`, the address is regular, as in shape.h; otherwise
+ * it is a base plus `scale` times each lane's signed index. */
+typedef struct hd_jit_guard_site {
+    const int64_t *offsets, *wraps; /* may be null */
+    uint64_t scale;
+    uint16_t group, wide_indices;
+    uint32_t member_count;
+    hd_jit_guard_member members[];
+} hd_jit_guard_site;
+
+/* For a guard whose quick test has failed. */
+typedef struct hd_jit_guard_call {
+    hd_warp *warp;
+    const hd_jit_guard_site *site;
+    uint32_t mask, wrapped;
+    uint32_t first_thread; /* that of lane 0 */
+    uint64_t bases[4];
+    union {
+        int32_t words[HD_WARP_SIZE];
+        hd_lanes longs;
+    };
+} hd_jit_guard_call;
+
+void hd_cpu_guard(const hd_jit_guard_call *call);
 void hd_cpu_atomic(hd_jit_atomic *atomic, uint32_t mask, hd_ir_combine kind, hd_ir_type type);
 void hd_cpu_call_as_whole_warp(hd_warp *warp, const hd_helper_call *call, hd_ir_helper helper);
 

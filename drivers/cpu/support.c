@@ -1,15 +1,32 @@
 /* Functions that only compiled code calls. */
 #include "drivers/cpu/protocol.h"
 
-#include <cuda.h>
 #include <float.h>
 #include <math.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-void hd_cpu_trap(hd_warp *warp, heddle_status status)
+static uint64_t guarded_address(const hd_jit_guard_call *call, uint32_t lane)
 {
-    hd_warp_fault(warp, status, status == CUDA_ERROR_LAUNCH_FAILED ? "trap" : "the kernel faulted");
+    const hd_jit_guard_site *site = call->site;
+    if (!site->group)
+        return call->bases[0] +
+               site->scale * (site->wide_indices ? call->longs[lane] : (uint64_t)call->words[lane]);
+    return call->bases[lane / site->group] + (site->offsets ? (uint64_t)site->offsets[lane] : 0) +
+           (site->wraps && call->wrapped >> lane & 1 ? (uint64_t)site->wraps[lane] : 0);
+}
+
+void hd_cpu_guard(const hd_jit_guard_call *call)
+{
+    for (uint32_t i = 0; i < call->site->member_count; i++) {
+        const hd_jit_guard_member *member = &call->site->members[i];
+        const unsigned bits = hd_ir_bits(hd_ir_address_type(member->use.space));
+        HD_FOR_LANES (lane, call->mask) {
+            uint64_t address = guarded_address(call, lane) + (uint64_t)member->offset;
+            hd_confine(call->warp, &member->use, call->first_thread + lane,
+                       (uint64_t)hd_sign_extend(address, bits));
+        }
+    }
 }
 
 typedef union word {

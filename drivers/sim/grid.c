@@ -228,6 +228,7 @@ void hd_sim_grid_start(hd_sim_grid *grid)
         .launch = &grid->launch,
         .code = &kernel->current_code,
         .symbols = kernel->symbols,
+        .locations = program->locations.items,
         .shared_bytes = program->shared_bytes + grid->launch.dynamic_shared_bytes,
         .local_bytes = program->local_bytes + (program->open_stack ? grid->launch.stack_bytes : 0),
         .engine = grid,

@@ -4,11 +4,13 @@
 
 #include "core/event.h"
 
+struct hd_pool;
+
 typedef struct hd_capture_hooks {
     /* In place of queueing, in a stream whose `capture` is set. */
     CUresult (*submit)(hd_stream *stream, const hd_work *work);
     CUresult (*record_event)(hd_stream *stream, hd_event *event, uint32_t flags);
-    CUresult (*allocate)(hd_stream *stream, const CUmemPoolProps *pool, size_t size,
+    CUresult (*allocate)(hd_stream *stream, const struct hd_pool *pool, size_t size,
                          CUdeviceptr *address);
     CUresult (*free)(hd_stream *stream, CUdeviceptr address);
     /* In place of waiting, if the stream's `capture` or the event's `captured` is set. */

@@ -16,8 +16,6 @@ enum {
     FIRST_HANDLE = 256
 };
 
-#define BUFFER_ALIGNMENT 64
-
 /* A stream or an event: what later work must follow. */
 typedef struct marker {
     hd_command *last; /* retained; may be null */
@@ -255,19 +253,22 @@ static void report_buffer(hd_context *context, const hd_child_buffer *buffer,
 
 hd_child_buffer *hd_child_buffer_create(const hd_caller *caller, size_t size)
 {
-    size_t header = hd_round_up(sizeof(hd_child_buffer), BUFFER_ALIGNMENT);
-    size = HD_MAX(size, 1);
+    hd_context *context = caller->grid->context;
     hd_family *family = family_of(caller->grid);
-    hd_child_buffer *buffer = hd_aligned_alloc(BUFFER_ALIGNMENT, header + size);
-    if (!family || !buffer || !hd_map_put(&family->buffers, (uintptr_t)buffer + header, buffer)) {
+    hd_child_buffer *buffer = family ? hd_calloc(1, sizeof *buffer) : NULL;
+    size = HD_MAX(size, 1);
+    if (!buffer || !hd_heap_take(&context->device_heap, size, &buffer->block)) {
         free(buffer);
         return NULL;
     }
-    *buffer = (hd_child_buffer){
-        {.size = sizeof buffer->launch, .parameters = memset((char *)buffer + header, 0, size)},
-        size};
-    report_buffer(caller->grid->context, buffer, HEDDLE_EVENT_ALLOCATE);
-    return buffer;
+    buffer->launch.size = sizeof buffer->launch;
+    buffer->launch.parameters = memset(buffer->block.address, 0, size);
+    buffer->size = size;
+    report_buffer(context, buffer, HEDDLE_EVENT_ALLOCATE);
+    if (hd_map_put(&family->buffers, hd_address(buffer->block.address), buffer))
+        return buffer;
+    hd_child_buffer_free(context, buffer);
+    return NULL;
 }
 
 hd_child_buffer *hd_child_buffer_take(const hd_caller *caller, uint64_t parameters)
@@ -279,6 +280,7 @@ hd_child_buffer *hd_child_buffer_take(const hd_caller *caller, uint64_t paramete
 void hd_child_buffer_free(hd_context *context, hd_child_buffer *buffer)
 {
     report_buffer(context, buffer, HEDDLE_EVENT_FREE);
+    hd_heap_give(&context->device_heap, &buffer->block);
     free(buffer);
 }
 

@@ -45,6 +45,7 @@ CUresult hd_child_wait(const hd_caller *caller, uint64_t stream, uint64_t event)
 typedef struct hd_child_buffer {
     heddle_child_launch launch;
     size_t size;
+    hd_heap_block block; /* in the context's own memory, where kernels may write */
 } hd_child_buffer;
 
 /* The grid owns a buffer until it is taken, by its parameters' address. */

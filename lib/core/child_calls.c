@@ -66,7 +66,7 @@ static CUresult take_error(device_call *call)
 #define NAMED(code, text) {code, #code, text}
 static const struct error_words {
     cudaError_t code;
-    const char *name, *text;
+    char name[40], text[48];
 } error_words[] = {NAMED(cudaSuccess, "no error"),
                    NAMED(cudaErrorInvalidValue, "invalid argument"),
                    NAMED(cudaErrorMemoryAllocation, "out of memory"),
@@ -84,6 +84,11 @@ static const struct error_words {
 
 static const struct error_words *words_for(const device_call *call)
 {
+    /* Kernels are given pointers into the table, so they must be let read it. */
+    static const hd_grant readable = {.read_only = true};
+    static hd_zone zone;
+    if (!zone.grant)
+        hd_zone_add(&zone, error_words, sizeof error_words, &readable);
     size_t i = 0;
     while (i + 1 < HD_COUNT(error_words) && error_words[i].code != (uint32_t)call->arguments[0])
         i++;
@@ -237,8 +242,20 @@ static CUresult wait_event(device_call *call)
     return hd_child_wait(&call->caller, call->arguments[0], call->arguments[1]);
 }
 
-/* Device memory, or the heap of device code's malloc, which the core does not list. */
-static CUresult check_side(const device_call *call, const hd_copy *copy, hd_copy_side *side)
+static bool may_use(const hd_context *context, uint64_t address, size_t size, bool writes)
+{
+    for (uint64_t window[3], end = address + size; address < end; address = window[1]) {
+        hd_reach_find_window(context, address, writes, window);
+        if (!window[1])
+            return false;
+    }
+    return true;
+}
+
+/* Device memory, or the heap of device code's malloc, which the core does not list. A copy that a
+ * kernel queues may reach only what the kernel itself may. */
+static CUresult check_side(const device_call *call, const hd_copy *copy, hd_copy_side *side,
+                           bool writes)
 {
     size_t span, slices_span;
     if ((copy->rows > 1 && side->pitch < copy->row_bytes) ||
@@ -249,11 +266,15 @@ static CUresult check_side(const device_call *call, const hd_copy *copy, hd_copy
         return CUDA_ERROR_INVALID_VALUE;
     hd_services *services = &call->launch->context->services;
     pthread_mutex_lock(&services->heap_lock);
-    size_t offset = (uintptr_t)side->address - (uintptr_t)services->heap;
-    bool in_heap =
-        services->heap && offset < services->heap_bytes && span <= services->heap_bytes - offset;
+    const hd_extent *heap = services->heap;
+    size_t offset = (uintptr_t)side->address - (heap ? (uintptr_t)heap->start : 0);
+    bool in_heap = heap && offset < heap->size && span <= heap->size - offset;
     pthread_mutex_unlock(&services->heap_lock);
-    return in_heap ? CUDA_SUCCESS : hd_memory_find_range(side->address, span, &side->allocation);
+    if (!in_heap)
+        HD_TRY(hd_memory_find_range(side->address, span, &side->allocation));
+    return may_use(call->launch->context, hd_address(side->address), span, writes)
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_INVALID_VALUE;
 }
 
 static CUresult queue_copy(device_call *call, hd_copy copy, uint64_t kind, uint64_t stream)
@@ -262,8 +283,8 @@ static CUresult queue_copy(device_call *call, hd_copy copy, uint64_t kind, uint6
         return HD_ERROR_INVALID_COPY_DIRECTION;
     if (!copy.row_bytes || !copy.rows || !copy.slices)
         return CUDA_SUCCESS;
-    HD_TRY(check_side(call, &copy, &copy.to));
-    HD_TRY(check_side(call, &copy, &copy.from));
+    HD_TRY(check_side(call, &copy, &copy.to, true));
+    HD_TRY(check_side(call, &copy, &copy.from, false));
     return hd_child_queue(&call->caller, stream, &(hd_work){.kind = HD_WORK_COPY, .copy = copy});
 }
 
@@ -310,7 +331,7 @@ static CUresult queue_fill(device_call *call, hd_copy_side to, uint64_t byte, si
 {
     if (!width || !rows)
         return CUDA_SUCCESS;
-    HD_TRY(check_side(call, &(hd_copy){.row_bytes = width, .rows = rows, .slices = 1}, &to));
+    HD_TRY(check_side(call, &(hd_copy){.row_bytes = width, .rows = rows, .slices = 1}, &to, true));
     hd_fill fill = {to.address, to.pitch, width, rows, (uint8_t)byte, 1, to.allocation};
     return hd_child_queue(&call->caller, stream, &(hd_work){.kind = HD_WORK_FILL, .fill = fill});
 }
@@ -456,11 +477,13 @@ void hd_helper_runtime_call(hd_warp *warp, const hd_helper_call *helper)
         for (uint32_t i = 0; i < helper->operand_count; i++)
             call.arguments[i] = helper->operands[i][lane];
         void *first = hd_pointer(call.arguments[0]);
-        if (form->run == copy_3d)
+        if (form->run == copy_3d) {
+            hd_helper_confine(warp, helper, lane, first, sizeof call.copy, false);
             memcpy(&call.copy, first, sizeof call.copy);
+        }
         hd_warp_call_on_worker(warp, run_locked, &call);
         if (call.output_size) {
-            hd_helper_touch(warp, lane, first, call.output_size, true);
+            hd_helper_touch(warp, helper, lane, first, call.output_size, true);
             memcpy(first, &call.attributes, call.output_size);
         }
         if (helper->result_count)

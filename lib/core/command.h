@@ -45,8 +45,9 @@ struct hd_command {
     union {
         hd_task task;
         struct {
-            heddle_launch launch;          /* its `owner` is this command */
-            hd_watch watch;                /* only under HEDDLE_TIMEOUT */
+            heddle_launch launch; /* its `owner` is this command */
+            hd_watch watch;       /* only under HEDDLE_TIMEOUT */
+            hd_reach_user reach;
             _Atomic uint32_t launch_holds; /* the call to `launch`, and the grid */
         };
     };

@@ -68,9 +68,9 @@ CUresult hd_context_create(hd_device *device, uint32_t flags, hd_context **creat
                         &context->unjoined_streams};
     for (size_t i = 0; i < HD_COUNT(lists); i++)
         hd_list_init(lists[i]);
-    hd_heap_init(&context->device_heap, HD_ALLOCATION_ALIGNMENT);
-    hd_heap_init(&context->managed_heap, HD_ALLOCATION_ALIGNMENT);
-    hd_heap_init(&context->host_heap, HD_PAGE_BYTES);
+    hd_heap_init(&context->device_heap, HD_ALLOCATION_ALIGNMENT, (hd_grant){.owner = context});
+    hd_heap_init(&context->managed_heap, HD_ALLOCATION_ALIGNMENT, (hd_grant){0});
+    hd_heap_init(&context->host_heap, HD_PAGE_BYTES, (hd_grant){0});
     hd_services_init(&context->services);
     hd_services_resize_heap(&context->services, context->limits[CU_LIMIT_MALLOC_HEAP_SIZE]);
     HD_TRY(hd_object_open(&context->object));
@@ -320,7 +320,10 @@ CUresult hd_context_enable_peer(hd_context *context, hd_context *peer)
         return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
     if (hd_context_has_peer(context, peer))
         return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
-    if (!hd_map_put(&context->peers, peer->id, peer))
+    hd_reach_begin_change();
+    bool added = hd_map_put(&context->peers, peer->id, peer);
+    hd_reach_end_change();
+    if (!added)
         return CUDA_ERROR_OUT_OF_MEMORY;
     HD_REPORT(context, .kind = HEDDLE_EVENT_PEER_ENABLE, .peer = peer);
     return CUDA_SUCCESS;
@@ -328,8 +331,11 @@ CUresult hd_context_enable_peer(hd_context *context, hd_context *peer)
 
 CUresult hd_context_disable_peer(hd_context *context, hd_context *peer)
 {
-    if (!hd_map_remove(&context->peers, peer->id))
+    if (!hd_context_has_peer(context, peer))
         return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
+    hd_reach_begin_change();
+    hd_map_remove(&context->peers, peer->id);
+    hd_reach_end_change();
     HD_REPORT(context, .kind = HEDDLE_EVENT_PEER_DISABLE, .peer = peer);
     return CUDA_SUCCESS;
 }

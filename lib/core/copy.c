@@ -53,9 +53,8 @@ static CUresult check_side(const hd_copy *copy, hd_copy_side *side, CUmemorytype
                    : CUDA_SUCCESS;
     }
     /* The program's own memory may well go on past the part that it registered. */
-    bool pageable = type != CU_MEMORYTYPE_DEVICE &&
-                    (found ? found->kind == HEDDLE_MEMORY_REGISTERED
-                           : !hd_heap_owns(side->address) && !hd_is_reserved(side->address));
+    bool pageable = type != CU_MEMORYTYPE_DEVICE && (found ? found->kind == HEDDLE_MEMORY_REGISTERED
+                                                           : !hd_is_claimed(side->address));
     return pageable && is_mapped(side->address) && is_mapped(side->address + span - 1)
                ? CUDA_SUCCESS
                : CUDA_ERROR_INVALID_VALUE;

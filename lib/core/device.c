@@ -34,7 +34,8 @@ static void add_device(const hd_device_choice *choice)
                                    .independent_lanes = model->independent_lanes},
                           .model = model,
                           .memory_bytes = choice->memory_bytes,
-                          .position = choice->position};
+                          .position = choice->position,
+                          .pageable = choice->pageable};
     memcpy(device->uuid.bytes, choice->uuid, sizeof choice->uuid);
 }
 

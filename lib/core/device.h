@@ -14,6 +14,7 @@ typedef struct hd_device {
     uint64_t memory_bytes;
     uint32_t position;
     CUuuid uuid;
+    bool pageable; /* it shares the host's page tables, so its kernels may use any host memory */
 
     uint64_t memory_used;
     hd_object primary_handle; /* lasts through resets */

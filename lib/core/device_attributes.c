@@ -123,6 +123,8 @@ static int64_t look_up(const hd_device *device, CUdevice_attribute attribute)
         return has_l2_policies ? model->l2_bytes / 4 * 3 : 0;
     case CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE:
         return has_l2_policies ? (128u << 20) - 4096 : 0;
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: return device->pageable;
     case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: return device->position + 1;
     case CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID: return device->position;
     case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: return hd_settings_get()->timeout_ns != 0;

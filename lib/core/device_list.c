@@ -86,14 +86,18 @@ static const char *parse_option(const char **text, hd_device_choice *choice)
     char name[WORD_BYTES], value[WORD_BYTES];
     uint64_t sms;
     read_word(text, "=:,", name);
-    skip(text, '=');
+    bool has_value = skip(text, '=');
     read_word(text, ":,", value);
     if (!strcmp(name, "memory"))
         return parse_size(value, &choice->memory_bytes)
                    ? NULL
                    : "a size from 1M to 16T for memory=, such as 512M or 2G";
+    if (!strcmp(name, "pageable")) {
+        choice->pageable = true;
+        return has_value ? "the option pageable without a value" : NULL;
+    }
     if (strcmp(name, "sms") != 0)
-        return "the options memory=SIZE and sms=COUNT";
+        return "the options memory=SIZE, sms=COUNT and pageable";
     if (!whole_number(value, 1, MAX_SMS, &sms))
         return "a number from 1 to 1024 for sms=";
     choice->sm_count = (uint32_t)sms;

@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "util/alloc.h"
+#include "util/mappings.h"
 #include "util/poison.h"
 
 #include <string.h>
@@ -20,76 +21,37 @@
  * allocation work there. Every block has this much accessible memory around it. */
 #define SLACK_BYTES HD_PAGE_BYTES
 
-static hd_tree segments;
-
-uint8_t *hd_reserve_addresses(void *hint, size_t size, size_t alignment)
-{
-    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    uint8_t *start = hint ? hd_mmap(hint, size, PROT_NONE, flags, -1, 0) : NULL;
-    if (start && (uintptr_t)start % alignment == 0)
-        return start;
-    if (start)
-        munmap(start, size);
-    if (size > SIZE_MAX - alignment ||
-        !(start = hd_mmap(NULL, size + alignment, PROT_NONE, flags, -1, 0)))
-        return NULL;
-    size_t before = hd_round_up((uintptr_t)start, alignment) - (uintptr_t)start;
-    if (before)
-        munmap(start, before);
-    munmap(start + before + size, alignment - before);
-    return start + before;
-}
-
 static void unmap_segment(hd_segment *segment)
 {
-    hd_tree_remove(&segments, &segment->node);
-    munmap(segment->start - HD_HUGE_PAGE_BYTES, segment->size + 2 * HD_HUGE_PAGE_BYTES);
-    if (segment->fd >= 0)
-        close(segment->fd);
+    hd_space_give(segment->extent);
+    hd_piece_release(segment->piece);
     free(segment);
 }
 
-static hd_segment *map_segment(size_t size)
+static hd_segment *map_segment(size_t size, size_t huge_bytes)
 {
-    hd_segment *segment = hd_malloc(sizeof *segment);
-    uint8_t *guard =
-        segment ? hd_reserve_addresses(NULL, size + 2 * HD_HUGE_PAGE_BYTES, HD_HUGE_PAGE_BYTES)
-                : NULL;
-    if (!guard) {
-        free(segment);
-        return NULL;
-    }
-    *segment = (hd_segment){.start = guard + HD_HUGE_PAGE_BYTES, .size = size, .fd = -1};
-    segment->node.key = (uintptr_t)segment->start;
-    hd_tree_insert(&segments, &segment->node);
-    if (mprotect(segment->start, size, PROT_READ | PROT_WRITE) == 0)
+    hd_segment *segment = hd_calloc(1, sizeof *segment);
+    if (segment && (segment->extent = hd_space_take(size, huge_bytes)))
         return segment;
-    unmap_segment(segment);
+    free(segment);
     return NULL;
 }
 
-bool hd_heap_owns(const void *address)
-{
-    hd_tree_node *node = hd_tree_at_or_below(&segments, (uintptr_t)address + HD_HUGE_PAGE_BYTES);
-    return node && (uintptr_t)address <
-                       node->key + HD_CONTAINER(node, hd_segment, node)->size + HD_HUGE_PAGE_BYTES;
-}
-
-void hd_heap_init(hd_heap *heap, size_t alignment)
+void hd_heap_init(hd_heap *heap, size_t alignment, hd_grant grant)
 {
     /* An observer protects and tracks memory by the page. */
-    *heap = (hd_heap){.alignment = hd_observed() ? HD_PAGE_BYTES : alignment};
+    *heap = (hd_heap){.alignment = hd_observed() ? HD_PAGE_BYTES : alignment, .grant = grant};
     hd_list_init(&heap->taken);
     hd_list_init(&heap->spares);
 }
 
 static bool add_shared_segment(hd_heap *heap)
 {
-    hd_segment *segment = map_segment(SHARED_SEGMENT_BYTES);
+    hd_segment *segment = map_segment(SHARED_SEGMENT_BYTES, 0);
     if (!segment)
         return false;
-    if (hd_ranges_add(&heap->ranges, (uintptr_t)segment->start + SLACK_BYTES,
-                      segment->size - 2 * SLACK_BYTES, segment))
+    if (hd_ranges_add(&heap->ranges, (uintptr_t)segment->extent->start + SLACK_BYTES,
+                      segment->extent->size - 2 * SLACK_BYTES, segment))
         return true;
     unmap_segment(segment);
     return false;
@@ -115,7 +77,7 @@ static hd_segment *remove_spare(hd_heap *heap, hd_list *link)
 {
     hd_segment *segment = HD_CONTAINER(link, hd_segment, link);
     hd_list_remove(link);
-    heap->spare_bytes -= segment->size;
+    heap->spare_bytes -= segment->extent->size;
     heap->spare_count--;
     return segment;
 }
@@ -124,7 +86,7 @@ static hd_segment *remove_spare(hd_heap *heap, hd_list *link)
 static hd_segment *take_spare(hd_heap *heap, size_t size)
 {
     for (hd_list *link = heap->spares.previous; link != &heap->spares; link = link->previous) {
-        size_t spare_size = HD_CONTAINER(link, hd_segment, link)->size;
+        size_t spare_size = HD_CONTAINER(link, hd_segment, link)->extent->size;
         if (spare_size >= size && spare_size <= size + size / 4)
             return remove_spare(heap, link);
     }
@@ -150,26 +112,31 @@ static bool take_large(hd_heap *heap, size_t size, hd_heap_block *block)
     size_t step = hd_round_up(HD_PAGE_BYTES + HD_ALLOCATION_ALIGNMENT, heap->alignment);
     size_t needed = hd_round_up(COLOURS * step + size + SLACK_BYTES, HD_HUGE_PAGE_BYTES);
     hd_segment *segment = take_spare(heap, needed);
-    if (!segment) {
-        if (!(segment = map_segment(needed)))
-            return false;
-        /* A last page that is mostly slack stays small, so as to cost little memory. */
-        madvise(segment->start,
-                (size + HD_HUGE_PAGE_BYTES / 2) / HD_HUGE_PAGE_BYTES * HD_HUGE_PAGE_BYTES,
-                MADV_HUGEPAGE);
-    }
+    /* A last page that is mostly slack stays small, so as to cost little memory. */
+    size_t huge_bytes = (size + HD_HUGE_PAGE_BYTES / 2) / HD_HUGE_PAGE_BYTES * HD_HUGE_PAGE_BYTES;
+    if (!segment && !(segment = map_segment(needed, huge_bytes)))
+        return false;
     segment->colour = choose_colour(heap, size);
     segment->block_size = size;
     hd_list_append(&heap->taken, &segment->link);
-    *block = (hd_heap_block){segment->start + segment->colour * step, segment, NULL};
+    *block = (hd_heap_block){segment->extent->start + segment->colour * step, segment, NULL};
     return true;
 }
 
 bool hd_heap_take(hd_heap *heap, size_t size, hd_heap_block *block)
 {
-    if (size <= LARGEST_SHARED_BLOCK)
-        return take_shared(heap, size, block);
-    return size <= LARGEST_BLOCK && take_large(heap, size, block);
+    bool taken = size <= LARGEST_SHARED_BLOCK
+                     ? take_shared(heap, size, block)
+                     : size <= LARGEST_BLOCK && take_large(heap, size, block);
+    if (taken)
+        hd_zone_set_grant(&block->segment->extent->zone, &heap->grant);
+    return taken;
+}
+
+void hd_heap_revoke(const hd_heap_block *block)
+{
+    if (!block->range)
+        hd_zone_set_grant(&block->segment->extent->zone, NULL);
 }
 
 static void drop_shared_segment(hd_heap *heap, hd_range *whole)
@@ -181,21 +148,22 @@ static void drop_shared_segment(hd_heap *heap, hd_range *whole)
 void hd_heap_give(hd_heap *heap, const hd_heap_block *block)
 {
     hd_segment *segment = block->segment;
-    if (!block->range)
+    hd_range *merged = block->range ? hd_ranges_give(&heap->ranges, block->range) : NULL;
+    if (merged && (merged->below || merged->above))
+        return;
+    hd_zone_set_grant(&segment->extent->zone, NULL);
+    if (!merged)
         hd_list_remove(&segment->link);
-    if (block->range) {
-        hd_range *merged = hd_ranges_give(&heap->ranges, block->range);
-        if (merged->below || merged->above)
-            return;
-        if (heap->idle || segment->fd >= 0)
+    if (merged) {
+        if (heap->idle || segment->piece)
             drop_shared_segment(heap, merged);
         else
             heap->idle = merged;
-    } else if (segment->size > SPARE_BYTES_LIMIT || segment->fd >= 0) {
+    } else if (segment->extent->size > SPARE_BYTES_LIMIT || segment->piece) {
         unmap_segment(segment);
     } else {
         hd_list_append(&heap->spares, &segment->link);
-        heap->spare_bytes += segment->size;
+        heap->spare_bytes += segment->extent->size;
         heap->spare_count++;
         while (heap->spare_bytes > SPARE_BYTES_LIMIT || heap->spare_count > SPARE_COUNT_LIMIT)
             unmap_segment(remove_spare(heap, heap->spares.next));
@@ -214,16 +182,18 @@ void hd_heap_trim(hd_heap *heap)
 }
 
 /* Pages of zeros stay holes in the file, so what was never touched still costs nothing. */
-static bool copy_into_file(const hd_segment *segment, int fd)
+static bool copy_into_piece(const hd_extent *extent, const hd_piece *piece)
 {
     static const uint8_t zeros[HD_PAGE_BYTES];
-    hd_set_poisoned(segment->start, segment->size, false);
-    for (size_t offset = 0; offset < segment->size;) {
+    int fd = hd_piece_descriptor(piece);
+    hd_set_poisoned(extent->start, extent->size, false);
+    for (size_t offset = 0; offset < extent->size;) {
         size_t run = 0;
-        while (offset + run < segment->size && run < HD_HUGE_PAGE_BYTES &&
-               memcmp(segment->start + offset + run, zeros, sizeof zeros) != 0)
+        while (offset + run < extent->size && run < HD_HUGE_PAGE_BYTES &&
+               memcmp(extent->start + offset + run, zeros, sizeof zeros) != 0)
             run += sizeof zeros;
-        if (run && pwrite(fd, segment->start + offset, run, (off_t)offset) != (ssize_t)run)
+        if (run && pwrite(fd, extent->start + offset, run, (off_t)(piece->offset + offset)) !=
+                       (ssize_t)run)
             return false;
         offset += HD_MAX(run, sizeof zeros);
     }
@@ -232,17 +202,17 @@ static bool copy_into_file(const hd_segment *segment, int fd)
 
 bool hd_segment_share(hd_segment *segment)
 {
-    if (segment->fd >= 0)
+    if (segment->piece)
         return true;
-    int fd = memfd_create("heddle-memory", MFD_CLOEXEC);
-    if (fd < 0)
-        return false;
-    if (ftruncate(fd, (off_t)segment->size) != 0 || !copy_into_file(segment, fd) ||
-        !hd_mmap(segment->start, segment->size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd,
-                 0)) {
-        close(fd);
+    const hd_extent *extent = segment->extent;
+    hd_piece *piece =
+        hd_may_add_mapping() ? hd_piece_create(extent->size, HD_PIECE_BY_TICKET) : NULL;
+    if (!piece || !hd_piece_publish(piece, &(CUmemAllocationProp){0}) ||
+        !copy_into_piece(extent, piece) ||
+        !hd_piece_map(piece, extent->start, extent->size, PROT_READ | PROT_WRITE)) {
+        hd_piece_release(piece);
         return false;
     }
-    segment->fd = fd;
+    segment->piece = piece;
     return true;
 }

@@ -162,6 +162,7 @@ void hd_launch_admit(hd_command *command)
                                       .cancelled = &context->cancelled,
                                       .owner = command};
     atomic_init(&command->launch_holds, 2);
+    hd_reach_begin_use(&command->reach);
     want_workers(wanted_workers + workers_for(command));
     if (hd_settings_get()->timeout_ns)
         hd_watchdog_add(command);
@@ -169,6 +170,7 @@ void hd_launch_admit(hd_command *command)
 
 void hd_launch_retire(hd_command *command)
 {
+    hd_reach_end_use(&command->reach);
     want_workers(wanted_workers - workers_for(command));
     hd_list_remove(&command->running_link);
 }

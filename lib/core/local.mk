@@ -27,6 +27,8 @@ heddle_sources += \
 	lib/core/lock.h \
 	lib/core/memory.c \
 	lib/core/memory.h \
+	lib/core/memory_file.c \
+	lib/core/memory_file.h \
 	lib/core/memory_ops.c \
 	lib/core/model.c \
 	lib/core/model.h \
@@ -39,6 +41,8 @@ heddle_sources += \
 	lib/core/pool.c \
 	lib/core/pool.h \
 	lib/core/program.c \
+	lib/core/reach.c \
+	lib/core/reach.h \
 	lib/core/runtime.c \
 	lib/core/runtime.h \
 	lib/core/services.c \
@@ -47,6 +51,8 @@ heddle_sources += \
 	lib/core/share.h \
 	lib/core/shared_event.c \
 	lib/core/shared_event.h \
+	lib/core/space.c \
+	lib/core/space.h \
 	lib/core/stall.c \
 	lib/core/stall.h \
 	lib/core/stream.c \

@@ -10,6 +10,9 @@
 #define QUARANTINE_BYTES (UINT64_C(4) << 30)
 #define QUARANTINE_COUNT 8192
 
+const hd_grant hd_borrowed_grant = {.borrowed = true};
+const hd_grant hd_borrowed_read_only_grant = {.read_only = true, .borrowed = true};
+
 static hd_tree listed;
 
 /* Freed allocations whose addresses stay unused, so that an observer can spot their use. */
@@ -39,11 +42,22 @@ static void report(const hd_allocation *allocation, heddle_event_kind kind)
               .bytes = allocation->size, .name = allocation->name);
 }
 
+static void take_from_kernels(hd_allocation *allocation)
+{
+    if (allocation->block.segment)
+        hd_heap_revoke(&allocation->block);
+    if (allocation->zone)
+        hd_zone_remove(allocation->zone);
+    free(allocation->zone);
+    allocation->zone = NULL;
+}
+
 static void closed(hd_object *object)
 {
     hd_allocation *allocation = (hd_allocation *)object;
     hd_memory_unlist(allocation);
     refund(allocation);
+    take_from_kernels(allocation);
     if (allocation->freed)
         allocation->freed(allocation);
 }
@@ -61,6 +75,7 @@ static void destroy(hd_object *object)
 {
     hd_allocation *allocation = (hd_allocation *)object;
     refund(allocation);
+    take_from_kernels(allocation);
     if (allocation->block.segment) {
         hd_set_poisoned(allocation->address + allocation->size, red_zone_of(allocation), false);
         hd_heap_give(allocation->heap, &allocation->block);
@@ -77,8 +92,14 @@ static bool provide(hd_allocation *allocation, bool charged)
     if (charged && !hd_device_charge(allocation->device, charge_for(allocation)))
         return false;
     allocation->charged = charged;
-    if (!allocation->heap)
+    if (allocation->kind == HEDDLE_MEMORY_IMPORTED) /* it lies in its import's extent */
         return true;
+    if (!allocation->heap) {
+        if ((allocation->zone = hd_malloc(sizeof *allocation->zone)))
+            hd_zone_add(allocation->zone, allocation->address, allocation->size, allocation->grant);
+        return allocation->zone != NULL;
+    }
+    allocation->grant = &allocation->heap->grant;
     size_t padded = HD_MAX(allocation->size + red_zone_of(allocation), allocation->size);
     if (!hd_heap_take(allocation->heap, padded, &allocation->block))
         return false;
@@ -127,7 +148,7 @@ hd_heap *hd_memory_shared_heap(void)
 {
     static hd_heap heap;
     if (!heap.alignment)
-        hd_heap_init(&heap, HD_ALLOCATION_ALIGNMENT);
+        hd_heap_init(&heap, HD_ALLOCATION_ALIGNMENT, (hd_grant){0});
     return &heap;
 }
 

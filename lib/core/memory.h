@@ -21,6 +21,10 @@ typedef struct hd_allocation {
     bool inaccessible, read_only; /* as mapped by cuMemSetAccess */
     hd_heap *heap;                /* null where the storage belongs to something else */
     hd_heap_block block;
+    /* Who may use it. It has a zone to itself, unless it lies in an extent, as a heap's blocks do.
+     */
+    const hd_grant *grant;
+    hd_zone *zone;
     struct hd_advice *advice; /* for managed memory */
     /* May be null. Called as it is freed, for what `owner` keeps about it. */
     void (*freed)(struct hd_allocation *allocation);
@@ -28,6 +32,9 @@ typedef struct hd_allocation {
 } hd_allocation;
 
 extern const hd_object_type hd_allocation_type;
+
+/* The grants for memory that the program itself provides. */
+extern const hd_grant hd_borrowed_grant, hd_borrowed_read_only_grant;
 
 static inline uint8_t *hd_pointer(CUdeviceptr address)
 {
@@ -44,8 +51,9 @@ static inline CUdeviceptr hd_address(const void *pointer)
 CUresult hd_memory_allocate(hd_context *context, heddle_memory_kind kind, size_t size,
                             hd_allocation **allocation);
 
-/* The same in steps. `shape` gives size, kind and device, and either a heap or an address; it may
- * give flags, name, charged, freed and owner. `context` may be null. It is not listed yet. */
+/* The same in steps. `shape` gives size, kind and device, and either a heap, or an address
+ * and a grant; it may give flags, name, charged, freed and owner. `context` may be null. It is not
+ * listed yet. */
 CUresult hd_memory_create(hd_context *context, const hd_allocation *shape, hd_allocation **created);
 
 /* Whether the program can see it. Graphs hide an allocation between its free and its next run. */

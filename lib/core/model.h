@@ -36,6 +36,7 @@ typedef struct hd_device_choice {
     uint32_t sm_count;
     uint32_t position; /* in HEDDLE_DEVICES, which fixes its UUID and bus */
     char uuid[16];
+    bool pageable;
 } hd_device_choice;
 
 typedef struct hd_device_list {

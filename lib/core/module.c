@@ -75,7 +75,7 @@ void hd_variable_initialize(hd_allocation *storage, const hd_ptx_variable *varia
     const hd_heap_block *block = &storage->block;
     /* A large array must not cost memory until it is used. */
     if (!block->segment || block->range ||
-        madvise(block->segment->start, block->segment->size, MADV_DONTNEED) != 0)
+        madvise(block->segment->extent->start, block->segment->extent->size, MADV_DONTNEED) != 0)
         memset(storage->address, 0, variable->size);
     if (variable->initial_size)
         memcpy(storage->address, variable->initial, HD_MIN(variable->initial_size, variable->size));
@@ -94,7 +94,8 @@ CUresult hd_variable_place(hd_context *context, const hd_ptx_variable *variable,
                                                                           : HEDDLE_MEMORY_GLOBAL,
                            .device = context ? context->device : hd_device_at(0),
                            .flags = managed ? CU_MEM_ATTACH_GLOBAL : 0,
-                           .name = variable->name};
+                           .name = variable->name,
+                           .grant = &hd_borrowed_grant};
     if (variable->size > shape.device->memory_bytes || slack > shape.device->memory_bytes)
         return CUDA_ERROR_OUT_OF_MEMORY;
     if (address && hd_memory_find_overlap(address, shape.size))

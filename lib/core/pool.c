@@ -60,7 +60,9 @@ CUresult hd_pool_create(const CUmemPoolProps *properties, hd_pool **created)
                       .device = hd_location_device(&properties->location),
                       .reuse_policies = {1, 1, 1}};
     *hd_access_at(&pool->access, &properties->location) = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
-    hd_heap_init(&pool->heap, HD_ALLOCATION_ALIGNMENT);
+    bool managed = properties->allocType == CU_MEM_ALLOCATION_TYPE_MANAGED;
+    hd_heap_init(&pool->heap, HD_ALLOCATION_ALIGNMENT,
+                 (hd_grant){.access = managed ? NULL : &pool->access});
     hd_object_init(&pool->object, &hd_pool_type, NULL);
     HD_TRY(hd_object_open(&pool->object));
     *created = pool;
@@ -199,7 +201,7 @@ CUresult hd_pool_allocate(hd_pool *pool, hd_stream *stream, size_t size, CUdevic
         return CUDA_SUCCESS;
     }
     if (stream->capture)
-        return hd_capturing->allocate(stream, &pool->properties, size, address);
+        return hd_capturing->allocate(stream, pool, size, address);
     if (exceeds_limit(pool, size))
         return CUDA_ERROR_OUT_OF_MEMORY;
     hd_allocation *allocation = hd_observed() ? NULL : reuse(pool, stream, size);

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/mman.h>
 
 enum {
     OUTPUT_LIMIT = 1 << 20, /* a GPU drops older output when its buffer fills; we print it early */
@@ -51,16 +50,22 @@ static void buffer_output(hd_services *services, const char *text, size_t length
     pthread_mutex_unlock(&services->output_lock);
 }
 
-static bool map_heap(hd_services *services)
+/* A block at either end of the heap has the same slack beside it as any other allocation. */
+static bool map_heap(hd_context *context)
 {
+    hd_services *services = &context->services;
     size_t size = services->heap_bytes / MALLOC_ALIGNMENT * MALLOC_ALIGNMENT;
-    uint8_t *heap = hd_mmap(NULL, services->heap_bytes, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (heap && !hd_ranges_add(&services->heap_ranges, (uintptr_t)heap, size, NULL)) {
-        munmap(heap, services->heap_bytes);
+    hd_extent *heap = hd_space_take(size + 2 * HD_PAGE_BYTES, 0);
+    if (!heap)
+        return false;
+    if (!hd_ranges_add(&services->heap_ranges, (uintptr_t)heap->start + HD_PAGE_BYTES, size,
+                       NULL)) {
+        hd_space_give(heap);
         return false;
     }
-    return (services->heap = heap) != NULL;
+    hd_zone_set_grant(&heap->zone, &context->device_heap.grant);
+    services->heap = heap;
+    return true;
 }
 
 static uint64_t allocate(hd_context *context, uint64_t size, uint64_t alignment)
@@ -71,7 +76,7 @@ static uint64_t allocate(hd_context *context, uint64_t size, uint64_t alignment)
         return 0;
     uint64_t slack = HD_MAX(alignment, MALLOC_ALIGNMENT) - MALLOC_ALIGNMENT;
     pthread_mutex_lock(&services->heap_lock);
-    if (HD_MAX(size, slack) <= services->heap_bytes && (services->heap || map_heap(services)))
+    if (HD_MAX(size, slack) <= services->heap_bytes && (services->heap || map_heap(context)))
         range =
             hd_ranges_take(&services->heap_ranges, hd_round_up(HD_MAX(size, 1), MALLOC_ALIGNMENT) +
                                                        slack + (hd_observed() ? OBSERVED_GAP : 0));
@@ -129,6 +134,9 @@ heddle_status hd_service(const heddle_launch *launch, heddle_service service,
         *result = allocate(context, arguments[0], arguments[1]);
         return CUDA_SUCCESS;
     case HEDDLE_SERVICE_FREE: return arguments[0] ? release(context, arguments[0]) : CUDA_SUCCESS;
+    case HEDDLE_SERVICE_FIND_WINDOW:
+        hd_reach_find_window(context, arguments[0], arguments[1], result);
+        return CUDA_SUCCESS;
     }
     return CUDA_ERROR_NOT_SUPPORTED;
 }
@@ -152,6 +160,6 @@ void hd_services_clear(hd_services *services)
         give_back(services, services->heap_blocks.root);
     hd_ranges_forget(&services->heap_ranges,
                      HD_CONTAINER(services->heap_ranges.free.root, hd_range, node));
-    munmap(services->heap, services->heap_bytes);
+    hd_space_give(services->heap);
     services->heap = NULL;
 }

@@ -2,8 +2,7 @@
 #ifndef HD_CORE_SERVICES_H
 #define HD_CORE_SERVICES_H
 
-#include "core/object.h"
-#include "util/ranges.h"
+#include "core/space.h"
 #include "util/text.h"
 
 #include <heddle/driver.h>
@@ -17,7 +16,7 @@ typedef struct hd_services {
     atomic_bool has_output;
 
     pthread_mutex_t heap_lock;
-    uint8_t *heap;     /* mapped by the first malloc */
+    hd_extent *heap;   /* mapped by the first malloc */
     size_t heap_bytes; /* the limit, until it is mapped */
     hd_ranges heap_ranges;
     hd_tree heap_blocks; /* of hd_range, by address */

@@ -2,10 +2,25 @@
 
 #include "core/backend.h"
 #include "util/alloc.h"
+#include "util/log.h"
+#include "util/mappings.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+static CUresult write_ticket(const hd_allocation *allocation, void *handle)
+{
+    const hd_segment *segment = allocation->block.segment;
+    hd_memory_ticket ticket;
+    HD_TRY(hd_ticket_write(handle, HD_MEMORY_TICKET, hd_piece_descriptor(segment->piece),
+                           segment->piece->label, 1));
+    memcpy(&ticket, handle, sizeof ticket);
+    ticket.offset = (uint64_t)(allocation->address - segment->extent->start);
+    ticket.size = allocation->size;
+    memcpy(handle, &ticket, sizeof ticket);
+    return CUDA_SUCCESS;
+}
 
 CUresult hd_memory_export(hd_allocation *allocation, void *handle)
 {
@@ -13,13 +28,10 @@ CUresult hd_memory_export(hd_allocation *allocation, void *handle)
     if (!segment)
         return CUDA_ERROR_INVALID_VALUE;
     hd_object_retain(&allocation->object);
-    if (segment->fd < 0)
+    if (!segment->piece)
         hd_context_wait_all();
     CUresult status =
-        hd_segment_share(segment)
-            ? hd_ticket_write(handle, HD_MEMORY_TICKET, segment->fd,
-                              (uint64_t)(allocation->address - segment->start), allocation->size)
-            : CUDA_ERROR_MAP_FAILED;
+        hd_segment_share(segment) ? write_ticket(allocation, handle) : CUDA_ERROR_MAP_FAILED;
     if (!status)
         HD_REPORT(allocation->object.context, .kind = HEDDLE_EVENT_EXPORT,
                   .address = hd_address(allocation->address));
@@ -30,11 +42,13 @@ CUresult hd_memory_export(hd_allocation *allocation, void *handle)
 typedef struct import {
     hd_object object;
     struct {
-        hd_ticket contents;
-        uint64_t context_id;
+        hd_memory_ticket contents;
+        uint64_t holder; /* the context's id, or the pool's handle */
     } key;
-    uint8_t *mapping;
-    size_t mapping_size;
+    hd_piece *piece;
+    hd_extent *extent;
+    hd_grant grant;
+    hd_pool *pool; /* kept alive, since the grant refers to it; may be null */
     uint64_t opens;
 } import;
 
@@ -43,32 +57,52 @@ static hd_map imports; /* allocations, by the bytes of their import's key */
 static void destroy_import(hd_object *object)
 {
     import *record = (import *)object;
-    if (record->mapping)
-        munmap(record->mapping, record->mapping_size);
+    if (record->extent)
+        hd_space_give(record->extent);
+    hd_piece_release(record->piece);
+    hd_object_release((hd_object *)record->pool);
     free(record);
 }
 
 static void forget_import(hd_allocation *allocation)
 {
     import *record = (import *)allocation->owner;
+    hd_zone_set_grant(&record->extent->zone, NULL);
     hd_map_remove_text(&imports, (const char *)&record->key, sizeof record->key);
 }
 
-static CUresult map_import(import *record, hd_context *context, hd_device *device,
-                           hd_allocation **allocation)
+static CUresult map_piece(import *record)
 {
-    const hd_ticket *contents = &record->key.contents;
+    const hd_memory_ticket *contents = &record->key.contents;
+    CUmemAllocationProp unused;
+    size_t file_size;
     int fd;
-    HD_TRY(hd_ticket_redeem(contents, HD_MEMORY_TICKET, &fd, &record->mapping_size));
-    record->mapping =
-        hd_mmap(NULL, record->mapping_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    HD_TRY(hd_ticket_redeem(&contents->label, HD_MEMORY_TICKET, &fd, &file_size));
+    CUresult status = hd_piece_open(fd, contents->label.offset, &unused, &record->piece);
     close(fd);
-    if (!record->mapping)
-        return CUDA_ERROR_MAP_FAILED;
-    hd_allocation shape = {.address = record->mapping + contents->offset,
+    if (status == CUDA_ERROR_INVALID_VALUE)
+        hd_log(HD_LOG_WARNING, "cannot open what process %d exported: it has freed it",
+               contents->label.pid);
+    HD_TRY(status == CUDA_ERROR_INVALID_VALUE ? CUDA_ERROR_INVALID_HANDLE : status);
+    const uint64_t size = record->piece->size;
+    if (!contents->size || contents->offset >= size || contents->size > size - contents->offset)
+        return CUDA_ERROR_INVALID_HANDLE;
+    record->extent = hd_may_add_mapping() ? hd_space_take(size, 0) : NULL;
+    return record->extent &&
+                   hd_piece_map(record->piece, record->extent->start, size, PROT_READ | PROT_WRITE)
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_MAP_FAILED;
+}
+
+static CUresult map_import(import *record, hd_context *context, hd_allocation **allocation)
+{
+    const hd_memory_ticket *contents = &record->key.contents;
+    HD_TRY(map_piece(record));
+    hd_allocation shape = {.address = record->extent->start + contents->offset,
                            .size = contents->size,
                            .kind = HEDDLE_MEMORY_IMPORTED,
-                           .device = device,
+                           .device = context ? context->device : record->pool->device,
+                           .grant = &record->grant,
                            .freed = forget_import,
                            .owner = &record->object};
     HD_TRY(hd_memory_create(context, &shape, allocation));
@@ -76,11 +110,12 @@ static CUresult map_import(import *record, hd_context *context, hd_device *devic
         hd_memory_free(*allocation);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
+    hd_zone_set_grant(&record->extent->zone, &record->grant);
     hd_memory_list(*allocation);
     return CUDA_SUCCESS;
 }
 
-CUresult hd_memory_import(hd_context *context, hd_device *device, const void *handle,
+CUresult hd_memory_import(hd_context *context, hd_pool *pool, const void *handle,
                           hd_allocation **allocation)
 {
     static const hd_object_type import_type = {.destroy = destroy_import};
@@ -89,9 +124,12 @@ CUresult hd_memory_import(hd_context *context, hd_device *device, const void *ha
         return CUDA_ERROR_OUT_OF_MEMORY;
     hd_object_init(&record->object, &import_type, NULL);
     memcpy(&record->key.contents, handle, sizeof record->key.contents);
-    record->key.context_id = context ? context->id : 0;
+    record->key.holder = context ? context->id : pool->object.handle;
+    record->grant = context ? (hd_grant){.owner = context} : pool->heap.grant;
+    record->pool = pool;
+    hd_object_retain((hd_object *)pool);
     *allocation = hd_map_get_text(&imports, (const char *)&record->key, sizeof record->key);
-    CUresult status = *allocation ? CUDA_SUCCESS : map_import(record, context, device, allocation);
+    CUresult status = *allocation ? CUDA_SUCCESS : map_import(record, context, allocation);
     if (!status)
         ((import *)(*allocation)->owner)->opens++;
     hd_object_release(&record->object);

@@ -1,40 +1,25 @@
 #include "core/virtual.h"
 
 #include "util/alloc.h"
+#include "util/mappings.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define TRAILER_MAGIC UINT64_C(0x315359485044485F)
-
-/* Memory that may be exported has a file to itself. The rest shares one, since programs make
- * thousands of small pieces and descriptors are few. */
-typedef struct hd_memory_file {
-    int fd;
-    uint64_t size, users;
-} hd_memory_file;
-
-/* At the end of an exported file. */
-typedef struct trailer {
-    uint64_t magic;
-    CUmemAllocationProp properties;
-} trailer;
 
 typedef struct reservation {
     hd_tree_node node;
     size_t size;
+    hd_claim claim;
 } reservation;
 
 typedef struct mapping_state {
     hd_object object;
     hd_physical *physical;
     hd_access access;
+    hd_grant grant;
 } mapping_state;
 
 static hd_tree reservations;
-static hd_memory_file *common_file;
 
 CUresult hd_location_check(const CUmemLocation *location)
 {
@@ -77,16 +62,37 @@ CUresult hd_access_apply(hd_access *access, const CUmemAccessDesc *descriptions,
     return CUDA_SUCCESS;
 }
 
+void hd_access_wait_if_narrowed(const hd_access *access, const CUmemAccessDesc *descriptions,
+                                size_t count)
+{
+    hd_access changed = *access;
+    unsigned lost = 0;
+    hd_access_apply(&changed, descriptions, count);
+    for (uint32_t i = 0; i < hd_device_count(); i++)
+        lost |= access->devices[i] & ~(unsigned)changed.devices[i];
+    if (lost)
+        hd_context_wait_all();
+}
+
+void hd_access_replace(hd_access *access, const hd_access *with)
+{
+    hd_reach_begin_change();
+    *access = *with;
+    hd_reach_end_change();
+}
+
 CUresult hd_virtual_reserve(size_t size, size_t alignment, void *hint, uint8_t **address)
 {
     reservation *range = hd_malloc(sizeof *range);
-    if (!range ||
+    if (!range || !hd_may_add_mapping() ||
         !(*address = hd_reserve_addresses(hint, size, HD_MAX(alignment, HD_VIRTUAL_GRANULE)))) {
         free(range);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     *range = (reservation){.node.key = hd_address(*address), .size = size};
     hd_tree_insert(&reservations, &range->node);
+    hd_claim_add(&range->claim, *address, size,
+                 "the address is reserved, but nothing is mapped there");
     return CUDA_SUCCESS;
 }
 
@@ -96,11 +102,6 @@ static reservation *reservation_at(const void *address)
     return range && hd_address(address) - range->node.key < range->size ? range : NULL;
 }
 
-bool hd_is_reserved(const void *address)
-{
-    return reservation_at(address) != NULL;
-}
-
 CUresult hd_virtual_unreserve(uint8_t *address, size_t size)
 {
     reservation *range = reservation_at(address);
@@ -108,6 +109,7 @@ CUresult hd_virtual_unreserve(uint8_t *address, size_t size)
         hd_memory_find_overlap(address, size))
         return CUDA_ERROR_INVALID_VALUE;
     hd_tree_remove(&reservations, &range->node);
+    hd_claim_remove(&range->claim);
     munmap(address, size);
     free(range);
     return CUDA_SUCCESS;
@@ -116,18 +118,9 @@ CUresult hd_virtual_unreserve(uint8_t *address, size_t size)
 static void destroy_physical(hd_object *object)
 {
     hd_physical *physical = (hd_physical *)object;
-    hd_memory_file *file = physical->file;
     if (physical->charged)
         hd_device_refund(physical->device, physical->size);
-    if (file && --file->users) {
-        fallocate(file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)physical->offset,
-                  (off_t)physical->size);
-    } else if (file) {
-        if (file == common_file)
-            common_file = NULL;
-        close(file->fd);
-        free(file);
-    }
+    hd_piece_release(physical->piece);
     free(physical);
 }
 
@@ -146,38 +139,19 @@ static hd_physical *new_physical(size_t size, const CUmemAllocationProp *propert
     return physical;
 }
 
-/* Takes over `fd`, which may be -1. */
-static hd_memory_file *adopt_file(int fd)
+static bool is_exportable(const hd_physical *physical)
 {
-    hd_memory_file *file = fd >= 0 ? hd_malloc(sizeof *file) : NULL;
-    if (file)
-        *file = (hd_memory_file){.fd = fd, .users = 1};
-    else if (fd >= 0)
-        close(fd);
-    return file;
+    return physical->properties.requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE;
 }
 
 static bool give_storage(hd_physical *physical)
 {
-    bool exportable = physical->properties.requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE;
     if (physical->properties.location.type == CU_MEM_LOCATION_TYPE_DEVICE &&
         !(physical->charged = hd_device_charge(physical->device, physical->size)))
         return false;
-    hd_memory_file *file = exportable ? NULL : common_file;
-    if (file)
-        file->users++;
-    else if (!(file = adopt_file(memfd_create("heddle-physical", MFD_CLOEXEC))))
-        return false;
-    if (!exportable)
-        common_file = file;
-    physical->file = file;
-    physical->offset = file->size;
-    if (physical->size > (uint64_t)INT64_MAX - file->size ||
-        ftruncate(file->fd, (off_t)(file->size + physical->size)) != 0)
-        return false;
-    file->size += physical->size;
-    trailer end = {TRAILER_MAGIC, physical->properties};
-    return !exportable || pwrite(file->fd, &end, sizeof end, (off_t)file->size) == sizeof end;
+    physical->piece = hd_piece_create(
+        physical->size, is_exportable(physical) ? HD_PIECE_BY_DESCRIPTOR : HD_PIECE_PRIVATE);
+    return physical->piece != NULL;
 }
 
 static CUresult publish(hd_physical *physical, bool complete, hd_physical **published)
@@ -200,26 +174,25 @@ CUresult hd_physical_create(size_t size, const CUmemAllocationProp *properties,
 
 CUresult hd_physical_export(const hd_physical *physical, int *fd)
 {
-    if (physical->file == common_file)
+    if (!is_exportable(physical))
         return CUDA_ERROR_INVALID_VALUE;
-    *fd = fcntl(physical->file->fd, F_DUPFD_CLOEXEC, 0);
-    return *fd >= 0 ? CUDA_SUCCESS : CUDA_ERROR_OPERATING_SYSTEM;
+    return hd_piece_publish(physical->piece, &physical->properties)
+               ? hd_piece_export(physical->piece, fd)
+               : CUDA_ERROR_OPERATING_SYSTEM;
 }
 
 CUresult hd_physical_import(int fd, hd_physical **imported)
 {
-    struct stat file;
-    trailer end;
-    if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode) ||
-        (size_t)file.st_size % HD_VIRTUAL_GRANULE != sizeof end ||
-        pread(fd, &end, sizeof end, file.st_size - (off_t)sizeof end) != sizeof end ||
-        end.magic != TRAILER_MAGIC)
-        return CUDA_ERROR_INVALID_VALUE;
-    HD_TRY(hd_location_check(&end.properties.location));
-    hd_physical *physical = new_physical((size_t)file.st_size - sizeof end, &end.properties);
-    return publish(physical,
-                   physical && (physical->file = adopt_file(fcntl(fd, F_DUPFD_CLOEXEC, 0))),
-                   imported);
+    CUmemAllocationProp properties;
+    hd_piece *piece;
+    HD_TRY(hd_piece_open(fd, (uint64_t)lseek(fd, 0, SEEK_CUR), &properties, &piece));
+    CUresult status = hd_location_check(&properties.location);
+    hd_physical *physical = status ? NULL : new_physical(piece->size, &properties);
+    if (physical)
+        physical->piece = piece;
+    else
+        hd_piece_release(piece);
+    return status ? status : publish(physical, physical != NULL, imported);
 }
 
 hd_physical *hd_physical_find(CUmemGenericAllocationHandle handle)
@@ -284,24 +257,25 @@ CUresult hd_virtual_map(uint8_t *address, size_t size, hd_physical *physical)
     if (size > physical->size || !is_all_reserved(address, size) ||
         hd_memory_find_overlap(address, size))
         return CUDA_ERROR_INVALID_VALUE;
-    mapping_state *state = hd_calloc(1, sizeof *state);
+    mapping_state *state = hd_may_add_mapping() ? hd_calloc(1, sizeof *state) : NULL;
     if (!state)
         return CUDA_ERROR_OUT_OF_MEMORY;
     hd_object_init(&state->object, &state_type, NULL);
     state->physical = physical;
+    state->grant.access = &state->access;
     hd_allocation *mapping, shape = {.address = address,
                                      .size = size,
                                      .kind = HEDDLE_MEMORY_MAPPED,
                                      .device = physical->device,
                                      .inaccessible = true,
+                                     .grant = &state->grant,
                                      .freed = unmapped,
                                      .owner = &state->object};
     CUresult status = hd_memory_create(NULL, &shape, &mapping);
     hd_object_release(&state->object);
     HD_TRY(status);
     physical->mappings++;
-    if (!hd_mmap(address, size, PROT_NONE, MAP_FIXED | MAP_SHARED, physical->file->fd,
-                 (off_t)physical->offset)) {
+    if (!hd_piece_map(physical->piece, address, size, PROT_NONE)) {
         hd_memory_free(mapping);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
@@ -332,30 +306,48 @@ CUresult hd_virtual_unmap(uint8_t *address, size_t size)
     return CUDA_SUCCESS;
 }
 
-/* All devices share the process's page tables, so those allow what any of them may do. */
-static CUresult protect(hd_allocation *mapping)
+/* The process's page tables allow what any device may do. The grant tells the devices apart. */
+static CUresult protect(hd_allocation *mapping, const hd_access *access)
 {
-    const hd_access *access = hd_mapping_access(mapping);
     unsigned widest = access->host;
     for (uint32_t i = 0; i < hd_device_count(); i++)
         widest |= access->devices[i];
-    mapping->inaccessible = widest == CU_MEM_ACCESS_FLAGS_PROT_NONE;
-    mapping->read_only = widest == CU_MEM_ACCESS_FLAGS_PROT_READ;
-    int protection = mapping->inaccessible ? PROT_NONE
-                     : mapping->read_only  ? PROT_READ
-                                           : PROT_READ | PROT_WRITE;
-    return mprotect(mapping->address, mapping->size, protection) ? CUDA_ERROR_OUT_OF_MEMORY
-                                                                 : CUDA_SUCCESS;
+    bool inaccessible = widest == CU_MEM_ACCESS_FLAGS_PROT_NONE,
+         read_only = widest == CU_MEM_ACCESS_FLAGS_PROT_READ;
+    int protection = inaccessible ? PROT_NONE : read_only ? PROT_READ : PROT_READ | PROT_WRITE;
+    if (mprotect(mapping->address, mapping->size, protection) != 0)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    mapping->inaccessible = inaccessible;
+    mapping->read_only = read_only;
+    hd_access_replace(hd_mapping_access(mapping), access);
+    return CUDA_SUCCESS;
+}
+
+/* Each right that any of the mappings gives. */
+static hd_access widest_access(const uint8_t *address, size_t size)
+{
+    hd_access widest = {0};
+    for (const uint8_t *end = address + size; address < end;) {
+        const hd_allocation *mapping = hd_memory_find(address);
+        for (uint32_t i = 0; i < hd_device_count(); i++)
+            widest.devices[i] |= hd_mapping_access(mapping)->devices[i];
+        address += mapping->size;
+    }
+    return widest;
 }
 
 CUresult hd_virtual_set_access(uint8_t *address, size_t size, const CUmemAccessDesc *descriptions,
                                size_t count)
 {
     HD_TRY(check_whole_mappings(address, size));
+    hd_access access = widest_access(address, size);
+    hd_access_wait_if_narrowed(&access, descriptions, count);
+    HD_TRY(check_whole_mappings(address, size));
     for (uint8_t *end = address + size; address < end;) {
         hd_allocation *mapping = hd_memory_find(address);
-        HD_TRY(hd_access_apply(hd_mapping_access(mapping), descriptions, count));
-        HD_TRY(protect(mapping));
+        access = *hd_mapping_access(mapping);
+        HD_TRY(hd_access_apply(&access, descriptions, count));
+        HD_TRY(protect(mapping, &access));
         address += mapping->size;
     }
     return CUDA_SUCCESS;

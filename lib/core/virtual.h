@@ -6,21 +6,16 @@
 
 #define HD_VIRTUAL_GRANULE HD_HUGE_PAGE_BYTES
 
-/* Part of a memory file. Its handle stays open while it is retained or mapped. */
+/* Its handle stays open while it is retained or mapped. */
 typedef struct hd_physical {
     hd_object object;
     CUmemAllocationProp properties;
     hd_device *device;
-    struct hd_memory_file *file;
-    uint64_t offset, size;
+    hd_piece *piece;
+    uint64_t size;
     uint64_t retains, mappings;
     bool charged;
 } hd_physical;
-
-/* What each device, and the host, may do with some memory. */
-typedef struct hd_access {
-    uint8_t devices[HD_MAX_DEVICES], host; /* CUmemAccess_flags */
-} hd_access;
 
 CUresult hd_location_check(const CUmemLocation *location);
 
@@ -28,12 +23,19 @@ CUresult hd_location_check(const CUmemLocation *location);
 hd_device *hd_location_device(const CUmemLocation *location); /* the first one for the host */
 uint8_t *hd_access_at(hd_access *access, const CUmemLocation *location);
 
-/* Applies all the descriptions, or none. */
+/* Applies all the descriptions, or none, to an access that no grant refers to. */
 CUresult hd_access_apply(hd_access *access, const CUmemAccessDesc *descriptions, size_t count);
+
+/* Work that was queued while a device had a right must keep it. So if the descriptions take one
+ * away, this waits for that work, and may unlock. */
+void hd_access_wait_if_narrowed(const hd_access *access, const CUmemAccessDesc *descriptions,
+                                size_t count);
+
+/* Changes an access that a grant refers to. */
+void hd_access_replace(hd_access *access, const hd_access *with);
 
 CUresult hd_virtual_reserve(size_t size, size_t alignment, void *hint, uint8_t **address);
 CUresult hd_virtual_unreserve(uint8_t *address, size_t size);
-bool hd_is_reserved(const void *address);
 
 CUresult hd_physical_create(size_t size, const CUmemAllocationProp *properties,
                             hd_physical **created);
@@ -46,7 +48,7 @@ void hd_physical_release(hd_physical *physical);
 
 CUresult hd_virtual_map(uint8_t *address, size_t size, hd_physical *physical);
 
-/* These take ranges of whole mappings. The first waits for queued work, so it may unlock. */
+/* These take ranges of whole mappings. They may wait for queued work, and so unlock. */
 CUresult hd_virtual_unmap(uint8_t *address, size_t size);
 CUresult hd_virtual_set_access(uint8_t *address, size_t size, const CUmemAccessDesc *descriptions,
                                size_t count);

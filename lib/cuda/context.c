@@ -256,7 +256,15 @@ CUresult cuCtxDisablePeerAccess(CUcontext peer)
     HD_ENTER_CONTEXT(context);
     hd_context *found;
     HD_TRY(hd_context_find(peer, &found));
-    return hd_context_disable_peer(context, found);
+    HD_REQUIRE_OR(hd_context_has_peer(context, found), CUDA_ERROR_PEER_ACCESS_NOT_ENABLED);
+    /* Kernels that were launched with access keep it. Either context may go meanwhile. */
+    hd_object_retain(&context->object);
+    hd_context_wait(context);
+    CUresult status = hd_context_find(peer, &found);
+    if (!status)
+        status = hd_context_disable_peer(context, found);
+    hd_object_release(&context->object);
+    return status;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)

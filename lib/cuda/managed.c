@@ -5,6 +5,7 @@
 #include "core/backend.h"
 #include "core/virtual.h"
 #include "util/alloc.h"
+#include "util/mappings.h"
 
 typedef struct prefetch {
     hd_object object;
@@ -18,18 +19,48 @@ static CUresult find_managed(CUdeviceptr address, size_t size, hd_allocation **a
     return size && hd_memory_is_managed(*allocation) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+static bool some_device_is_pageable(void)
+{
+    for (uint32_t i = 0; i < hd_device_count(); i++)
+        if (hd_device_at((CUdevice)i)->pageable)
+            return true;
+    return false;
+}
+
+/* Where kernels may use any host memory, that may be advised and prefetched too. Nothing is
+ * remembered about it, and `allocation` is then null. */
+static CUresult find_movable(CUdeviceptr address, size_t size, hd_allocation **allocation)
+{
+    const void *start = hd_pointer(address);
+    if (!size || !some_device_is_pageable() || hd_is_claimed(start) || hd_memory_find(start))
+        return find_managed(address, size, allocation);
+    *allocation = NULL;
+    return hd_page_rights_of(start, size) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* A device that cannot reach the host's own memory cannot be named in advice about it. */
+static CUresult check_place(const hd_allocation *allocation, const CUmemLocation *location)
+{
+    HD_TRY(hd_location_check(location));
+    return allocation || location->type != CU_MEM_LOCATION_TYPE_DEVICE ||
+                   hd_location_device(location)->pageable
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuMemAdvise(CUdeviceptr address, size_t count, CUmem_advise advice, CUmemLocation location)
 {
     HD_ENTER();
     hd_allocation *allocation;
-    HD_TRY(find_managed(address, count, &allocation));
+    HD_TRY(find_movable(address, count, &allocation));
     HD_REQUIRE(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY &&
                advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY);
     bool about_access = advice >= CU_MEM_ADVISE_SET_ACCESSED_BY;
     if (about_access || advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION)
-        HD_TRY(hd_location_check(&location));
+        HD_TRY(check_place(allocation, &location));
     HD_REQUIRE(!about_access || location.type <= CU_MEM_LOCATION_TYPE_HOST);
-    return hd_advice_give(allocation, hd_pointer(address), count, advice, location);
+    return allocation ? hd_advice_give(allocation, hd_pointer(address), count, advice, location)
+                      : CUDA_SUCCESS;
 }
 
 static void destroy_prefetch(hd_object *object)
@@ -73,8 +104,10 @@ CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t count, CUmemLocation loc
     HD_TRY(hd_stream_check(found));
     HD_REQUIRE(!flags);
     hd_allocation *allocation;
-    HD_TRY(find_managed(address, count, &allocation));
-    HD_TRY(hd_location_check(&location));
+    HD_TRY(find_movable(address, count, &allocation));
+    HD_TRY(check_place(allocation, &location));
+    if (!allocation)
+        return CUDA_SUCCESS;
     HD_TRY(hd_advice_give(allocation, hd_pointer(address), count, HD_ADVISE_PREFETCHED, location));
     return queue_prefetch(found, address, count, location);
 }
@@ -87,7 +120,7 @@ static CUresult check_batch(const CUdeviceptr *addresses, const size_t *sizes, s
     HD_REQUIRE(addresses && sizes && count && !flags && !found->legacy);
     hd_allocation *allocation;
     for (size_t i = 0; i < count; i++)
-        HD_TRY(find_managed(addresses[i], sizes[i], &allocation));
+        HD_TRY(find_movable(addresses[i], sizes[i], &allocation));
     return CUDA_SUCCESS;
 }
 
@@ -132,10 +165,11 @@ CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t len
 {
     HD_ENTER_STREAM(found, stream);
     HD_TRY(hd_stream_check(found));
-    const hd_allocation *allocation = hd_memory_find(hd_pointer(address));
-    HD_REQUIRE(allocation && hd_memory_is_managed(allocation) &&
-               allocation->address == hd_pointer(address));
-    HD_REQUIRE(!length || length == allocation->size);
+    hd_allocation *allocation;
+    HD_TRY(find_movable(address, HD_MAX(length, 1), &allocation));
+    HD_REQUIRE(allocation ? allocation->address == hd_pointer(address) &&
+                                (!length || length == allocation->size)
+                          : length && found->object.context->device->pageable);
     HD_REQUIRE(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
                (flags == CU_MEM_ATTACH_SINGLE && !found->legacy));
     return found->capture ? hd_capturing->refuse_stream(found) : hd_stream_submit_nothing(found);

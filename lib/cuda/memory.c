@@ -4,10 +4,7 @@
 #include "core/graph/memory.h"
 #include "core/pool.h"
 #include "core/share.h"
-
-#include <errno.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "util/mappings.h"
 
 static CUresult allocate(heddle_memory_kind kind, size_t size, unsigned int flags,
                          CUdeviceptr *address)
@@ -130,15 +127,6 @@ CUresult cuMemFreeHost(void *memory)
                       : refuse_address(hd_address(memory));
 }
 
-static bool is_all_mapped(const void *memory, size_t size)
-{
-    uintptr_t first = (uintptr_t)memory & -(uintptr_t)getpagesize();
-    /* With this advice, which is the default, the call only checks the range. */
-    return size <= UINTPTR_MAX - (uintptr_t)memory &&
-           (madvise((void *)first, (uintptr_t)memory - first + size, MADV_NORMAL) == 0 ||
-            errno != ENOMEM);
-}
-
 CUresult cuMemHostRegister(void *memory, size_t size, unsigned int flags)
 {
     HD_ENTER_CONTEXT(context);
@@ -149,14 +137,20 @@ CUresult cuMemHostRegister(void *memory, size_t size, unsigned int flags)
         return allocation->kind == HEDDLE_MEMORY_REGISTERED
                    ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED
                    : CUDA_ERROR_INVALID_VALUE;
-    HD_REQUIRE(!hd_heap_owns(memory) && !hd_is_reserved(memory) && is_all_mapped(memory, size));
+    HD_REQUIRE(!hd_is_claimed(memory) && !hd_is_claimed((char *)memory + size - 1));
+    bool read_only = flags & CU_MEMHOSTREGISTER_READ_ONLY;
+    hd_page_rights rights = hd_page_rights_of(memory, size);
+    /* A device that walks the host's page tables needs no flag to see that pages are read-only. */
+    read_only |= context->device->pageable && rights == HD_PAGES_READ_ONLY;
+    HD_REQUIRE(rights >= (read_only ? HD_PAGES_READ_ONLY : HD_PAGES_WRITABLE));
     hd_allocation shape = {.address = memory,
                            .size = size,
                            .kind = HEDDLE_MEMORY_REGISTERED,
                            .device = context->device,
                            .flags =
                                (flags & CU_MEMHOSTREGISTER_PORTABLE) | CU_MEMHOSTREGISTER_DEVICEMAP,
-                           .read_only = flags & CU_MEMHOSTREGISTER_READ_ONLY};
+                           .read_only = read_only,
+                           .grant = read_only ? &hd_borrowed_read_only_grant : &hd_borrowed_grant};
     HD_TRY(hd_memory_create(context, &shape, &allocation));
     hd_memory_list(allocation);
     return CUDA_SUCCESS;
@@ -227,7 +221,7 @@ CUresult cuIpcOpenMemHandle(CUdeviceptr *device_address, CUipcMemHandle handle, 
     HD_ENTER_CONTEXT(context);
     HD_REQUIRE(device_address && flags <= CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
     hd_allocation *allocation;
-    HD_TRY(hd_memory_import(context, context->device, handle.reserved, &allocation));
+    HD_TRY(hd_memory_import(context, NULL, handle.reserved, &allocation));
     *device_address = hd_address(allocation->address);
     return CUDA_SUCCESS;
 }

@@ -30,17 +30,11 @@ static bool is_on_host(const hd_allocation *allocation)
 
 static unsigned int access_from_current_context(const hd_allocation *allocation)
 {
-    hd_context *current, *owner = allocation->object.context;
-    hd_pool *pool = hd_pool_of(allocation);
-    unsigned int full = allocation->read_only ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ
-                                              : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
-    if (hd_context_current(&current) || hd_memory_is_host(allocation) ||
-        hd_memory_is_managed(allocation))
-        return full;
-    if (pool || allocation->kind == HEDDLE_MEMORY_MAPPED)
-        return (pool ? &pool->access : hd_mapping_access(allocation))
-            ->devices[current->device->info.ordinal];
-    return !owner || owner == current || hd_context_has_peer(current, owner) ? full : 0;
+    hd_context *current;
+    if (hd_context_current(&current) == CUDA_SUCCESS)
+        return hd_grant_rights(allocation->grant, current);
+    return allocation->read_only ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ
+                                 : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
 }
 
 static unsigned int handle_types(const hd_allocation *allocation)

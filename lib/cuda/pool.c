@@ -3,9 +3,9 @@
 
 #include "core/pool.h"
 #include "core/share.h"
+#include "util/descriptor.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define POOL_MAGIC UINT64_C(0x314C4F4F5044485F)
@@ -18,7 +18,7 @@ typedef struct exported_pool {
 
 /* An exported pointer is a memory handle whose last bytes say which pool it belongs to. */
 enum { IDENTITY_OFFSET = sizeof(CUmemPoolPtrExportData) - sizeof(uint64_t) };
-_Static_assert((int)IDENTITY_OFFSET >= HD_SHARE_USED_BYTES, "the handle leaves room");
+_Static_assert(IDENTITY_OFFSET >= sizeof(hd_memory_ticket), "the handle leaves room");
 
 static CUmemLocation on_device(CUdevice device)
 {
@@ -181,7 +181,12 @@ CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *map, size_
     HD_REQUIRE_OR(*hd_access_at(&access, &found->properties.location) ==
                       CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
                   CUDA_ERROR_INVALID_DEVICE);
-    found->access = access;
+    hd_object_retain(&found->object);
+    hd_access_wait_if_narrowed(&found->access, map, count);
+    access = found->access; /* another thread may have changed it meanwhile */
+    hd_access_apply(&access, map, count);
+    hd_access_replace(&found->access, &access);
+    hd_object_release(&found->object);
     return CUDA_SUCCESS;
 }
 
@@ -201,7 +206,7 @@ CUresult cuMemPoolExportToShareableHandle(void *handle, CUmemoryPool pool,
     ENTER_POOL(found, pool);
     HD_REQUIRE(handle && !flags && handle_type && handle_type == found->properties.handleTypes);
     exported_pool contents = {POOL_MAGIC, found->identity, found->properties};
-    int fd = memfd_create("heddle-pool", MFD_CLOEXEC);
+    int fd = hd_open_memory_file("heddle-pool");
     HD_REQUIRE_OR(fd >= 0, CUDA_ERROR_OPERATING_SYSTEM);
     if (!hd_write_all(fd, &contents, sizeof contents)) {
         close(fd);
@@ -247,7 +252,7 @@ CUresult cuMemPoolImportPointer(CUdeviceptr *address, CUmemoryPool pool,
     HD_REQUIRE(address && share_data && found->imported);
     HD_REQUIRE(!memcmp(share_data->reserved + IDENTITY_OFFSET, &found->identity, sizeof(uint64_t)));
     hd_allocation *allocation;
-    HD_TRY(hd_memory_import(NULL, found->device, share_data->reserved, &allocation));
+    HD_TRY(hd_memory_import(NULL, found, share_data->reserved, &allocation));
     *address = hd_address(allocation->address);
     return CUDA_SUCCESS;
 }

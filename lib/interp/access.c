@@ -3,7 +3,7 @@
  * load of parameters with no operand is relative to their base. */
 #include "interp/vectorize.h"
 
-#include "interp/machine.h"
+#include "interp/addresses.h"
 
 #include <emmintrin.h>
 #include <stdatomic.h>
@@ -15,42 +15,6 @@
 /* GCC would unroll so short a loop before its vectorizer saw it. */
 #define HD_EACH_IN_ROW(lane) \
     HD_INDEPENDENT _Pragma("GCC unroll 1") for (uint32_t lane = 0; lane < ROW; lane++)
-
-typedef enum address_form { HOST, SHARED, LOCAL } address_form;
-
-typedef struct addresses {
-    address_form form;
-    const void *lanes;
-    uint64_t offset;
-    uintptr_t base;
-    uint32_t stride;
-} addresses;
-
-static address_form form_of(const hd_ir_inst *inst)
-{
-    return inst->space == HD_IR_SHARED ? SHARED : inst->space == HD_IR_LOCAL ? LOCAL : HOST;
-}
-
-HD_INLINE addresses locate(const hd_machine *machine, address_form form, hd_operand operand,
-                           uint64_t offset)
-{
-    addresses at = {.form = form, .lanes = hd_read(machine, operand), .offset = offset};
-    if (form == SHARED) {
-        at.base = (uintptr_t)machine->warp->block->shared;
-    } else if (form == LOCAL) {
-        at.base = (uintptr_t)machine->warp->local;
-        at.stride = machine->warp->block->local_bytes;
-    }
-    return at;
-}
-
-HD_INLINE char *address_of(const addresses *at, uint32_t lane)
-{
-    if (at->form == HOST)
-        return (char *)(((const uint64_t *)at->lanes)[lane] + at->offset);
-    const int32_t offset = (int32_t)(((const uint32_t *)at->lanes)[lane] + (uint32_t)at->offset);
-    return (char *)(at->base + (uintptr_t)lane * at->stride + (uintptr_t)(intptr_t)offset);
-}
 
 /* What is true of the first row's addresses; shifted left by one, of the second's. */
 enum { CONSECUTIVE = 1, EQUAL = 4 };
@@ -69,36 +33,51 @@ HD_INLINE uint32_t rows_with_all(const int8_t *truths)
         equal[lane] = (int8_t)-(distance == 0);                                \
     }
 
-HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const addresses *at,
+HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const hd_addresses *at,
                               uint32_t bytes)
 {
-    if (at->form == LOCAL)
+    if (at->form == HD_AT_LOCAL)
         return 0;
     if (step->in[2] & HD_PATTERN_KNOWN)
         return machine->patterns[step->in[2] % HD_PATTERNS];
     int8_t consecutive[HD_WARP_SIZE], equal[HD_WARP_SIZE];
-    if (at->form == HOST) {
+    if (at->form == HD_AT_HOST) {
         FIND_PATTERN(uint64_t)
     } else {
         FIND_PATTERN(uint32_t)
     }
-    return machine->patterns[step->in[2]] =
+    return machine->patterns[step->in[2] % HD_PATTERNS] =
                (uint8_t)(rows_with_all(consecutive) * CONSECUTIVE | rows_with_all(equal) * EQUAL);
+}
+
+/* With a whole warp whose rows are each in order, the rows' ends stand for all the lanes. */
+HD_INLINE void confine_one_value(hd_machine *machine, const hd_step *step, const hd_addresses *at,
+                                 uint32_t pattern, uint32_t bytes, hd_action action)
+{
+    const hd_use use = hd_use_of(at, bytes, action, step->in[2] >> HD_LOCATION_SHIFT);
+    const bool in_order = machine->mask == HD_ALL_LANES && (pattern | pattern / EQUAL) % EQUAL == 3;
+    if (in_order
+            ? hd_is_doubtful(machine, at, &use, 0) || hd_is_doubtful(machine, at, &use, ROW - 1) ||
+                  hd_is_doubtful(machine, at, &use, ROW) ||
+                  hd_is_doubtful(machine, at, &use, 2 * ROW - 1)
+            : hd_any_is_doubtful(machine, at, &use))
+        hd_confine_each_lane(machine, at, &use);
 }
 
 /* One weak value. `unit` is its type in memory, and `lane_type` in a slot. */
 #define ACCESSES(name, form, unit, lane_type)                                                   \
     HD_VECTORIZED static void load_##name(void *out, const hd_step *step, hd_machine *machine)  \
     {                                                                                           \
-        const addresses at = locate(machine, form, step->in[0], step->imm);                     \
+        const hd_addresses at = hd_locate(machine, form, step->in[0], step->imm);               \
         const uint32_t mask = machine->mask;                                                    \
         uint32_t pattern = pattern_of(machine, step, &at, sizeof(unit));                        \
+        confine_one_value(machine, step, &at, pattern, sizeof(unit), HD_READS);                 \
         for (uint32_t first = 0; first < HD_WARP_SIZE; first += ROW, pattern >>= 1) {           \
             lane_type *row = (lane_type *)out + first;                                          \
-            const unit *start = (const unit *)address_of(&at, first);                           \
+            const unit *start = (const unit *)hd_address_of(&at, first);                        \
             if (HD_UNLIKELY((mask >> first & WHOLE_ROW) != WHOLE_ROW)) {                        \
                 HD_FOR_LANES (lane, mask >> first & WHOLE_ROW)                                  \
-                    row[lane] = *(const unit *)address_of(&at, first + lane);                   \
+                    row[lane] = *(const unit *)hd_address_of(&at, first + lane);                \
             } else if (pattern & CONSECUTIVE) {                                                 \
                 HD_EACH_IN_ROW (lane)                                                           \
                     row[lane] = start[lane];                                                    \
@@ -108,31 +87,32 @@ HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const ad
                     row[lane] = value;                                                          \
             } else {                                                                            \
                 HD_EACH_IN_ROW (lane)                                                           \
-                    row[lane] = *(const unit *)address_of(&at, first + lane);                   \
+                    row[lane] = *(const unit *)hd_address_of(&at, first + lane);                \
             }                                                                                   \
         }                                                                                       \
     }                                                                                           \
     HD_VECTORIZED static void store_##name(void *out, const hd_step *step, hd_machine *machine) \
     {                                                                                           \
         (void)out;                                                                              \
-        const addresses at = locate(machine, form, step->in[0], step->imm);                     \
+        const hd_addresses at = hd_locate(machine, form, step->in[0], step->imm);               \
         const lane_type *values = hd_read(machine, step->in[1]);                                \
         const uint32_t mask = machine->mask;                                                    \
         uint32_t pattern = pattern_of(machine, step, &at, sizeof(unit));                        \
+        confine_one_value(machine, step, &at, pattern, sizeof(unit), HD_WRITES);                \
         for (uint32_t first = 0; first < HD_WARP_SIZE; first += ROW, pattern >>= 1) {           \
             const lane_type *row = values + first;                                              \
             if ((mask >> first & WHOLE_ROW) == WHOLE_ROW && pattern & CONSECUTIVE) {            \
-                unit *start = (unit *)address_of(&at, first);                                   \
+                unit *start = (unit *)hd_address_of(&at, first);                                \
                 HD_EACH_IN_ROW (lane)                                                           \
                     start[lane] = (unit)row[lane];                                              \
             } else {                                                                            \
                 HD_FOR_LANES (lane, mask >> first & WHOLE_ROW)                                  \
-                    *(unit *)address_of(&at, first + lane) = (unit)row[lane];                   \
+                    *(unit *)hd_address_of(&at, first + lane) = (unit)row[lane];                \
             }                                                                                   \
         }                                                                                       \
     }
 
-/* A kernel's pointers may be misaligned, and may point at anything. */
+/* A kernel's pointers may point at anything, and a parameter may be misaligned. */
 typedef uint16_t __attribute__((aligned(1), may_alias)) memory16;
 typedef uint32_t __attribute__((aligned(1), may_alias)) memory32;
 typedef uint64_t __attribute__((aligned(1), may_alias)) memory64;
@@ -142,9 +122,9 @@ typedef uint64_t __attribute__((aligned(1), may_alias)) memory64;
     ACCESSES(name##16, form, memory16, uint32_t) \
     ACCESSES(name##32, form, memory32, uint32_t) \
     ACCESSES(name##64, form, memory64, uint64_t)
-ALL_SIZES(host, HOST)
-ALL_SIZES(shared, SHARED)
-ALL_SIZES(local, LOCAL)
+ALL_SIZES(host, HD_AT_HOST)
+ALL_SIZES(shared, HD_AT_SHARED)
+ALL_SIZES(local, HD_AT_LOCAL)
 
 #define LOAD_PARAMETER(name, unit, lane_type)                                            \
     HD_VECTORIZED static void name(void *out, const hd_step *step, hd_machine *machine)  \
@@ -197,18 +177,18 @@ static uint32_t bytes_of(const hd_ir_inst *value)
 }
 
 /* Several weak values, a value at a time. */
-HD_INLINE void load_column(void *out, const addresses *at, uint32_t offset, uint32_t bytes,
+HD_INLINE void load_column(void *out, const hd_addresses *at, uint32_t offset, uint32_t bytes,
                            uint32_t mask)
 {
     HD_FOR_LANES (lane, mask)
         hd_set_lane(out, bytes == 8 ? HD_SLOT_LONGS : HD_SLOT_WORDS, lane,
-                    peek(address_of(at, lane) + offset, bytes));
+                    peek(hd_address_of(at, lane) + offset, bytes));
 }
 
 static void load_vector(void *out, const hd_step *step, hd_machine *machine)
 {
     const hd_ir_inst *inst = step->detail->inst;
-    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const hd_addresses at = hd_confined_addresses(machine, step);
     const uint32_t bytes = bytes_of(inst->next);
     for (uint32_t i = 0; i < inst->result_count; i++) {
         out = hd_write(machine, step->detail->results[i].operand);
@@ -226,15 +206,14 @@ static void load_quads(void *out, const hd_step *step, hd_machine *machine)
         load_vector(out, step, machine);
         return;
     }
-    const hd_ir_inst *inst = step->detail->inst;
-    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const hd_addresses at = hd_confined_addresses(machine, step);
     __m128 *columns[4];
     for (uint32_t i = 0; i < 4; i++)
         columns[i] = hd_write(machine, step->detail->results[i].operand);
     for (uint32_t quad = 0; quad < HD_WARP_SIZE / 4; quad++) {
         __m128 rows[4];
         for (uint32_t i = 0; i < 4; i++)
-            rows[i] = _mm_loadu_ps((const float *)address_of(&at, quad * 4 + i));
+            rows[i] = _mm_loadu_ps((const float *)hd_address_of(&at, quad * 4 + i));
         _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
         for (uint32_t i = 0; i < 4; i++)
             columns[i][quad] = rows[i];
@@ -247,16 +226,16 @@ static void load_ordered(void *out, const hd_step *step, hd_machine *machine)
     (void)out;
     const hd_detail *detail = step->detail;
     const hd_ir_inst *inst = detail->inst;
-    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const hd_addresses at = hd_confined_addresses(machine, step);
     const uint32_t bytes = bytes_of(inst->next);
     _Alignas(16) char copy[inst->result_count * bytes];
     HD_FOR_LANES (lane, machine->mask) {
-        copy_whole(copy, address_of(&at, lane), (uint32_t)sizeof copy);
+        copy_whole(copy, hd_address_of(&at, lane), (uint32_t)sizeof copy);
         for (uint32_t i = 0; i < inst->result_count; i++)
             hd_set_lane(hd_write(machine, detail->results[i].operand), detail->results[i].class,
                         lane, peek(copy + i * bytes, bytes));
         if (detail->polls)
-            hd_note_poll(machine, (uintptr_t)address_of(&at, lane), peek(copy, bytes));
+            hd_note_poll(machine, (uintptr_t)hd_address_of(&at, lane), peek(copy, bytes));
     }
 }
 
@@ -265,16 +244,16 @@ static void store_general(void *out, const hd_step *step, hd_machine *machine)
     (void)out;
     const hd_ir_inst *inst = step->detail->inst;
     const hd_slot *values = step->detail->operands + 1;
-    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const hd_addresses at = hd_confined_addresses(machine, step);
     const uint32_t bytes = bytes_of(inst->operands[1]), count = inst->operand_count - 1;
     _Alignas(16) char copy[count * bytes];
     HD_FOR_LANES (lane, machine->mask) {
-        char *to = inst->order == HD_IR_WEAK ? address_of(&at, lane) : copy;
+        char *to = inst->order == HD_IR_WEAK ? hd_address_of(&at, lane) : copy;
         for (uint32_t i = 0; i < count; i++)
             poke(to + i * bytes, bytes,
                  hd_lane_of(hd_read(machine, values[i].operand), values[i].class, lane));
         if (to == copy)
-            copy_whole(address_of(&at, lane), copy, (uint32_t)sizeof copy);
+            copy_whole(hd_address_of(&at, lane), copy, (uint32_t)sizeof copy);
     }
 }
 
@@ -284,8 +263,7 @@ static void store_quads(void *out, const hd_step *step, hd_machine *machine)
         store_general(out, step, machine);
         return;
     }
-    const hd_ir_inst *inst = step->detail->inst;
-    const addresses at = locate(machine, form_of(inst), step->in[0], inst->imm);
+    const hd_addresses at = hd_confined_addresses(machine, step);
     const __m128 *columns[4];
     for (uint32_t i = 0; i < 4; i++)
         columns[i] = hd_read(machine, step->detail->operands[1 + i].operand);
@@ -293,7 +271,7 @@ static void store_quads(void *out, const hd_step *step, hd_machine *machine)
         __m128 rows[4] = {columns[0][quad], columns[1][quad], columns[2][quad], columns[3][quad]};
         _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
         for (uint32_t i = 0; i < 4; i++)
-            _mm_storeu_ps((float *)address_of(&at, quad * 4 + i), rows[i]);
+            _mm_storeu_ps((float *)hd_address_of(&at, quad * 4 + i), rows[i]);
     }
 }
 
@@ -315,15 +293,15 @@ static uint64_t apply_unshared(char *address, const hd_ir_inst *inst, uint64_t v
 static void atomic(void *out, const hd_step *step, hd_machine *machine)
 {
     const hd_ir_inst *inst = step->detail->inst;
-    const addresses at = locate(machine, form_of(inst), step->in[0], 0);
+    const hd_addresses at = hd_confined_addresses(machine, step);
     const hd_slot_class class = hd_slot_class_of(inst->type);
     const void *comparands = hd_read(machine, step->in[1]);
     const void *values = hd_read(machine, step->in[inst->operand_count - 1]);
     HD_FOR_LANES (lane, machine->mask) {
-        char *address = address_of(&at, lane);
+        char *address = hd_address_of(&at, lane);
         const uint64_t value = hd_lane_of(values, class, lane);
         const uint64_t expected = hd_lane_of(comparands, class, lane);
-        const uint64_t old = at.form == HOST
+        const uint64_t old = at.form == HD_AT_HOST
                                  ? hd_atomic_apply(address, inst->imm, inst->type, value, expected)
                                  : apply_unshared(address, inst, value, expected);
         hd_set_lane(out, class, lane, old);
@@ -373,7 +351,7 @@ bool hd_interp_choose_access(const hd_ir_inst *inst, hd_step *step)
         return false;
     }
     if (count == 1)
-        step->run = (is_load ? loads : stores)[form_of(inst)][size];
+        step->run = (is_load ? loads : stores)[hd_form_of(inst)][size];
     else if (count == 4 && bytes == 4)
         step->run = is_load ? load_quads : store_quads;
     else

@@ -55,9 +55,10 @@ struct hd_step {
 
 /* Accesses of one value often share an address, apart from its offset. The first leaves that
  * address's pattern in the machine for the rest; `in[2]` is where, plus HD_PATTERN_KNOWN for the
- * rest. */
+ * rest. Above those bits is the access's location. */
 #define HD_PATTERNS 8u
 #define HD_PATTERN_KNOWN HD_PATTERNS
+#define HD_LOCATION_SHIFT 4
 
 /* What does not fit in a step. */
 typedef struct hd_detail {

@@ -83,7 +83,8 @@ void hd_interp_call_helper(void *out, const hd_step *step, hd_machine *machine)
                                  .mask = machine->mask,
                                  .modifier = inst->modifier,
                                  .operand_count = inst->operand_count,
-                                 .result_count = inst->result_count};
+                                 .result_count = inst->result_count,
+                                 .location = inst->location};
     for (uint32_t i = 0; i < call.operand_count; i++)
         widen(lanes[i], hd_read(machine, detail->operands[i].operand), detail->operands[i].class);
     detail->helper(machine->warp, &call);

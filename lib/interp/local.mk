@@ -1,5 +1,7 @@
 heddle_sources += \
 	lib/interp/access.c \
+	lib/interp/addresses.c \
+	lib/interp/addresses.h \
 	lib/interp/arithmetic.c \
 	lib/interp/code.h \
 	lib/interp/constants.c \

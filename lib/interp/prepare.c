@@ -43,14 +43,14 @@ typedef struct decoder {
 static void fold_address(hd_ir_inst *access)
 {
     hd_ir_inst *address = access->operands[0];
+    const bool is_one_parameter = access->result_count == 1 && hd_ir_reads_a_parameter(access);
     access->imm = 0;
     while (address->op == HD_IR_ADD && address->operands[1]->op == HD_IR_CONST) {
         access->imm += address->operands[1]->imm;
         address = address->operands[0];
     }
     access->operands[0] = address;
-    if (access->result_count == 1 && address->op == HD_IR_SPECIAL &&
-        address->imm == HD_IR_PARAM_BASE)
+    if (is_one_parameter)
         access->operand_count = 0;
 }
 
@@ -236,7 +236,7 @@ static void add_access(decoder *d, const hd_ir_inst *inst)
     if (!hd_interp_choose_access(inst, step))
         add_detail(d, inst, step);
     else if (inst->operand_count)
-        step->in[2] = place_pattern(d, inst);
+        step->in[2] = place_pattern(d, inst) + (inst->location << HD_LOCATION_SHIFT);
     else if (inst->op == HD_IR_LOAD)
         guard(d, inst->next, step);
 }

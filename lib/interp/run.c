@@ -235,11 +235,10 @@ static void arrive(hd_machine *machine, hd_group group)
 
 static _Noreturn void trap(hd_machine *machine, const hd_step *step)
 {
-    const heddle_status status = (heddle_status)step->control->detail.inst->imm;
-    const hd_ir_location *location = location_of(machine, step);
-    if (location->file)
-        hd_warp_fault(machine->warp, status, "trap at %s:%u", location->file, location->line);
-    hd_warp_fault(machine->warp, status, "trap at PTX line %u", location->ptx_line);
+    const hd_ir_inst *inst = step->control->detail.inst;
+    hd_thread_trap(machine->warp,
+                   machine->warp->index * HD_WARP_SIZE + (uint32_t)__builtin_ctz(machine->mask),
+                   inst->location, (heddle_status)inst->imm);
 }
 
 static void check_cancelled(hd_warp *warp)

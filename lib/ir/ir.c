@@ -30,3 +30,23 @@ hd_ir_inst *hd_ir_result(const hd_ir_inst *inst, uint32_t index)
         result = result->next;
     return result;
 }
+
+uint32_t hd_ir_access_bytes(const hd_ir_inst *access)
+{
+    if (access->op == HD_IR_LOAD)
+        return access->result_count * hd_ir_bits(access->next->type) / 8;
+    uint32_t count = access->op == HD_IR_STORE ? access->operand_count - 1 : 1;
+    return count * hd_ir_bits(access->operands[1]->type) / 8;
+}
+
+bool hd_ir_reads_a_parameter(const hd_ir_inst *access)
+{
+    const hd_ir_inst *address = access->operands[0];
+    uint64_t offset = 0, size = access->block->function->program->parameter_bytes;
+    for (; address->op == HD_IR_ADD && address->operands[1]->op == HD_IR_CONST;
+         address = address->operands[0])
+        offset += address->operands[1]->imm;
+    return access->op == HD_IR_LOAD && address->op == HD_IR_SPECIAL &&
+           address->imm == HD_IR_PARAM_BASE && offset < size &&
+           hd_ir_access_bytes(access) <= size - offset;
+}

@@ -214,7 +214,8 @@ typedef struct hd_ir_program {
     HD_VECTOR(hd_ir_function *) functions;
     HD_VECTOR(hd_ir_symbol) symbols;
     HD_VECTOR(hd_ir_location) locations; /* the first stands for "unknown" */
-    uint32_t shared_bytes;               /* static; dynamic shared memory starts here */
+    uint32_t parameter_bytes;
+    uint32_t shared_bytes; /* static; dynamic shared memory starts here */
     /* Lowering lays out frames, and passes a stack pointer as an argument where one is needed. With
      * recursion or alloca the size is open: threads get the launch's stack_bytes on top of
      * local_bytes, and the code checks itself against LOCAL_BYTES. */
@@ -266,6 +267,11 @@ static inline bool hd_ir_dominates(const hd_ir_block *above, const hd_ir_block *
 }
 
 hd_ir_inst *hd_ir_result(const hd_ir_inst *inst, uint32_t index);
+
+/* These take a LOAD, STORE or ATOMIC. The first gives what it moves for one thread. */
+uint32_t hd_ir_access_bytes(const hd_ir_inst *access);
+/* Whether it reads a fixed place within the kernel's parameters, and so cannot be stray. */
+bool hd_ir_reads_a_parameter(const hd_ir_inst *access);
 
 /* A pure operation on one lane's operands. Values are bits, zero-extended. `operand_type` is the
  * first operand's. Not for ARG, SPECIAL, SYMBOL or HELPER. */

@@ -261,6 +261,8 @@ static void parse_line(parser *p)
         p->program->shared_bytes = (uint32_t)number(p);
     } else if (accept_word(p, "local_bytes")) {
         p->program->local_bytes = (uint32_t)number(p);
+    } else if (accept_word(p, "parameter_bytes")) {
+        p->program->parameter_bytes = (uint32_t)number(p);
     } else if (accept_word(p, "open_stack")) {
         p->program->open_stack = true;
     } else if (accept_word(p, "import")) {

@@ -95,6 +95,8 @@ void hd_ir_print(const hd_ir_program *program, hd_text *out)
 {
     hd_text_printf(out, "shared_bytes %u\nlocal_bytes %u\n", program->shared_bytes,
                    program->local_bytes);
+    if (program->parameter_bytes)
+        hd_text_printf(out, "parameter_bytes %u\n", program->parameter_bytes);
     if (program->open_stack)
         hd_text_puts(out, "open_stack\n");
     for (uint32_t i = 0; i < program->symbols.count; i++) {

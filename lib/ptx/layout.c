@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STACK_ALIGNMENT = 16, RED_ZONE_BYTES = 128 };
+enum { STACK_ALIGNMENT = 16, RED_ZONE_BYTES = 128, WIDEST_ACCESS = 16 };
 
 static uint32_t saturate(uint64_t bytes)
 {
@@ -179,6 +179,17 @@ void hd_ptx_find_reach(hd_arena *arena, const hd_ptx_function *kernel, bool only
               compare_declarations);
 }
 
+/* Programs read an array of floats as float4, and get away with it where a GPU's compiler happens
+ * to place the array well. Heddle's own placing must not be what makes such an access misaligned.
+ */
+static uint64_t generous_alignment(const hd_ptx_symbol *variable)
+{
+    uint64_t alignment = variable->alignment;
+    while (alignment < WIDEST_ACCESS && 2 * alignment <= variable->size)
+        alignment *= 2;
+    return alignment;
+}
+
 hd_ptx_shared_layout hd_ptx_place_shared(const hd_ptx_reach *reach, uint32_t options,
                                          uint32_t *offsets)
 {
@@ -189,7 +200,7 @@ hd_ptx_shared_layout hd_ptx_place_shared(const hd_ptx_reach *reach, uint32_t opt
             dynamic_alignment = HD_MAX(dynamic_alignment, HD_MAX(variable->alignment, 16));
             continue;
         }
-        end = hd_round_up(end, variable->alignment);
+        end = hd_round_up(end, offsets ? generous_alignment(variable) : variable->alignment);
         if (offsets)
             offsets[i] = saturate(end);
         end = saturate(end + variable->size + (options & HD_PTX_RED_ZONES ? RED_ZONE_BYTES : 0));

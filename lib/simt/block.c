@@ -3,7 +3,6 @@
 #include "simt/worker.h"
 
 #include <cuda.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 /* A block that keeps polling between other work is parked once it has used its slice. */
@@ -294,16 +293,11 @@ HD_BARE_FRAME void hd_warp_call_on_worker(hd_warp *warp, void (*function)(void *
     hd_fiber_suspend(slot, slot->current);
 }
 
-HD_BARE_FRAME void hd_warp_fault(hd_warp *warp, heddle_status status, const char *format, ...)
+HD_BARE_FRAME void hd_warp_end_in_fault(hd_warp *warp, heddle_status status)
 {
     hd_slot *slot = hd_slot_of(warp);
-    char message[sizeof slot->worker->fault_message];
-    int used = snprintf(message, sizeof message, "warp %u: ", warp->index);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message + used, sizeof message - (size_t)used, format, arguments);
-    va_end(arguments);
-    fail(slot, status, message);
+    slot->worker->fault_status = status;
+    slot->outcome = HD_BLOCK_FAULTED;
     hd_stack_jump(NULL, slot->home_stack, &slot->home);
 }
 

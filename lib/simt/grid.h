@@ -11,7 +11,8 @@ typedef struct hd_grid_request {
     /* Read before each block, so that an engine can change code in mid-grid. */
     const _Atomic(const hd_warp_code *) *code;
     const uint64_t *symbols;
-    uint32_t shared_bytes; /* static and dynamic */
+    const hd_ir_location *locations; /* for messages; may be null */
+    uint32_t shared_bytes;           /* static and dynamic */
     uint32_t local_bytes;
     void *engine;
     /* May be null. Called on a worker once every block has ended, before the host's `complete`. */

@@ -14,7 +14,10 @@ heddle_sources += \
 	lib/simt/block.c \
 	lib/simt/clock.c \
 	lib/simt/clock.h \
+	lib/simt/confine.c \
+	lib/simt/confine.h \
 	lib/simt/exchange.c \
+	lib/simt/fault.c \
 	lib/simt/grid.h \
 	lib/simt/helper.h \
 	lib/simt/helper_table.c \

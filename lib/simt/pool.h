@@ -8,6 +8,7 @@
 /* What cooperative groups finds through %envreg1 and %envreg2. */
 typedef struct hd_grid_workspace {
     uint32_t size, barrier;
+    uint8_t unused[24]; /* makes it wide enough for a window, which has a grain */
 } hd_grid_workspace;
 
 typedef struct hd_grid {

@@ -13,6 +13,7 @@
 typedef struct argument_list {
     const uint8_t *next;
     int count;
+    const hd_format_guard *guard;
 } argument_list;
 
 typedef struct conversion {
@@ -29,10 +30,30 @@ static void make_c_locale(void)
     c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
+static size_t readable(const hd_format_guard *guard, const void *address)
+{
+    return guard ? guard->readable(guard, address) : PTRDIFF_MAX;
+}
+
+size_t hd_format_length(const hd_format_guard *guard, const char *string, size_t limit)
+{
+    size_t length = 0;
+    while (length < limit) {
+        size_t room = HD_MIN(readable(guard, string + length), limit - length);
+        size_t found = strnlen(string + length, room);
+        length += found;
+        if (found < room)
+            break;
+    }
+    return length;
+}
+
 static uint64_t take(argument_list *list, size_t size)
 {
     uint64_t value = 0;
     list->next += -(uintptr_t)list->next % size;
+    for (size_t known = 0; known < size;)
+        known += readable(list->guard, list->next + known);
     memcpy(&value, list->next, size);
     list->next += size;
     list->count++;
@@ -84,12 +105,14 @@ static void append_padded(hd_text *text, const conversion *how, const char *byte
         hd_text_printf(text, "%*s", padding, "");
 }
 
-static void append_string(hd_text *text, const conversion *how, const char *string)
+static void append_string(hd_text *text, const conversion *how, const char *string,
+                          const hd_format_guard *guard)
 {
-    if (!string)
-        string = "(null)";
-    append_padded(text, how, string,
-                  how->precision < 0 ? strlen(string) : strnlen(string, (size_t)how->precision));
+    size_t limit = how->precision < 0 ? PTRDIFF_MAX : (size_t)how->precision;
+    if (string)
+        append_padded(text, how, string, hd_format_length(guard, string, limit));
+    else
+        append_padded(text, how, "(null)", HD_MIN(strlen("(null)"), limit));
 }
 
 static void append_number(hd_text *text, const conversion *how, uint64_t bits, bool is_float)
@@ -127,7 +150,9 @@ static bool append_conversion(hd_text *text, const conversion *how, argument_lis
         small[0] = (char)take(list, 4);
         append_padded(text, how, small, 1);
         return true;
-    case 's': append_string(text, how, (const char *)(uintptr_t)take(list, 8)); return true;
+    case 's':
+        append_string(text, how, (const char *)(uintptr_t)take(list, 8), list->guard);
+        return true;
     case 'p':
         append_padded(
             text, how, small,
@@ -142,11 +167,13 @@ static bool append_conversion(hd_text *text, const conversion *how, argument_lis
     }
 }
 
-int hd_format(hd_text *text, const char *format, const uint8_t *arguments)
+int hd_format(hd_text *text, const char *format, const uint8_t *arguments,
+              const hd_format_guard *guard)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_c_locale);
-    argument_list list = {arguments, 0};
+    argument_list list = {arguments, 0, guard};
+    hd_format_length(guard, format, PTRDIFF_MAX);
     for (;;) {
         const char *percent = strchrnul(format, '%');
         hd_text_append(text, format, (size_t)(percent - format));

@@ -36,13 +36,29 @@ static heddle_status ask(hd_warp *warp, heddle_service service, const uint64_t *
     return launch->host->service(launch, service, arguments, result);
 }
 
+typedef struct lane_guard {
+    hd_format_guard guard;
+    hd_warp *warp;
+    const hd_helper_call *call;
+    uint32_t lane;
+} lane_guard;
+
+static size_t readable_by_lane(const hd_format_guard *guard, const void *address)
+{
+    const lane_guard *of = (const lane_guard *)guard;
+    const hd_use use = hd_helper_use(of->call, 1, false);
+    return hd_confine_run(of->warp, &use, of->warp->index * HD_WARP_SIZE + of->lane,
+                          (uintptr_t)address);
+}
+
 void hd_helper_printf(hd_warp *warp, const hd_helper_call *call)
 {
     hd_text *text = empty_scratch(warp);
     HD_FOR_LANES (lane, call->mask) {
         const char *format = string_at(call, 0, lane);
         const uint8_t *arguments = (const uint8_t *)string_at(call, 1, lane);
-        int result = format ? hd_format(text, format, arguments) : -1;
+        const lane_guard checked = {{readable_by_lane}, warp, call, lane};
+        int result = format ? hd_format(text, format, arguments, &checked.guard) : -1;
         if (call->result_count)
             call->results[0][lane] = (uint32_t)(text->failed ? -2 : result);
     }
@@ -58,6 +74,11 @@ void hd_helper_assert_fail(hd_warp *warp, const hd_helper_call *call)
     hd_text *text = empty_scratch(warp);
     HD_FOR_LANES (lane, call->mask) {
         uint32_t thread = warp->index * HD_WARP_SIZE + lane;
+        const lane_guard checked = {{readable_by_lane}, warp, call, lane};
+        static const uint32_t strings[] = {0, 1, 3};
+        for (size_t i = 0; i < HD_COUNT(strings); i++)
+            if (string_at(call, strings[i], lane))
+                hd_format_length(&checked.guard, string_at(call, strings[i], lane), PTRDIFF_MAX);
         const uint64_t arguments[] = {call->operands[1][lane],
                                       (uint32_t)call->operands[2][lane],
                                       call->operands[3][lane],
@@ -72,7 +93,7 @@ void hd_helper_assert_fail(hd_warp *warp, const hd_helper_call *call)
         hd_format(
             text,
             "%s:%lu: %s: block: [%lu,%lu,%lu], thread: [%lu,%lu,%lu] Assertion `%s` failed.\n",
-            (const uint8_t *)arguments);
+            (const uint8_t *)arguments, NULL);
     }
     hd_write_all(STDERR_FILENO, text->data, text->length);
     hd_warp_fault(warp, CUDA_ERROR_ASSERT, "an assertion failed");

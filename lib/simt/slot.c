@@ -75,10 +75,10 @@ static bool reserve_memory(hd_region *region, size_t size)
 }
 
 /* A masked vector access that overlaps an absent page never brings it in, and is slow each time. */
-static void touch_margins(const hd_region *region, size_t used)
+static void touch_margins(const hd_region *region, size_t border, size_t used)
 {
-    volatile uint8_t *base = region->base;
-    base[0] = base[HD_SHARED_MARGIN + used] = base[2 * HD_SHARED_MARGIN + used - 1] = 0;
+    volatile uint8_t *start = region->base + border;
+    start[-HD_SHARED_MARGIN] = start[used] = start[used + HD_SHARED_MARGIN - 1] = 0;
 }
 
 bool hd_slot_prepare(hd_slot *slot, const hd_grid *grid, const hd_warp_code *code)
@@ -92,23 +92,23 @@ bool hd_slot_prepare(hd_slot *slot, const hd_grid *grid, const hd_warp_code *cod
     uint32_t fibers = code->whole_block ? 1 : warps;
     size_t local_bytes = hd_round_up(request->local_bytes, 16);
     size_t warp_local_bytes = local_bytes * HD_WARP_SIZE;
-    /* Local memory gets the same margins as shared memory, for the same reason. */
     if (!reserve_fibers(slot, fibers) ||
-        !reserve_memory(&slot->shared, (size_t)request->shared_bytes + 2 * HD_SHARED_MARGIN) ||
+        !reserve_memory(&slot->shared, hd_round_up(request->shared_bytes, HD_WINDOW_GRAIN) +
+                                           2 * HD_SHARED_BORDER) ||
         (local_bytes &&
-         !reserve_memory(&slot->local, fibers * warp_local_bytes + 2 * HD_SHARED_MARGIN)))
+         !reserve_memory(&slot->local, fibers * warp_local_bytes + 2 * HD_LOCAL_BORDER)))
         return false;
     if (request->shared_bytes)
-        touch_margins(&slot->shared, request->shared_bytes);
+        touch_margins(&slot->shared, HD_SHARED_BORDER, request->shared_bytes);
     if (local_bytes)
-        touch_margins(&slot->local, fibers * warp_local_bytes);
+        touch_margins(&slot->local, HD_LOCAL_BORDER, fibers * warp_local_bytes);
     for (uint32_t i = 0; i < fibers; i++) {
         hd_fiber *fiber = &slot->fibers[i];
         if (!hd_stack_reserve(&fiber->stack, code->stack_bytes + HELPER_STACK_BYTES, i))
             return false;
         fiber->warp.index = i;
         fiber->warp.local =
-            local_bytes ? slot->local.base + HD_SHARED_MARGIN + i * warp_local_bytes : NULL;
+            local_bytes ? slot->local.base + HD_LOCAL_BORDER + i * warp_local_bytes : NULL;
     }
     slot->fiber_count = fibers;
     slot->last_lanes = (uint32_t)hd_low_bits(HD_MIN(threads - (fibers - 1) * HD_WARP_SIZE, 32U));
@@ -119,7 +119,7 @@ bool hd_slot_prepare(hd_slot *slot, const hd_grid *grid, const hd_warp_code *cod
     block->warp_count = warps;
     block->shared_bytes = request->shared_bytes;
     block->local_bytes = (uint32_t)local_bytes;
-    block->shared = slot->shared.base + HD_SHARED_MARGIN;
+    block->shared = slot->shared.base + HD_SHARED_BORDER;
     block->parameters = launch->parameters;
     block->symbols = request->symbols;
     block->cancelled = launch->cancelled;
@@ -127,6 +127,9 @@ bool hd_slot_prepare(hd_slot *slot, const hd_grid *grid, const hd_warp_code *cod
     block->code = code;
     block->engine = request->engine;
     block->touch = request->touch;
+    block->locations = request->locations;
+    block->shared_end = hd_offset_bounds(HD_IR_SHARED, request->shared_bytes).end;
+    hd_windows_review(&slot->window_cache, block);
     return true;
 }
 

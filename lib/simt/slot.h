@@ -3,6 +3,7 @@
 #ifndef HD_SIMT_SLOT_H
 #define HD_SIMT_SLOT_H
 
+#include "simt/confine.h"
 #include "simt/pool.h"
 #include "simt/stack.h"
 #include "util/text.h"
@@ -116,6 +117,7 @@ typedef struct hd_slot {
     void *errand_argument;
 
     hd_region shared, local;
+    hd_window_cache window_cache;
     hd_slot_extension *extension;
     hd_fiber *fibers;
     uint32_t fiber_capacity;
@@ -159,6 +161,9 @@ void hd_slot_tidy(hd_slot *slot);
 /* Each runs the block, then further blocks of the slot's stint, until there is an outcome. */
 hd_block_outcome hd_block_start(hd_slot *slot);
 hd_block_outcome hd_block_resume(hd_slot *slot);
+
+/* Leaves the block for good. The worker has the fault's message. */
+_Noreturn void hd_warp_end_in_fault(hd_warp *warp, heddle_status status);
 
 /* Turns the ring's implicit state into counts. `running` is the warp whose turn it is. */
 void hd_ring_dissolve(hd_slot *slot, hd_fiber *running);

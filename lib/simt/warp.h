@@ -10,8 +10,8 @@
 /* One value for each lane: its bits, zero-extended. */
 typedef uint64_t hd_lanes[HD_WARP_SIZE];
 
-/* This much before and after a block's shared memory may be read, so that a whole vector can be
- * loaded around any valid address. */
+/* This much before and after any address that a kernel may use in its shared memory may be read, so
+ * that a whole vector can be loaded around it. */
 #define HD_SHARED_MARGIN 4096
 
 struct hd_warp;
@@ -19,6 +19,13 @@ struct hd_warp;
 /* Told of the memory that a helper is about to use for a lane. */
 typedef void hd_touch_function(struct hd_warp *warp, uint32_t lane, uint64_t address, size_t bytes,
                                bool is_write);
+
+/* A range of addresses that the block may use; see confine.h. */
+typedef struct hd_window {
+    int64_t start, end;
+} hd_window;
+
+#define HD_WINDOWS 64
 
 typedef struct hd_block {
     uint32_t index[3], grid_size[3], size[3];
@@ -31,8 +38,11 @@ typedef struct hd_block {
     const uint32_t *cancelled; /* the launch's */
     const heddle_launch *launch;
     const struct hd_warp_code *code;
-    void *engine;             /* the grid's */
-    hd_touch_function *touch; /* the grid's; may be null */
+    void *engine;                     /* the grid's */
+    hd_touch_function *touch;         /* the grid's; may be null */
+    const hd_ir_location *locations;  /* the program's; null for a native kernel */
+    int64_t shared_end;               /* of the offsets that it may use */
+    hd_window windows[2][HD_WINDOWS]; /* for reading, then for writing */
 } hd_block;
 
 /* A fiber that is switched out. To resume it, load rsp and rbp, put its warp in rdi and jump to
@@ -71,6 +81,12 @@ typedef struct hd_warp_code {
 /* Ends the block, and faults its context with `status`. */
 _Noreturn void hd_warp_fault(hd_warp *warp, heddle_status status, const char *format, ...)
     HD_PRINTF(3, 4);
+/* The same, naming a thread of the block and a row of the program's locations. */
+_Noreturn void hd_thread_fault(hd_warp *warp, uint32_t thread, uint32_t location,
+                               heddle_status status, const char *format, ...) HD_PRINTF(5, 6);
+/* For the operation TRAP. */
+_Noreturn void hd_thread_trap(hd_warp *warp, uint32_t thread, uint32_t location,
+                              heddle_status status);
 /* Ends the block, for code that has seen `*block->cancelled`. */
 _Noreturn void hd_warp_abandon(hd_warp *warp);
 

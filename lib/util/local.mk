@@ -19,6 +19,8 @@ heddle_sources += \
 	lib/util/losses.def \
 	lib/util/map.c \
 	lib/util/map.h \
+	lib/util/mappings.c \
+	lib/util/mappings.h \
 	lib/util/ranges.c \
 	lib/util/ranges.h \
 	lib/util/settings.c \

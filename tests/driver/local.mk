@@ -3,10 +3,12 @@ TESTS += tests/driver/driver tests/driver/occupancy.sh
 tests_driver_driver_SOURCES = \
 	tests/driver/context.c \
 	tests/driver/device.c \
+	tests/driver/footprint.c \
 	tests/driver/launch.c \
 	tests/driver/memory.c \
 	tests/driver/module.c \
 	tests/driver/pool.c \
+	tests/driver/reach.c \
 	tests/driver/resources.c \
 	tests/driver/safety.c \
 	tests/driver/sharing.c \

@@ -50,7 +50,7 @@ static void count_mappings(size_t *segment_bytes, size_t *count)
     hd_lock();
     for (char *line = maps.data; *line; line = strchr(line, '\n') + 1) {
         size_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
-        if (line[1] == 'r' && hd_heap_owns((void *)start))
+        if (line[1] == 'r' && hd_is_claimed((void *)start))
             *segment_bytes += end - start;
         ++*count;
     }
@@ -316,6 +316,7 @@ typedef struct resources {
 
 static resources take_stock(void)
 {
+    hd_space_trim();
     resources stock = {
         .heap = heap_in_use(), .descriptors = entries_in("/proc/self/fd"), .device = free_memory()};
     count_mappings(&stock.mapped, &stock.mappings);

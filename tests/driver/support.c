@@ -198,6 +198,8 @@ Suite *hd_test_suite(void)
     add_stream_tests(suite);
     add_memory_tests(suite);
     add_pool_tests(suite);
+    add_reach_tests(suite);
+    add_footprint_tests(suite);
     add_sharing_tests(suite);
     add_safety_tests(suite);
     return suite;

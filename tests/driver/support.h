@@ -81,6 +81,8 @@ void add_launch_tests(Suite *suite);
 void add_stream_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
 void add_pool_tests(Suite *suite);
+void add_reach_tests(Suite *suite);
+void add_footprint_tests(Suite *suite);
 void add_sharing_tests(Suite *suite);
 void add_safety_tests(Suite *suite);
 

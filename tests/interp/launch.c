@@ -23,9 +23,21 @@ static void complete(const heddle_launch *launch)
     sem_post(&completed);
 }
 
+/* These programs have no context, and may use any memory. */
+static heddle_status service(const heddle_launch *launch, heddle_service which,
+                             const uint64_t *arguments, uint64_t *result)
+{
+    (void)launch;
+    (void)arguments;
+    result[0] = 0;
+    result[1] = INT64_MAX;
+    return which != HEDDLE_SERVICE_FIND_WINDOW;
+}
+
 void hd_test_run(hd_ir_program *program, hd_test_launch *run)
 {
-    static const heddle_host host = {.size = sizeof host, .fault = fault, .complete = complete};
+    static const heddle_host host = {
+        .size = sizeof host, .fault = fault, .complete = complete, .service = service};
     static const heddle_device_info device = {
         .size = sizeof device, .model = "test", .sm_count = 1, .independent_lanes = 1};
     hd_text log = {0};
@@ -51,6 +63,7 @@ void hd_test_run(hd_ir_program *program, hd_test_launch *run)
         .owner = run};
     const hd_grid_request request = {.launch = &launch,
                                      .code = &code,
+                                     .locations = program->locations.items,
                                      .shared_bytes = program->shared_bytes,
                                      .local_bytes = program->local_bytes};
     sem_init(&completed, 0, 0);

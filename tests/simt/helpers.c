@@ -8,15 +8,15 @@
 #include <math.h>
 
 /* A structure lays out its members as printf's arguments are. */
-#define CHECK_FORMAT(expected, used, format, members, ...)                         \
-    do {                                                                           \
-        _Alignas(8) struct {                                                       \
-            members;                                                               \
-        } arguments = {__VA_ARGS__};                                               \
-        hd_text text = {0};                                                        \
-        ck_assert_int_eq(hd_format(&text, format, (uint8_t *)&arguments), (used)); \
-        ck_assert_str_eq(hd_text_string(&text), expected);                         \
-        hd_text_free(&text);                                                       \
+#define CHECK_FORMAT(expected, used, format, members, ...)                               \
+    do {                                                                                 \
+        _Alignas(8) struct {                                                             \
+            members;                                                                     \
+        } arguments = {__VA_ARGS__};                                                     \
+        hd_text text = {0};                                                              \
+        ck_assert_int_eq(hd_format(&text, format, (uint8_t *)&arguments, NULL), (used)); \
+        ck_assert_str_eq(hd_text_string(&text), expected);                               \
+        hd_text_free(&text);                                                             \
     } while (0)
 
 START_TEST(printf_converts)
@@ -46,7 +46,8 @@ static void print_bad_string(hd_warp *warp)
     hd_lanes operands[2] = {{0}}, result;
     operands[0][3] = operands[0][9] = (uintptr_t)"%s;";
     operands[1][3] = operands[1][9] = (uintptr_t)&argument;
-    hd_helper_printf(warp, &(hd_helper_call){(const hd_lanes *)operands, &result, 0x209, 0, 2, 1});
+    hd_helper_printf(warp,
+                     &(hd_helper_call){(const hd_lanes *)operands, &result, 0x209, 0, 2, 1, 0});
     EXPECT(warp, result[0] == UINT32_MAX && result[3] == 1 && result[9] == 1);
 }
 
@@ -96,7 +97,7 @@ static uint64_t mbarrier(hd_warp *warp, hd_ir_mbarrier operation, uint64_t argum
 {
     const hd_lanes operands[2] = {{8}, {argument}};
     hd_lanes result;
-    hd_helper_mbarrier(warp, &(hd_helper_call){operands, &result, 1, operation, 2, 1});
+    hd_helper_mbarrier(warp, &(hd_helper_call){operands, &result, 1, operation, 2, 1, 0});
     return result[0];
 }
 

@@ -77,6 +77,7 @@ static json_t *describe_device(const hd_device_choice *device, uint32_t index)
     for (size_t i = 0; i < HD_COUNT(numbers); i++)
         json_object_set_new(description, numbers[i].key,
                             json_integer((json_int_t)numbers[i].value));
+    json_object_set_new(description, "pageable", json_boolean(device->pageable));
     return description;
 }
 
@@ -97,10 +98,10 @@ static void print_table(const hd_device_list *list)
         const hd_model *model = device->model;
         uint64_t memory = device->memory_bytes;
         int unit = memory % (1 << 30) == 0 ? 3 : memory % (1 << 20) == 0 ? 2 : 1;
-        printf("%6u  %-6s  %8u.%u  %4u  %6" PRIu64 " %ciB  %13u  %8u KiB\n", i, model->name,
+        printf("%6u  %-6s  %8u.%u  %4u  %6" PRIu64 " %ciB  %13u  %8u KiB%s\n", i, model->name,
                model->architecture / 10, model->architecture % 10, device->sm_count,
                memory >> (10 * unit), " KMG"[unit], model -> max_threads,
-               model -> shared_per_block_opt_in >> 10);
+               model -> shared_per_block_opt_in >> 10, device -> pageable ? "  pageable" : "");
     }
     uint32_t workers = hd_settings_get()->threads;
     if (list->count)

@@ -38,7 +38,9 @@ typedef struct hd_emitter {
     LLVMBuilderRef b, entry_builder;
     struct hd_debug_info *debug;
     hd_ref table, *functions;
-    hd_map masks; /* by a vector of i1: the mask that it was made from */
+    hd_map masks;       /* by a vector of i1: the mask that it was made from */
+    hd_map lane_tables; /* by its bytes: a constant with a number for each lane */
+    hd_ref preserving_calls[HD_JIT_FIRST_HELPER];
     LLVMTypeRef i1, i8, i32, i64, pointer;
     bool tracks_lanes; /* the warp's masks must be kept up to date */
 
@@ -50,7 +52,8 @@ typedef struct hd_emitter {
     hd_ref io;     /* a called function's arguments and results */
     hd_ref scratch;
     size_t scratch_bytes;
-    hd_value *values, *slots; /* by instruction id */
+    hd_value *values, *slots;             /* by instruction id */
+    struct hd_guard_group **guard_groups; /* by the id of the first guard in each */
     hd_block_code *blocks;
     LLVMBasicBlockRef done;
 
@@ -63,6 +66,12 @@ typedef struct hd_emitter {
 LLVMModuleRef hd_emit_module(const hd_plan *plan, const hd_target *target);
 hd_ref hd_emit_table_call(hd_emitter *e, uint32_t index, const char *signature, hd_ref *arguments);
 hd_ref hd_emit_runtime(hd_emitter *e, hd_jit_runtime function, hd_ref *arguments);
+/* The same, but it leaves nearly every register as it was, so that the code around a rare call is
+ * as good as without it. The function must not switch fibers. It takes one pointer: LLVM 19 loses
+ * track of a register that carries a narrower argument. */
+void hd_emit_preserving_call(hd_emitter *e, hd_jit_runtime function, hd_ref pointer);
+/* The rank in its block of the thread in lane 0. */
+hd_ref hd_first_thread(hd_emitter *e);
 
 /* emit_debug.c */
 void hd_debug_begin(hd_emitter *e);
@@ -186,9 +195,16 @@ typedef struct hd_addresses {
 } hd_addresses;
 hd_ref hd_shared_base(hd_emitter *e);
 hd_addresses hd_addresses_of(hd_emitter *e, const hd_ir_inst *access);
+/* Takes a 64-bit value apart likewise, but leaves the base an integer. */
+hd_addresses hd_split_address(hd_emitter *e, const hd_ir_inst *address);
 hd_ref hd_address_at_index(hd_emitter *e, const hd_addresses *addresses, hd_ref index);
 /* Where a regular address points in one lane, leaving out any wrap. */
 hd_ref hd_pointer_at(hd_emitter *e, const hd_ir_inst *access, uint32_t lane);
+
+/* emit_guard.c */
+/* Call this before emitting a function's body. */
+void hd_group_guards(hd_emitter *e);
+void hd_emit_guard(hd_emitter *e, const hd_ir_inst *inst);
 
 /* emit_memory.c, emit_atomic.c */
 void hd_emit_load_or_store(hd_emitter *e, const hd_ir_inst *inst);

@@ -73,17 +73,10 @@ static const hd_ir_inst *peel(hd_emitter *e, const hd_ir_inst *value, hd_address
     }
 }
 
-hd_addresses hd_addresses_of(hd_emitter *e, const hd_ir_inst *access)
+hd_addresses hd_split_address(hd_emitter *e, const hd_ir_inst *address)
 {
-    const hd_ir_inst *index = access->operands[0];
-    if (access->space == HD_IR_SHARED) {
-        int64_t constant;
-        index = without_constant(index, &constant);
-        return (hd_addresses){hd_offset(e, hd_shared_base(e), constant), hd_vector_of(e, index), 1,
-                              index};
-    }
     hd_addresses addresses = {hd_constant(e->i64, 0), NULL, 1, NULL};
-    addresses.source = index = peel(e, index, &addresses);
+    const hd_ir_inst *index = addresses.source = peel(e, address, &addresses);
     if ((index->op == HD_IR_SEXT || index->op == HD_IR_ZEXT) &&
         index->operands[0]->type != HD_IR_I1)
         addresses.indices =
@@ -96,6 +89,19 @@ hd_addresses hd_addresses_of(hd_emitter *e, const hd_ir_inst *access)
         addresses.indices = hd_binary_const(e, LLVMXor, addresses.indices, UINT32_C(1) << 31);
         addresses.base = add_to_base(e, &addresses, hd_constant(e->i64, UINT32_C(1) << 31));
     }
+    return addresses;
+}
+
+hd_addresses hd_addresses_of(hd_emitter *e, const hd_ir_inst *access)
+{
+    const hd_ir_inst *index = access->operands[0];
+    if (access->space == HD_IR_SHARED) {
+        int64_t constant;
+        index = without_constant(index, &constant);
+        return (hd_addresses){hd_offset(e, hd_shared_base(e), constant), hd_vector_of(e, index), 1,
+                              index};
+    }
+    hd_addresses addresses = hd_split_address(e, index);
     addresses.base = LLVMBuildIntToPtr(e->b, addresses.base, e->pointer, "");
     return addresses;
 }

@@ -29,6 +29,7 @@ void hd_emit_helper(hd_emitter *e, const hd_ir_inst *inst)
              hd_offset(e, call, offsetof(hd_helper_call, operand_count)));
     hd_store(e, hd_word(inst->result_count),
              hd_offset(e, call, offsetof(hd_helper_call, result_count)));
+    hd_store(e, hd_word(inst->location), hd_offset(e, call, offsetof(hd_helper_call, location)));
     if ((hd_ir_flags(inst) & HD_IR_WHOLE_WARP) && e->plan->may_split)
         hd_emit_runtime(e, HD_JIT_WHOLE_WARP,
                         (hd_ref[]){e->warp, call, hd_word((uint32_t)inst->imm)});

@@ -152,7 +152,11 @@ static void emit_terminator(hd_emitter *e, const hd_ir_inst *inst)
         LLVMBuildBr(e->b, check_of(e, first_waiting(e, e->block)));
         break;
     case HD_IR_TRAP:
-        hd_emit_runtime(e, HD_JIT_TRAP, (hd_ref[]){e->warp, hd_word((uint32_t)inst->imm)});
+        hd_emit_runtime(
+            e, HD_JIT_TRAP,
+            (hd_ref[]){e->warp,
+                       hd_binary(e, LLVMAdd, hd_first_thread(e), hd_lowest_lane(e, e->mask)),
+                       hd_word(inst->location), hd_word((uint32_t)inst->imm)});
         LLVMBuildUnreachable(e->b);
         break;
     default: exit_all_active(e);
@@ -173,6 +177,7 @@ static void emit_instruction(hd_emitter *e, const hd_ir_inst *inst)
         hd_assign(e, inst, hd_reshape(e, inst->operands[0], inst),
                   blends(e, inst) ? e->mask : NULL);
         break;
+    case HD_IR_GUARD: hd_emit_guard(e, inst); break;
     case HD_IR_LOAD:
     case HD_IR_STORE: hd_emit_load_or_store(e, inst); break;
     case HD_IR_ATOMIC: hd_emit_atomic(e, inst); break;
@@ -235,6 +240,7 @@ void hd_emit_body(hd_emitter *e, hd_ref mask)
     const hd_ir_function *function = e->current->function;
     e->blocks = HD_NEW_ARRAY(e->arena, hd_block_code, function->blocks.count);
     hd_make_slots(e);
+    hd_group_guards(e);
     HD_IR_FOR_BLOCKS (block, function) {
         hd_block_code *code = &e->blocks[block->index];
         code->check = hd_new_block(e, hd_arena_printf(e->arena, "check%u", block->index));

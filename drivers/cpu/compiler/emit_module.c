@@ -26,14 +26,15 @@ hd_ref hd_emit_table_call(hd_emitter *e, uint32_t index, const char *signature, 
                           (unsigned)strlen(signature) - 1, "");
 }
 
+static const char *const runtime_signatures[] = {
+#define X(name, function, signature) signature,
+    HD_JIT_RUNTIME(X)
+#undef X
+};
+
 hd_ref hd_emit_runtime(hd_emitter *e, hd_jit_runtime function, hd_ref *arguments)
 {
-    static const char *const signatures[] = {
-#define X(name, function, signature) signature,
-        HD_JIT_RUNTIME(X)
-#undef X
-    };
-    return hd_emit_table_call(e, function, signatures[function], arguments);
+    return hd_emit_table_call(e, function, runtime_signatures[function], arguments);
 }
 
 static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name, uint64_t value)
@@ -42,22 +43,16 @@ static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name
     LLVMAddAttributeAtIndex(function, where, LLVMCreateEnumAttribute(hd_llvm, kind, value));
 }
 
-static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
+static hd_ref add_function(hd_emitter *e, const char *name, const char *signature,
+                           const char *tuning)
 {
-    const hd_ir_function *source = plan->function;
-    /* The suffix keeps it apart from the C library's names; demanglers take it for a clone's. */
-    const char *name =
-        hd_arena_printf(e->arena, "%s.%s", source->name, plan->by_lane ? "lane" : "warp");
-    hd_ref function =
-        LLVMAddFunction(e->module, name, type_of_signature(e, source->index ? "vpwp" : "vp"));
-    /* Where LLVM thinks gathers slow, it makes a branch for each lane, which is slower. */
-    const char *features = hd_arena_printf(e->arena, "+fast-gather%s%s",
+    hd_ref function = LLVMAddFunction(e->module, name, type_of_signature(e, signature));
+    const char *features = hd_arena_printf(e->arena, "%s%s%s", tuning,
                                            *e->target->features ? "," : "", e->target->features);
     const char *const settings[][2] = {
         {"target-cpu", e->target->cpu}, {"target-features", features},
         {"prefer-vector-width", "512"}, {"min-legal-vector-width", "512"},
         {"frame-pointer", "all"}, /* a switch of fibers keeps it */
-        {"warn-stack-size", "0"}, /* makes LLVM report the frame's size */
     };
     for (size_t i = 0; i < HD_COUNT(settings); i++)
         LLVMAddTargetDependentFunctionAttr(function, settings[i][0], settings[i][1]);
@@ -65,8 +60,57 @@ static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
     for (size_t i = 0; i < HD_COUNT(flags); i++)
         add_flag(function, LLVMAttributeFunctionIndex, flags[i], 0);
     add_flag(function, LLVMAttributeFunctionIndex, "uwtable", 2);
+    return function;
+}
+
+static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
+{
+    const hd_ir_function *source = plan->function;
+    /* The suffix keeps it apart from the C library's names; demanglers take it for a clone's. */
+    const char *name =
+        hd_arena_printf(e->arena, "%s.%s", source->name, plan->by_lane ? "lane" : "warp");
+    /* Where LLVM thinks gathers slow, it makes a branch for each lane, which is slower. */
+    hd_ref function = add_function(e, name, source->index ? "vpwp" : "vp", "+fast-gather");
+    /* This makes LLVM report the frame's size. */
+    LLVMAddTargetDependentFunctionAttr(function, "warn-stack-size", "0");
     LLVMSetVisibility(function, LLVMProtectedVisibility);
     return function;
+}
+
+/* Saves every register, calls the runtime and restores them. Its frame fits in the helpers' share
+ * of the stack. Left to itself, LLVM would clear the vectors' upper halves after restoring them. */
+static hd_ref define_preserver(hd_emitter *e, hd_jit_runtime callee)
+{
+    hd_ref function = add_function(e, hd_arena_printf(e->arena, "runtime.%d", callee),
+                                   runtime_signatures[callee], "-vzeroupper");
+    LLVMAddTargetDependentFunctionAttr(function, "no_caller_saved_registers", "");
+    add_flag(function, LLVMAttributeFunctionIndex, "cold", 0);
+    LLVMSetVisibility(function, LLVMHiddenVisibility);
+    hd_ref argument = LLVMGetParam(function, 0);
+    LLVMBuilderRef callers = e->b;
+    e->b = LLVMCreateBuilderInContext(hd_llvm);
+    LLVMPositionBuilderAtEnd(e->b, LLVMAppendBasicBlockInContext(hd_llvm, function, "start"));
+    if (e->target->avx2) /* the runtime's own code is slow while they are in use */
+        hd_intrinsic_of(e, "llvm.x86.avx.vzeroupper", NULL, 0, NULL, 0);
+    hd_emit_runtime(e, callee, &argument);
+    LLVMBuildRetVoid(e->b);
+    LLVMDisposeBuilder(e->b);
+    e->b = callers;
+    return function;
+}
+
+void hd_emit_preserving_call(hd_emitter *e, hd_jit_runtime function, hd_ref pointer)
+{
+    hd_ref *preserver = &e->preserving_calls[function];
+    if (!*preserver)
+        *preserver = define_preserver(e, function);
+    LLVMBuildCall2(e->b, LLVMGlobalGetValueType(*preserver), *preserver, &pointer, 1, "");
+}
+
+hd_ref hd_first_thread(hd_emitter *e)
+{
+    hd_ref first = hd_binary_const(e, LLVMMul, e->warp_index, HD_WARP_SIZE);
+    return e->current->by_lane ? hd_binary(e, LLVMAdd, first, e->lane_index) : first;
 }
 
 static bool needs_lanes_tracked(const hd_plan *plan)
@@ -141,6 +185,7 @@ LLVMModuleRef hd_emit_module(const hd_plan *plan, const hd_target *target)
         .target = target,
         .arena = program->arena,
         .masks.arena = program->arena,
+        .lane_tables.arena = program->arena,
         .module = LLVMModuleCreateWithNameInContext(program->functions.items[0]->name, hd_llvm),
         .b = LLVMCreateBuilderInContext(hd_llvm),
         .entry_builder = LLVMCreateBuilderInContext(hd_llvm),

@@ -19,14 +19,16 @@ void hd_jit_specialize(hd_ir_function *function, const hd_jit_shape *shape);
 /* In SSA form. These leave the blocks ordered; a result says whether anything changed. */
 
 /* Folds constants, applies identities, and merges equal computations. It may turn generic accesses
- * into local ones, unless local memory has been placed. */
-bool hd_jit_simplify(hd_ir_function *function, bool local_is_placed);
+ * into shared and local ones, until they have guards and local memory has been placed. */
+bool hd_jit_simplify(hd_ir_function *function, bool spaces_are_fixed);
 /* Folds constant branches, joins chains of blocks, and turns small pure branches into selects. */
 bool hd_jit_tidy_graph(hd_ir_function *function);
 /* Makes signed divisions and shifts unsigned where their operands cannot be negative. */
 void hd_jit_drop_signs(hd_ir_function *function, const hd_jit_shape *shape);
 /* Turns accesses to several small values into accesses to one word. */
 void hd_jit_pack_accesses(hd_ir_function *function);
+/* Gives a GUARD to each access that is not sure to be allowed. */
+void hd_jit_insert_guards(hd_ir_program *program, const hd_jit_shape *shape);
 /* Turns local accesses into global ones. Afterwards LOCAL_BASE is the warp's local memory. */
 void hd_jit_place_local_memory(hd_ir_program *program, const hd_jit_shape *shape);
 /* Gives each loop an entry block and a latch of its own, and a HOLD to each value used after it. */
@@ -40,6 +42,19 @@ bool hd_jit_prepare(hd_ir_program *program, const hd_jit_shape *shape, hd_text *
 /* Runs one pass by name, for debugging. */
 bool hd_jit_run_pass(hd_ir_program *program, const hd_jit_shape *shape, const char *name,
                      hd_text *log);
+
+/* An upper bound of a 32-bit special. */
+uint64_t hd_jit_most_of_special(hd_ir_special special, const hd_jit_shape *shape);
+
+/* A GUARD's modifier. */
+typedef union hd_jit_guard {
+    uint32_t modifier;
+    struct {
+        uint32_t action : 2; /* hd_action */
+        uint32_t is_aligned : 1;
+        uint32_t window : 8;
+    };
+} hd_jit_guard;
 
 static inline bool hd_jit_is_const(const hd_ir_inst *inst, uint64_t bits)
 {

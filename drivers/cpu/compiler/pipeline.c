@@ -17,12 +17,12 @@ static void inline_calls(hd_ir_program *program, const hd_jit_shape *shape)
     hd_jit_inline(program);
 }
 
-static void simplify_and_tidy(hd_ir_function *function, bool local_is_placed)
+static void simplify_and_tidy(hd_ir_function *function, bool spaces_are_fixed)
 {
     bool changed = true;
     hd_ir_remove_dead_code(function);
     for (int round = 0; changed && round < MOST_ROUNDS; round++) {
-        changed = hd_jit_simplify(function, local_is_placed);
+        changed = hd_jit_simplify(function, spaces_are_fixed);
         hd_ir_remove_dead_code(function);
         changed |= hd_jit_tidy_graph(function);
     }
@@ -46,6 +46,7 @@ static const pass pipeline[] = {
     {"optimize", .on_function = optimize},
     {"signs", .on_function_for_shape = hd_jit_drop_signs},
     {"pack", .on_function = hd_jit_pack_accesses},
+    {"guards", .on_program = hd_jit_insert_guards},
     {"local-memory", .on_program = hd_jit_place_local_memory},
     {"optimize-again", .on_function = optimize_again},
     {"loops", .on_function = hd_jit_canonicalize_loops},

@@ -2,7 +2,7 @@
  * analysis can follow, only if the index is known not to be negative. */
 #include "drivers/cpu/compiler/passes.h"
 
-static uint64_t most_of_special(hd_ir_special special, const hd_jit_shape *shape)
+uint64_t hd_jit_most_of_special(hd_ir_special special, const hd_jit_shape *shape)
 {
     switch (special) {
     case HD_IR_LANE: return HD_WARP_SIZE - 1;
@@ -21,7 +21,7 @@ static uint64_t most_of(const hd_ir_inst *inst, const uint32_t *bounds, const hd
     if (inst->op == HD_IR_CONST)
         return inst->imm;
     if (inst->op == HD_IR_SPECIAL)
-        return most_of_special((hd_ir_special)inst->imm, shape);
+        return hd_jit_most_of_special((hd_ir_special)inst->imm, shape);
     if (inst->operand_count != 2 || inst->op == HD_IR_PHI)
         return UINT32_MAX;
     uint64_t x = bounds[inst->operands[0]->id], y = bounds[inst->operands[1]->id];

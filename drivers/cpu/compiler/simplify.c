@@ -11,7 +11,7 @@ enum { MOST_NARROWING_DEPTH = 8 };
 typedef struct simplifier {
     hd_map computed; /* by hash: the latest pure instruction */
     hd_ir_builder b;
-    bool local_is_placed, changed;
+    bool spaces_are_fixed, changed;
 } simplifier;
 
 static bool is_constant(const hd_ir_inst *inst)
@@ -175,18 +175,17 @@ static hd_ir_inst *offset_from(hd_ir_builder *b, hd_ir_inst *address, hd_ir_spec
 }
 
 /* Shared and local addresses are best computed in 32 bits, where nothing has to be extended. */
-static bool simplify_address(hd_ir_builder *b, hd_ir_inst *access, bool local_is_placed)
+static bool simplify_address(hd_ir_builder *b, hd_ir_inst *access, bool spaces_are_fixed)
 {
     hd_ir_inst *address = access->operands[0], *offset = NULL;
     if (address->op == HD_IR_TRUNC && address->operands[0]->op != HD_IR_PHI) {
         offset = narrow(b, address->operands[0], MOST_NARROWING_DEPTH);
         if (offset->op == HD_IR_TRUNC)
             return false;
-    } else if (access->space == HD_IR_GENERIC) {
+    } else if (access->space == HD_IR_GENERIC && !spaces_are_fixed) {
         if ((offset = offset_from(b, address, HD_IR_SHARED_BASE, MOST_NARROWING_DEPTH)))
             access->space = HD_IR_SHARED;
-        else if (!local_is_placed &&
-                 (offset = offset_from(b, address, HD_IR_LOCAL_BASE, MOST_NARROWING_DEPTH)))
+        else if ((offset = offset_from(b, address, HD_IR_LOCAL_BASE, MOST_NARROWING_DEPTH)))
             access->space = HD_IR_LOCAL;
     }
     access->operands[0] = offset ? offset : address;
@@ -225,7 +224,7 @@ static void simplify_instruction(simplifier *s, hd_ir_inst *inst)
     if (inst->op == HD_IR_PHI) {
         simpler = only_incoming_value(inst);
     } else if (hd_jit_is_access(inst)) {
-        s->changed |= simplify_address(&s->b, inst, s->local_is_placed);
+        s->changed |= simplify_address(&s->b, inst, s->spaces_are_fixed);
     } else if (hd_ir_ops[inst->op].flags & HD_IR_PURE) {
         if (inst->operand_count) {
             simpler = simplify_pure(&s->b, inst);
@@ -256,9 +255,10 @@ static void simplify_range(simplifier *s, hd_ir_inst *first, const hd_ir_inst *e
     }
 }
 
-bool hd_jit_simplify(hd_ir_function *function, bool local_is_placed)
+bool hd_jit_simplify(hd_ir_function *function, bool spaces_are_fixed)
 {
-    simplifier s = {.computed.arena = function->program->arena, .local_is_placed = local_is_placed};
+    simplifier s = {.computed.arena = function->program->arena,
+                    .spaces_are_fixed = spaces_are_fixed};
     HD_IR_FOR_BLOCKS (block, function)
         simplify_range(&s, block->first, NULL, 4);
     hd_ir_resolve_function(function);

@@ -16,47 +16,34 @@
 #define UNDERRUN_BYTES 32 /* of a red zone, which are blamed on the variable after it */
 #define WORKSPACE_BYTES 8
 
-static hd_map peers; /* for each context, a map of those whose memory it may use */
-
 const char *hd_check_action(const hd_check_site *site, bool writes)
 {
     return site->op == HD_IR_ATOMIC ? "atomic update" : writes ? "write" : "read";
 }
 
-void hd_check_set_peer(const heddle_context *context, const heddle_context *peer, bool enabled)
+/* Asks the core, which alone knows about peers, pools and mappings. The answer is as for
+ * HEDDLE_SERVICE_FIND_WINDOW, and usually does for the next access too. */
+static const uint64_t *window_for(const hd_access *access)
 {
-    hd_map *allowed = hd_map_get(&peers, (uintptr_t)context);
-    if (!allowed && (allowed = hd_calloc(1, sizeof *allowed)) &&
-        !hd_map_put(&peers, (uintptr_t)context, allowed)) {
-        free(allowed);
-        allowed = NULL;
-    }
-    if (!allowed || (enabled && !hd_map_put(allowed, (uintptr_t)peer, allowed)))
-        hd_sim_exhausted();
-    else if (!enabled)
-        hd_map_remove(allowed, (uintptr_t)peer);
+    const heddle_launch *launch = &access->warp->block->grid->launch;
+    uint64_t *window = ((hd_check_grid *)access->warp->block->grid->tool)->windows[access->writes];
+    if (access->address < window[0] || access->address >= window[1])
+        launch->host->service(launch, HEDDLE_SERVICE_FIND_WINDOW,
+                              (uint64_t[]){access->address, access->writes}, window);
+    return window;
 }
 
-void hd_check_forget_context(const heddle_context *context)
+static bool may_use(const hd_access *access, const hd_sim_allocation *allocation)
 {
-    hd_map *allowed = hd_map_remove(&peers, (uintptr_t)context);
-    if (allowed)
-        hd_map_free(allowed);
-    free(allowed);
-    for (size_t i = 0; i < peers.capacity; i++)
-        if (peers.slots[i].value)
-            hd_map_remove(peers.slots[i].value, (uintptr_t)context);
+    const bool is_own = allocation->context == access->warp->block->grid->launch.context &&
+                        allocation->kind != HEDDLE_MEMORY_REGISTERED;
+    return is_own || window_for(access)[1];
 }
 
-/* Pools and mappings have access rules of their own, which sim is not told. */
-static bool may_use(const heddle_context *context, const hd_sim_allocation *allocation)
+static bool is_allowed_pageable(const hd_access *access)
 {
-    if (allocation->context == context || !allocation->context ||
-        hd_sim_is_host_visible(allocation) || allocation->kind == HEDDLE_MEMORY_POOL ||
-        allocation->kind == HEDDLE_MEMORY_MAPPED)
-        return true;
-    const hd_map *allowed = hd_map_get(&peers, (uintptr_t)context);
-    return allowed && hd_map_get(allowed, (uintptr_t)allocation->context);
+    const uint64_t *window = window_for(access);
+    return window[1] && window[2] && access->bytes <= window[1] - access->address;
 }
 
 static bool fits(const hd_access *access, uint64_t start, uint64_t bytes)
@@ -152,7 +139,7 @@ static void check_allocation(hd_access *access, hd_sim_allocation *allocation)
     const heddle_launch *launch = &access->warp->block->grid->launch;
     const bool is_constant = allocation->kind == HEDDLE_MEMORY_CONSTANT;
     const bool inside = fits(access, allocation->address, allocation->bytes);
-    if (inside && !allocation->freed && may_use(launch->context, allocation) &&
+    if (inside && !allocation->freed && may_use(access, allocation) &&
         !(is_constant && access->writes)) {
         access->target = allocation->tool ? HD_TARGET_ALLOCATION : HD_TARGET_UNWATCHED;
         access->allocation = allocation;
@@ -170,6 +157,9 @@ static void check_allocation(hd_access *access, hd_sim_allocation *allocation)
                         action, access->address - allocation->address, memory);
     } else if (is_constant && access->writes) {
         hd_check_report(&finding, "%s of constant memory", action);
+    } else if (!allocation->context || hd_sim_is_host_visible(allocation)) {
+        hd_check_report(&finding, "%s of %s memory: %s", action, memory,
+                        (const char *)(uintptr_t)window_for(access)[2]);
     } else if (allocation->device == launch->device->ordinal) {
         hd_check_report(&finding, "%s of memory that belongs to another context", action);
     } else {
@@ -197,21 +187,31 @@ static bool is_near(const hd_access *access, uint64_t start, uint64_t bytes, uin
     return access->address - (start - reach) < bytes + 2 * reach;
 }
 
+static bool is_near_local(const hd_access *access)
+{
+    const hd_warp *warp = access->warp->warp;
+    return access->site->space == HD_IR_GENERIC && warp->block->local_bytes &&
+           is_near(access, (uintptr_t)warp->local,
+                   (uint64_t)HD_WARP_SIZE * warp->block->local_bytes, RED_ZONE_REACH);
+}
+
+static bool is_near_shared(const hd_access *access)
+{
+    const hd_block *block = access->warp->warp->block;
+    return access->site->space == HD_IR_GENERIC &&
+           is_near(access, (uintptr_t)block->shared, block->shared_bytes, RED_ZONE_REACH);
+}
+
 /* A stray address is blamed on the memory that it is closest to. */
 static void report_stray(hd_access *access)
 {
-    const hd_block *block = access->warp->warp->block;
-    const bool is_generic = access->site->space == HD_IR_GENERIC;
     hd_sim_allocation *allocation = hd_sim_find_near(access->address, 2 * (uint64_t)RED_ZONE_REACH);
     const hd_finding finding = blame(access, HD_FINDING_OUT_OF_BOUNDS, NULL);
     if (allocation)
         check_allocation(access, allocation);
-    else if (is_generic && block->local_bytes &&
-             is_near(access, (uintptr_t)access->warp->warp->local,
-                     (uint64_t)HD_WARP_SIZE * block->local_bytes, RED_ZONE_REACH))
+    else if (is_near_local(access))
         check_local(access);
-    else if (is_generic &&
-             is_near(access, (uintptr_t)block->shared, block->shared_bytes, RED_ZONE_REACH))
+    else if (is_near_shared(access))
         check_shared(access);
     else if (access->address < NEARBY)
         hd_check_report(&finding, "%s through a null pointer, at address 0x%" PRIx64,
@@ -241,7 +241,8 @@ void hd_check_bounds(hd_access *access)
         check_local(access);
     else if ((allocation = hd_sim_find_allocation(access->address)))
         check_allocation(access, allocation);
-    else if (is_heddles_own(access))
+    else if (is_heddles_own(access) ||
+             (!is_near_local(access) && !is_near_shared(access) && is_allowed_pageable(access)))
         access->target = HD_TARGET_UNWATCHED;
     else
         report_stray(access);

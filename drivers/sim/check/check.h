@@ -83,6 +83,7 @@ typedef struct hd_check_grid {
     bool had_company; /* another grid ran meanwhile */
     bool tainted_host_memory;
     uint32_t invalid_accesses;
+    uint64_t windows[2][3]; /* what the core last said may be read, and written */
 } hd_check_grid;
 
 #define HD_BARRIERS 16
@@ -153,8 +154,6 @@ typedef struct hd_access {
 
 /* Fills in the target, or reports why there is none. */
 void hd_check_bounds(hd_access *access);
-void hd_check_set_peer(const heddle_context *context, const heddle_context *peer, bool enabled);
-void hd_check_forget_context(const heddle_context *context);
 /* The shared variable that a valid access is in, or null. */
 const char *hd_check_shared_name(const hd_access *access);
 /* Such as "read" or "atomic update". */

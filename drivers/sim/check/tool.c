@@ -127,14 +127,7 @@ static void observe(const heddle_event *event, hd_sim_command *command, const hd
         if (command && command->is_launch && !command->kernel)
             end_unwatched_kernel(command);
         break;
-    case HEDDLE_EVENT_PEER_ENABLE:
-    case HEDDLE_EVENT_PEER_DISABLE:
-        hd_check_set_peer(event->context, event->peer, event->kind == HEDDLE_EVENT_PEER_ENABLE);
-        break;
-    case HEDDLE_EVENT_CONTEXT_DESTROY:
-        dying_context = event->context;
-        hd_check_forget_context(event->context);
-        break;
+    case HEDDLE_EVENT_CONTEXT_DESTROY: dying_context = event->context; break;
     default: break;
     }
 }

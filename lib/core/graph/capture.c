@@ -3,6 +3,7 @@
 #include "core/capture.h"
 #include "core/graph/edge.h"
 #include "core/graph/memory.h"
+#include "core/pool.h"
 #include "util/alloc.h"
 
 #include <string.h>
@@ -186,10 +187,16 @@ static CUresult wait_event(hd_stream *stream, hd_event *event, uint32_t flags)
     return spoil(session, hd_frontier_merge(&stream->capture->frontier, &record->frontier));
 }
 
-static CUresult allocate(hd_stream *stream, const CUmemPoolProps *pool, size_t size,
-                         CUdeviceptr *address)
+/* The node keeps the access that the pool gives now. */
+static CUresult allocate(hd_stream *stream, const hd_pool *pool, size_t size, CUdeviceptr *address)
 {
-    CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters = {.poolProps = *pool, .bytesize = size};
+    CUmemAccessDesc peers[HD_MAX_DEVICES];
+    CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters = {
+        .poolProps = pool->properties, .accessDescs = peers, .bytesize = size};
+    for (uint32_t i = 0; i < hd_device_count(); i++)
+        if (pool->access.devices[i] && i != pool->device->info.ordinal)
+            peers[parameters.accessDescCount++] =
+                (CUmemAccessDesc){{CU_MEM_LOCATION_TYPE_DEVICE, (int)i}, pool->access.devices[i]};
     hd_action action = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC};
     CUresult status = hd_graph_memory_create(&parameters, &action.memory);
     HD_TRY(append(stream, &action, status));

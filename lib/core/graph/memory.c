@@ -1,15 +1,24 @@
 #include "core/graph/memory.h"
 
+#include "core/virtual.h"
 #include "util/alloc.h"
 
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 typedef struct gauge {
     uint64_t current, highest;
 } gauge;
 
+/* The memory of all nodes that give the devices the same access. */
+typedef struct graph_heap {
+    hd_object object; /* its allocations keep it alive */
+    hd_list link;
+    hd_access access;
+    hd_heap heap;
+} graph_heap;
+
+static hd_list heaps = {&heaps, &heaps};
 static hd_tree memories;
 static gauge used[HD_MAX_DEVICES], reserved[HD_MAX_DEVICES];
 
@@ -28,14 +37,39 @@ static hd_list *idle_on(const hd_device *device)
     return list;
 }
 
-static size_t page_bytes(void)
+static void destroy_heap(hd_object *object)
 {
-    return (size_t)sysconf(_SC_PAGESIZE);
+    graph_heap *shared = (graph_heap *)object;
+    hd_list_remove(&shared->link);
+    hd_heap_trim(&shared->heap);
+    free(shared);
+}
+
+static const hd_object_type heap_type = {.destroy = destroy_heap};
+
+/* Returns a new reference, or null. Blocks have pages of their own, so that each can be trimmed. */
+static graph_heap *heap_with(const hd_access *access)
+{
+    HD_FOR_LIST (link, &heaps) {
+        graph_heap *shared = HD_CONTAINER(link, graph_heap, link);
+        if (memcmp(&shared->access, access, sizeof *access) == 0) {
+            hd_object_retain(&shared->object);
+            return shared;
+        }
+    }
+    graph_heap *made = hd_malloc(sizeof *made);
+    if (made) {
+        made->access = *access;
+        hd_object_init(&made->object, &heap_type, NULL);
+        hd_heap_init(&made->heap, HD_PAGE_BYTES, (hd_grant){.access = &made->access});
+        hd_list_append(&heaps, &made->link);
+    }
+    return made;
 }
 
 static size_t footprint(const hd_graph_memory *memory)
 {
-    return memory->mapping_bytes - 2 * page_bytes();
+    return hd_round_up(memory->parameters.bytesize, HD_PAGE_BYTES);
 }
 
 static void unreserve(hd_graph_memory *memory)
@@ -44,7 +78,7 @@ static void unreserve(hd_graph_memory *memory)
         return;
     memory->reserved = false;
     hd_list_remove(&memory->idle);
-    madvise(memory->mapping, memory->mapping_bytes, MADV_DONTNEED);
+    madvise(memory->allocation->address, footprint(memory), MADV_DONTNEED);
     hd_device_refund(memory->device, footprint(memory));
     reserved[memory->device->info.ordinal].current -= footprint(memory);
 }
@@ -57,8 +91,6 @@ static void destroy_memory(hd_object *object)
     unreserve(memory);
     if (memory->allocation)
         hd_memory_free(memory->allocation);
-    if (memory->mapping)
-        munmap(memory->mapping, memory->mapping_bytes);
     free((void *)memory->parameters.accessDescs);
     free(memory);
 }
@@ -99,23 +131,23 @@ static CUresult set_up(hd_graph_memory *memory, const CUDA_MEM_ALLOC_NODE_PARAMS
     memory->device = device_at(&parameters->poolProps.location);
     if (parameters->bytesize > memory->device->memory_bytes)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    memory->mapping_bytes = hd_round_up(parameters->bytesize, page_bytes()) + 2 * page_bytes();
-    memory->mapping = hd_mmap(NULL, memory->mapping_bytes, PROT_NONE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (!memory->mapping)
+    hd_access access = {0};
+    HD_TRY(hd_access_apply(&access, parameters->accessDescs, parameters->accessDescCount));
+    access.devices[memory->device->info.ordinal] = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+    graph_heap *shared = heap_with(&access);
+    if (!shared)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    uint8_t *address = memory->mapping + page_bytes();
-    if (mprotect(address, footprint(memory), PROT_READ | PROT_WRITE) != 0)
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    memory->parameters.dptr = hd_address(address);
-
-    hd_allocation shape = {.address = address,
-                           .size = parameters->bytesize,
+    hd_allocation shape = {.size = parameters->bytesize,
                            .kind = HEDDLE_MEMORY_POOL,
-                           .device = memory->device};
+                           .device = memory->device,
+                           .heap = &shared->heap,
+                           .owner = &shared->object};
     hd_allocation *allocation;
-    HD_TRY(hd_memory_create(NULL, &shape, &allocation));
+    CUresult status = hd_memory_create(NULL, &shape, &allocation);
+    hd_object_release(&shared->object);
+    HD_TRY(status);
     memory->allocation = allocation;
+    memory->parameters.dptr = hd_address(allocation->address);
     /* Visible from the start, so that the nodes which use it can be checked. */
     hd_memory_list(allocation);
     return CUDA_SUCCESS;
@@ -157,7 +189,7 @@ hd_graph_memory *hd_graph_memory_at(CUdeviceptr address)
 
 hd_graph_memory *hd_graph_memory_of(const hd_allocation *allocation)
 {
-    if (allocation->kind != HEDDLE_MEMORY_POOL || allocation->owner)
+    if (!allocation->owner || allocation->owner->type != &heap_type)
         return NULL;
     return hd_graph_memory_at(hd_address(allocation->address));
 }

@@ -13,8 +13,6 @@ typedef struct hd_graph_memory {
     CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters;
     hd_device *device;
     hd_allocation *allocation;
-    uint8_t *mapping; /* with a guard page on each side */
-    size_t mapping_bytes;
     bool reserved; /* charged to the device */
     bool live;     /* of the calls made so far, the last one to concern it allocates */
     size_t uses;   /* allocations queued, less frees that have run */

@@ -231,6 +231,7 @@ static void lower_kernel(hd_ptx_compilation *c, hd_arena *arena)
         routines[i].function = reach.functions.items[i];
         hd_map_put(&c->routines, (uintptr_t)routines[i].function, &routines[i]);
     }
+    c->program->parameter_bytes = c->kernel->kernel.parameter_bytes;
     place_shared(&l, &reach);
     hd_ptx_place_frames(&l, &reach);
     for (uint32_t i = 0; i < reach.functions.count; i++) {

@@ -6,12 +6,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void check_alignment(hd_warp *warp, uint64_t address, uint64_t alignment)
+static void check_alignment(hd_warp *warp, const hd_helper_call *call, uint32_t lane,
+                            uint64_t address, uint64_t alignment)
 {
     if (HD_UNLIKELY(address % alignment))
-        hd_warp_fault(warp, CUDA_ERROR_MISALIGNED_ADDRESS,
-                      "each row of a matrix must start at a multiple of %" PRIu64 " bytes",
-                      alignment);
+        hd_thread_fault(warp, warp->index * HD_WARP_SIZE + lane, call->location,
+                        CUDA_ERROR_MISALIGNED_ADDRESS,
+                        "misaligned row of a matrix at address 0x%" PRIx64
+                        ": each must start at a multiple of %" PRIu64 " bytes",
+                        address, alignment);
 }
 
 /* Moves one register: `count` elements of `size` bytes for each lane, `gap` bytes apart. */
@@ -48,7 +51,14 @@ HD_INLINE void move_fragment(hd_warp *warp, const hd_helper_call *call, bool sto
     uint32_t size = fragment.element_bytes, packed = size < 4 ? 4 / size : 1;
     uint32_t quarter = fragment.is_accumulator ? 2 : packed; /* elements */
     size_t line_step = fragment.transposed ? size : pitch, gap = fragment.transposed ? pitch : size;
-    check_alignment(warp, (uintptr_t)base | pitch, fragment.transposed ? size : size * packed);
+    uint32_t alignment = fragment.transposed ? size : size * packed;
+    check_alignment(warp, call, 0, (uintptr_t)base, alignment);
+    check_alignment(warp, call, 0, (uintptr_t)base + pitch, alignment);
+    /* One test does for the whole matrix, unless it fails. */
+    size_t bytes = (8 * (size_t)fragment.tiles_down - 1) * line_step +
+                   (4 * (size_t)quarter * fragment.tiles_along - 1) * gap + size;
+    bool is_known = !warp->block->touch && pitch <= UINT32_MAX &&
+                    hd_helper_knows(warp, call, base, bytes, stores);
 
     uint32_t per_tile = quarter / packed;
     for (uint32_t r = 0; r < fragment.tiles_down * fragment.tiles_along * per_tile; r++) {
@@ -58,9 +68,9 @@ HD_INLINE void move_fragment(hd_warp *warp, const hd_helper_call *call, bool sto
         uint32_t along =
             fragment.along_first ? tile % fragment.tiles_along : tile / fragment.tiles_down;
         uint8_t *first = base + 8 * down * line_step + (4 * quarter * along + r % per_tile) * gap;
-        for (uint32_t lane = 0; warp->block->touch && lane < HD_WARP_SIZE; lane++) {
+        for (uint32_t lane = 0; !is_known && lane < HD_WARP_SIZE; lane++) {
             for (uint32_t i = 0; i < packed; i++)
-                hd_helper_touch(warp, lane,
+                hd_helper_touch(warp, call, lane,
                                 first + lane / 4 * line_step + (lane % 4 * quarter + i) * gap, size,
                                 stores);
         }
@@ -94,8 +104,8 @@ void hd_helper_matrix_rows_load(hd_warp *warp, const hd_helper_call *call)
         uint16_t rows[8][8];
         for (uint32_t g = 0; g < 8; g++) {
             uint64_t address = call->operands[0][8 * r + g];
-            check_alignment(warp, address, sizeof rows[g]);
-            hd_helper_touch(warp, 8 * r + g, (const void *)(uintptr_t)address, sizeof rows[g],
+            check_alignment(warp, call, 8 * r + g, address, sizeof rows[g]);
+            hd_helper_touch(warp, call, 8 * r + g, (const void *)(uintptr_t)address, sizeof rows[g],
                             false);
             memcpy(rows[g], (const void *)(uintptr_t)address, sizeof rows[g]);
         }

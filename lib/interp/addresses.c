@@ -1,0 +1,33 @@
+#include "interp/vectorize.h"
+
+#include "interp/addresses.h"
+
+void hd_confine_each_lane(const hd_machine *machine, const hd_addresses *at, const hd_use *use)
+{
+    hd_warp *warp = machine->warp;
+    HD_FOR_LANES (lane, machine->mask)
+        if (hd_is_doubtful(machine, at, use, lane))
+            hd_confine(warp, use, warp->index * HD_WARP_SIZE + lane, hd_place_of(at, lane));
+}
+
+HD_VECTORIZED static bool any_is_doubtful(const hd_machine *machine, const hd_addresses *at,
+                                          const hd_use *use)
+{
+    return hd_any_is_doubtful(machine, at, use);
+}
+
+hd_addresses hd_confined_addresses(const hd_machine *machine, const hd_step *step)
+{
+    const hd_ir_inst *inst = step->detail->inst;
+    const bool updates = inst->op == HD_IR_ATOMIC;
+    const hd_addresses at =
+        hd_locate(machine, hd_form_of(inst), step->in[0], updates ? 0 : inst->imm);
+    const hd_use use = hd_use_of(&at, hd_ir_access_bytes(inst),
+                                 updates                   ? HD_UPDATES
+                                 : inst->op == HD_IR_STORE ? HD_WRITES
+                                                           : HD_READS,
+                                 inst->location);
+    if (any_is_doubtful(machine, &at, &use))
+        hd_confine_each_lane(machine, &at, &use);
+    return at;
+}

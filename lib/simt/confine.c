@@ -1,0 +1,168 @@
+#include "simt/confine.h"
+
+#include "simt/grid.h"
+#include "simt/slot.h"
+
+#include <cuda.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+_Atomic uint64_t hd_window_generation;
+
+void hd_windows_review(hd_window_cache *cache, hd_block *block)
+{
+    uint64_t generation = atomic_load_explicit(&hd_window_generation, memory_order_acquire);
+    if (cache->generation != generation || cache->context != block->launch->context) {
+        *cache = (hd_window_cache){.context = block->launch->context, .generation = generation};
+        memset(block->windows, 0, sizeof block->windows);
+    }
+    for (int writes = 0; writes < 2; writes++)
+        for (uint64_t *lent = &cache->lent[writes]; *lent; *lent &= *lent - 1)
+            block->windows[writes][__builtin_ctzll(*lent)] = (hd_window){0, 0};
+}
+
+static _Noreturn void refuse(hd_warp *warp, const hd_use *use, uint32_t thread, uint64_t address,
+                             heddle_status status, const char *cause)
+{
+    static const char *const actions[] = {"read", "write", "atomic update"};
+    char place[96];
+    if (use->space == HD_IR_SHARED || use->space == HD_IR_LOCAL)
+        snprintf(place, sizeof place, "offset %" PRId64 " of the %u bytes of %s memory",
+                 (int64_t)address,
+                 use->space == HD_IR_SHARED ? warp->block->shared_bytes : warp->block->local_bytes,
+                 use->space == HD_IR_SHARED ? "shared" : "local");
+    else
+        snprintf(place, sizeof place, "address 0x%" PRIx64, address);
+    hd_thread_fault(warp, thread, use->location, status, "%s %s of %" PRIu64 " byte%s at %s: %s",
+                    status == CUDA_ERROR_MISALIGNED_ADDRESS ? "misaligned" : "illegal",
+                    actions[use->action], use->bytes, use->bytes == 1 ? "" : "s", place, cause);
+}
+
+static hd_window window_at(const void *start, int64_t from, int64_t to)
+{
+    return (hd_window){(int64_t)(intptr_t)start + from, (int64_t)(intptr_t)start + to};
+}
+
+/* What belongs to the block or its grid, and so is unknown to the core. */
+static bool find_own_memory(const hd_slot *slot, uint64_t address, bool writes, hd_window *found)
+{
+    const hd_block *block = &slot->block;
+    const hd_window shared = hd_offset_bounds(HD_IR_SHARED, block->shared_bytes), none = {0, 0};
+    const int64_t local_bytes = (int64_t)block->local_bytes * HD_WARP_SIZE * slot->fiber_count;
+    const uint64_t parameters = (uintptr_t)block->parameters;
+    const uint64_t parameters_end =
+        hd_round_up(parameters + block->launch->parameter_bytes, HD_WINDOW_GRAIN);
+    const void *workspace = hd_grid_workspace_of(block);
+    const hd_window own[] = {
+        window_at(block->shared, shared.start, shared.end),
+        local_bytes
+            ? window_at(slot->fibers->warp.local, -HD_LOCAL_SLACK, local_bytes + HD_LOCAL_SLACK)
+            : none,
+        writes ? none : (hd_window){(int64_t)parameters, (int64_t)parameters_end},
+        workspace ? window_at(workspace, 0, sizeof(hd_grid_workspace)) : none};
+    for (size_t i = 0; i < HD_COUNT(own); i++) {
+        *found = own[i];
+        if (hd_window_covers(found, address, 1))
+            return true;
+    }
+    return false;
+}
+
+/* Returns null, or why the context may not use the address. */
+static const char *find_context_memory(hd_slot *slot, uint64_t address, bool writes,
+                                       hd_window *found)
+{
+    hd_window_cache *cache = &slot->window_cache;
+    for (uint32_t i = 0; i < HD_MIN(cache->answers[writes], HD_RECENT_WINDOWS); i++) {
+        *found = cache->recent[writes][i];
+        if (hd_window_covers(found, address, 1))
+            return NULL;
+    }
+    const heddle_launch *launch = slot->block.launch;
+    uint64_t answer[3];
+    if (launch->host->service(launch, HEDDLE_SERVICE_FIND_WINDOW, (uint64_t[]){address, writes},
+                              answer))
+        return "the back end in use does not pass on HEDDLE_SERVICE_FIND_WINDOW";
+    *found = (hd_window){(int64_t)answer[0], (int64_t)answer[1]};
+    if (!answer[1])
+        return (const char *)(uintptr_t)answer[2];
+    cache->recent[writes][cache->answers[writes]++ % HD_RECENT_WINDOWS] = *found;
+    return NULL;
+}
+
+static bool is_in_or_beside(const hd_region *region, uint64_t address)
+{
+    return address - (uintptr_t)region->base < region->size ||
+           hd_region_guards(region, (const void *)(uintptr_t)address);
+}
+
+/* The core takes the block's own memory for the host's, which would mislead. */
+static const char *better_cause(const hd_slot *slot, uint64_t address, const char *cause)
+{
+    const hd_block *block = &slot->block;
+    if (address - (uintptr_t)block->parameters < block->launch->parameter_bytes)
+        return "the kernel's parameters are read-only";
+    if (is_in_or_beside(&slot->shared, address))
+        return "it is outside the block's shared memory";
+    if (is_in_or_beside(&slot->local, address))
+        return "it is outside the thread's local memory";
+    return cause;
+}
+
+/* `part` is where in the access to look. Returns the end of the range around it. */
+static uint64_t move_window(hd_warp *warp, const hd_use *use, uint32_t thread, uint64_t address,
+                            uint64_t part)
+{
+    hd_slot *slot = hd_slot_of(warp);
+    const bool writes = use->action != HD_READS;
+    hd_window found;
+    if (find_own_memory(slot, part, writes, &found)) {
+        slot->window_cache.lent[writes] |= UINT64_C(1) << use->window;
+    } else {
+        const char *cause = find_context_memory(slot, part, writes, &found);
+        if (cause)
+            refuse(warp, use, thread, address, CUDA_ERROR_ILLEGAL_ADDRESS,
+                   better_cause(slot, part, cause));
+    }
+    slot->block.windows[writes][use->window] =
+        (hd_window){found.start, found.end - found.end % HD_WINDOW_GRAIN};
+    return (uint64_t)found.end;
+}
+
+uint64_t hd_confine_run(hd_warp *warp, const hd_use *use, uint32_t thread, uint64_t address)
+{
+    const hd_window *window = &warp->block->windows[use->action != HD_READS][use->window];
+    return (hd_window_covers(window, address, 1)
+                ? (uint64_t)window->end
+                : move_window(warp, use, thread, address, address)) -
+           address;
+}
+
+void hd_confine(hd_warp *warp, const hd_use *use, uint32_t thread, uint64_t address)
+{
+    const hd_block *block = warp->block;
+    if (address & (use->alignment - 1u)) {
+        char cause[96];
+        snprintf(cause, sizeof cause,
+                 "it must be a multiple of %u; was the pointer cast to a wider type?",
+                 use->alignment);
+        refuse(warp, use, thread, address, CUDA_ERROR_MISALIGNED_ADDRESS, cause);
+    }
+    if (use->space == HD_IR_SHARED || use->space == HD_IR_LOCAL) {
+        const bool is_shared = use->space == HD_IR_SHARED;
+        const hd_window bounds =
+            hd_offset_bounds(use->space, is_shared ? block->shared_bytes : block->local_bytes);
+        if (!hd_window_covers(&bounds, address, use->bytes))
+            refuse(warp, use, thread, address, CUDA_ERROR_ILLEGAL_ADDRESS,
+                   is_shared ? "the index is out of range, or the launch asked for too little "
+                               "dynamic shared memory"
+                             : "the index is out of range");
+        return;
+    }
+    if (hd_window_covers(&block->windows[use->action != HD_READS][use->window], address,
+                         use->bytes))
+        return;
+    for (uint64_t covered = 0; covered < use->bytes;)
+        covered = move_window(warp, use, thread, address, address + covered) - address;
+}

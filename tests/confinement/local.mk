@@ -1,0 +1,10 @@
+check_PROGRAMS += tests/confinement/strays
+confinement_tests = tests/confinement/helpers.cu tests/confinement/messages.sh
+TESTS += tests/confinement/strays $(confinement_tests)
+tests_confinement_strays_SOURCES = \
+	tests/confinement/shapes.c \
+	tests/confinement/shapes.h \
+	tests/confinement/strays.c \
+	$(ptx_device_sources)
+tests_confinement_strays_LDADD = $(ptx_device_ldadd)
+EXTRA_DIST += $(confinement_tests) tests/confinement/mistakes.cu
