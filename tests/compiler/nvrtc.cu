@@ -6,6 +6,7 @@
 
 #include <cuda.h>
 #include <nvrtc.h>
+#include <pthread.h>
 
 static const char source[] = R"(
 typedef long long int64_t;
@@ -82,9 +83,30 @@ static void check_failure(const char *option, nvrtcResult expected, const char *
     CHECK_CUDA(nvrtcDestroyProgram(&program));
 }
 
+static void *compile_while_cancelled(void *result)
+{
+    nvrtcProgram program;
+    nvrtcCreateProgram(&program, "", "empty.cu", 0, nullptr, nullptr);
+    const char *refused = "-arch=sm_5"; // by heddle-cc, so it is quick but has been waited for
+    pthread_cancel(pthread_self());
+    *static_cast<nvrtcResult *>(result) = nvrtcCompileProgram(program, 1, &refused);
+    nvrtcDestroyProgram(&program);
+    return nullptr;
+}
+
+static void check_cancellation()
+{
+    pthread_t thread;
+    nvrtcResult result = NVRTC_ERROR_INTERNAL_ERROR;
+    CHECK(!pthread_create(&thread, nullptr, compile_while_cancelled, &result) &&
+          !pthread_join(thread, nullptr));
+    CHECK_ERROR(result, NVRTC_ERROR_INVALID_OPTION);
+}
+
 int main()
 {
     compile_and_run();
+    check_cancellation();
     check_failure("-lineinfo", NVRTC_ERROR_COMPILATION, "bad.cu:2:");
     check_failure("-o=file", NVRTC_ERROR_INVALID_OPTION, "unknown option");
     check_failure("-arch=sm_5", NVRTC_ERROR_INVALID_OPTION, "unknown architecture");

@@ -40,3 +40,21 @@ void add_entry(hd_text *fatbin, entry_kind kind, uint32_t architecture, packing 
     put(fatbin->data + FATBIN_SIZE_AT, fatbin->length - FIRST_ENTRY_AT, 8);
     free(entry);
 }
+
+void add_entry_with_options(hd_text *fatbin, const char *text, const char *options)
+{
+    enum { PLACE_AT = 64, OPTIONS_AT = 72 };
+    size_t start = HD_MAX(fatbin->length, (size_t)FIRST_ENTRY_AT);
+    size_t extra = hd_round_up(strlen(options), 8);
+    /* The options go in as the start of the payload, and the header then grows over them. */
+    hd_text padded = {0};
+    hd_text_printf(&padded, "%*s%s", (int)extra, "", text);
+    add_entry(fatbin, PTX_ENTRY, 75, RAW, padded.data);
+    char *entry = fatbin->data + start;
+    put(entry + 4, ENTRY_HEADER_BYTES + extra, 4);
+    put(entry + 8, hd_round_up(padded.length + 1, 8) - extra, 8);
+    put(entry + 20, PLACE_AT, 4);
+    put(entry + PLACE_AT, OPTIONS_AT | (uint64_t)strlen(options) << 32, 8);
+    memcpy(entry + OPTIONS_AT, options, strlen(options) + 1);
+    hd_text_free(&padded);
+}

@@ -22,4 +22,7 @@ enum { WRAPPER_MAGIC = 0x466243B1 };
 void add_entry(hd_text *fatbin, entry_kind kind, uint32_t architecture, packing how,
                const char *text);
 
+/* The same, for raw PTX of sm_75 with options for the GPU's assembler. */
+void add_entry_with_options(hd_text *fatbin, const char *text, const char *options);
+
 #endif

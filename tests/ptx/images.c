@@ -70,6 +70,36 @@ START_TEST(the_highest_entry_not_above_the_device_is_taken)
 }
 END_TEST
 
+START_TEST(each_part_keeps_its_own_limit_on_registers)
+{
+    static const struct {
+        const char *name, *options;
+        uint32_t limit;
+    } units[] = {{"a", "-O3 -maxrregcount=40  -maxrregcount=32 ", 32},
+                 {"b", "-O3", 0},
+                 {"c", "--maxrregcount 48", 48}};
+    hd_text fatbins[HD_COUNT(units)] = {{0}}, ptx = {0};
+    const void *parts[HD_COUNT(units) + 1] = {0};
+    for (size_t i = 0; i < HD_COUNT(units); i++) {
+        hd_text text = {0};
+        hd_text_printf(&text, HEADER ".visible .entry %s() { ret; }\n", units[i].name);
+        add_entry_with_options(&fatbins[i], text.data, units[i].options);
+        parts[i] = fatbins[i].data;
+        hd_text_free(&text);
+    }
+    hd_ptx_module *module;
+    MUST(
+        hd_ptx_extract(&(fatbin_wrapper){WRAPPER_MAGIC, 2, NULL, parts}, SIZE_MAX, 80, &ptx, NULL));
+    MUST(hd_ptx_parse(ptx.data, ptx.length, &module, NULL));
+    for (size_t i = 0; i < HD_COUNT(units); i++) {
+        ck_assert_uint_eq(hd_ptx_find_kernel(module, units[i].name)->max_registers, units[i].limit);
+        hd_text_free(&fatbins[i]);
+    }
+    hd_ptx_free(module);
+    hd_text_free(&ptx);
+}
+END_TEST
+
 START_TEST(an_image_without_usable_ptx_says_how_to_rebuild)
 {
     hd_text fatbin = {0};
@@ -213,6 +243,7 @@ Suite *hd_test_suite(void)
     TCase *fatbins = hd_test_case(suite, "fatbins"), *linking = hd_test_case(suite, "linking");
     tcase_add_loop_test(fatbins, every_container_gives_the_same_result, 0, ENGINE_COUNT);
     tcase_add_test(fatbins, the_highest_entry_not_above_the_device_is_taken);
+    tcase_add_test(fatbins, each_part_keeps_its_own_limit_on_registers);
     tcase_add_test(fatbins, an_image_without_usable_ptx_says_how_to_rebuild);
     tcase_add_loop_test(fatbins, damaged_images_are_refused, LZ4, PACKING_COUNT);
     tcase_add_loop_test(linking, linking_resolves_names, 0, HD_COUNT(links));
