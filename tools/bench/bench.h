@@ -21,6 +21,7 @@ typedef struct bench_runtime {
     const char *settings[BENCH_MAX_WORDS]; /* NAME=VALUE; these lists end with a null */
     const char *wrapper[BENCH_MAX_WORDS];  /* a command to run the runner under */
     const char *program;                   /* "suite" or "small" */
+    const char *tools;                     /* the folder of its runner, if not this build's */
     pid_t pid;                             /* 0 when it is not running */
     int socket;
     double peak_bytes;
@@ -30,6 +31,7 @@ typedef struct bench_session {
     const char *stage, *tools, *work; /* the build's products, the runners, and their files */
     const char *nvcc;                 /* null if it is not installed */
     const char *chart;                /* may be null */
+    const char *baseline;             /* another build's folder of runners; may be null */
     unsigned rounds, shrink;
     bool chose_kernels;
     const bench_workload *workloads[BENCH_WORKLOAD_COUNT];
@@ -48,6 +50,8 @@ extern bench_session bench;
 const char *bench_format(const char *format, ...) HD_PRINTF(1, 2);
 void bench_append(const char **list, const char *word);
 double bench_now(void);
+/* Sorts them. It is NaN if any is. */
+double bench_median(double *samples, size_t count);
 
 /* Runs a command to its end, with these settings; whether it succeeded. */
 bool bench_command(const char *const *words, const char *const *settings);
@@ -96,6 +100,7 @@ const char *bench_processor(void);
 
 void bench_kernels(void);
 void bench_interpreter(void);
+void bench_baseline(void);
 void bench_scaling(void);
 void bench_bandwidth(void);
 void bench_launches(void);

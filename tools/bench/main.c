@@ -20,6 +20,7 @@ static const struct {
     bool uses_peers;
 } rows[] = {
     {"kernels", "each kernel on each runtime", bench_kernels, true},
+    {"baseline", "each kernel against another build of Heddle", bench_baseline, false},
     {"bandwidth", "the triad and a copy against plain C", bench_bandwidth, false},
     {"scaling", "2 workers against 1", bench_scaling, false},
     {"launch", "empty launches, one at a time and queued", bench_launches, true},
@@ -47,6 +48,8 @@ static void print_help(void)
          "  --peers LIST      which peers, by the start of their names; none for Heddle alone\n"
          "  --peer PLACE      also use the runtime in this prefix or .icd file; may be repeated,\n"
          "                    and HEDDLE_BENCH_PEERS holds more, with colons between them\n"
+         "  --baseline FOLDER another build's folder, where the benchmark has been built too;\n"
+         "                    alone, this implies --rows baseline\n"
          "  --rounds N        how often each is timed; the best time counts (default 5)\n"
          "  --shrink N        halve each problem N times\n"
          "  --chart FILE      draw the kernels' ratios as SVG\n"
@@ -98,6 +101,7 @@ static bool parse_options(int argc, char **argv, choices *chosen)
                                             {"compilers", required_argument, NULL, 'c'},
                                             {"peers", required_argument, NULL, 'p'},
                                             {"peer", required_argument, NULL, 'P'},
+                                            {"baseline", required_argument, NULL, 'b'},
                                             {"rounds", required_argument, NULL, 'n'},
                                             {"shrink", required_argument, NULL, 's'},
                                             {"chart", required_argument, NULL, 'C'},
@@ -116,6 +120,11 @@ static bool parse_options(int argc, char **argv, choices *chosen)
                 refuse("too many peers");
             bench_append(chosen->places, optarg);
             break;
+        case 'b':
+            bench.baseline = bench_format("%s/tools/bench", optarg);
+            if (access(bench_format("%s/runner-cuda", bench.baseline), X_OK))
+                refuse(bench_format("%s has no runner-cuda", bench.baseline));
+            break;
         case 'n': bench.rounds = parse_count(optarg, 1, 1000000); break;
         case 's': bench.shrink = parse_count(optarg, 0, 20); break;
         case 'C': bench.chart = optarg; break;
@@ -126,8 +135,8 @@ static bool parse_options(int argc, char **argv, choices *chosen)
     }
     if (optind < argc)
         refuse(bench_format("'%s' is not an option", argv[optind]));
-    if (chosen->kernels && !chosen->rows)
-        chosen->rows = "kernels";
+    if (!chosen->rows)
+        chosen->rows = bench.baseline ? "baseline" : chosen->kernels ? "kernels" : NULL;
     return strict;
 }
 

@@ -127,11 +127,6 @@ static double time_growth(bench_runtime *runtime, const growth_case *row, uint32
     return seconds;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Medians, because a short run's best time is luckier than a long one's. Each ratio is of two
  * neighbouring runs, because a shared machine's speed drifts. */
 static void measure_growth(const growth_case *row)
@@ -148,10 +143,9 @@ static void measure_growth(const growth_case *row)
         few[i] = time_growth(&runtime, row, count);
         ratios[i] = many / few[i];
     }
-    qsort(few, samples, sizeof *few, compare_doubles);
-    qsort(ratios, samples, sizeof *ratios, compare_doubles);
-    bench_target(bench_format("time for 10 times the %s", row->things), ratios[samples / 2], "x",
-                 BENCH_AT_MOST, 11, bench_format("%u in %.2f ms", count, 1e3 * few[samples / 2]));
+    bench_target(bench_format("time for 10 times the %s", row->things),
+                 bench_median(ratios, samples), "x", BENCH_AT_MOST, 11,
+                 bench_format("%u in %.2f ms", count, 1e3 * bench_median(few, samples)));
     if (row->grows_grid)
         bench_target("resident memory for 10 times the blocks",
                      runtime.pid ? runtime.peak_bytes / peak_before : NAN, "x", BENCH_AT_MOST, 1.05,

@@ -127,7 +127,8 @@ bool bench_start(bench_runtime *runtime)
             bench_fail(runtime, "its kernels did not compile");
             return false;
         }
-        bench_append(words, bench_format("%s/runner-cuda", bench.tools));
+        bench_append(words,
+                     bench_format("%s/runner-cuda", runtime->tools ? runtime->tools : bench.tools));
         bench_append(words, ptx);
     } else {
         bench_append(words, bench_format("%s/runner-opencl", bench.tools));
@@ -186,6 +187,20 @@ double bench_launch(bench_runtime *runtime, bool verify)
         return seconds;
     bench_fail(runtime, difference);
     return NAN;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double bench_median(double *samples, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (isnan(samples[i]))
+            return NAN;
+    qsort(samples, count, sizeof *samples, compare_doubles);
+    return samples[count / 2];
 }
 
 void bench_race(bench_runtime *runtimes, size_t count, unsigned rounds, double *seconds)

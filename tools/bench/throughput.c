@@ -107,37 +107,69 @@ static void make_pair(bench_runtime pair[2], size_t heddle, const char *first, c
     bench_append(pair[1].settings, second);
 }
 
-void bench_interpreter(void)
+/* A few percent are lost in the noise of one race, whose buffers may also lie well or badly. */
+enum { BASELINE_RACES = 11 };
+
+/* Races a pair of runtimes for each compiler, and prints the first's time and its median ratio to
+ * the second's. Gives the ratios' geometric means. */
+static void race_pairs(bench_runtime *pairs, size_t races, unsigned rounds, const char *title,
+                       const char *against, double *means)
 {
-    static double seconds[BENCH_WORKLOAD_COUNT][4];
-    bench_runtime runtimes[4];
-    size_t count = 2 * bench.heddle_count;
-    printf("\n%-18s", "Interpreted, ms");
-    for (size_t h = 0; h < bench.heddle_count; h++) {
-        make_pair(runtimes + 2 * h, h, "HEDDLE_JIT=never", "HEDDLE_JIT=always");
-        printf(" %10s %10s", bench.runtimes[h].name, "of the JIT");
-    }
+    const size_t count = 2 * bench.heddle_count;
+    double seconds[4], ratios[2][BASELINE_RACES], sums[2] = {0};
+    printf("\n%-18s", title);
+    for (size_t h = 0; h < bench.heddle_count; h++)
+        printf(" %10s %10s", bench.runtimes[h].name, against);
     putchar('\n');
     for (size_t k = 0; k < bench.workload_count; k++) {
         bench_problem_set(&bench.problem, bench.workloads[k], bench.shrink);
-        bench_race(runtimes, count, (bench.rounds + 3) / 4, seconds[k]);
+        for (size_t race = 0; race < races; race++) {
+            bench_race(pairs, count, rounds, seconds);
+            for (size_t i = 0; i < count; i += 2)
+                ratios[i / 2][race] = seconds[i] / seconds[i + 1];
+        }
         printf("%-18s", bench.workloads[k]->name);
         for (size_t i = 0; i < count; i += 2) {
-            print_cell(1e3 * seconds[k][i], "");
-            print_cell(seconds[k][i] / seconds[k][i + 1], "x");
+            print_cell(1e3 * seconds[i], "");
+            const double ratio = bench_median(ratios[i / 2], races);
+            print_cell(ratio, "x");
+            sums[i / 2] += log(ratio);
         }
         putchar('\n');
     }
-    for (size_t i = 0; i < count; i += 2) {
-        double sum = 0;
-        for (size_t k = 0; k < bench.workload_count; k++)
-            sum += log(seconds[k][i] / seconds[k][i + 1]);
-        bench_target(bench_format("interpreter's time against the JIT's, %s", runtimes[i].name),
-                     exp(sum / (double)bench.workload_count), "x", BENCH_AT_MOST, 15,
-                     "geometric mean");
-        bench_stop(&runtimes[i]);
-        bench_stop(&runtimes[i + 1]);
+    for (size_t i = 0; i < count; i++)
+        bench_stop(&pairs[i]);
+    for (size_t h = 0; h < bench.heddle_count; h++)
+        means[h] = exp(sums[h] / (double)bench.workload_count);
+}
+
+void bench_interpreter(void)
+{
+    bench_runtime pairs[4];
+    double means[2];
+    for (size_t h = 0; h < bench.heddle_count; h++)
+        make_pair(pairs + 2 * h, h, "HEDDLE_JIT=never", "HEDDLE_JIT=always");
+    race_pairs(pairs, 1, (bench.rounds + 3) / 4, "Interpreted, ms", "of the JIT", means);
+    for (size_t h = 0; h < bench.heddle_count; h++)
+        bench_target(
+            bench_format("interpreter's time against the JIT's, %s", bench.runtimes[h].name),
+            means[h], "x", BENCH_AT_MOST, 15, "geometric mean");
+}
+
+void bench_baseline(void)
+{
+    bench_runtime pairs[4];
+    double means[2];
+    if (!bench.baseline)
+        return;
+    for (size_t h = 0; h < bench.heddle_count; h++) {
+        make_pair(pairs + 2 * h, h, "HEDDLE_JIT=always", "HEDDLE_JIT=always");
+        pairs[2 * h + 1].tools = bench.baseline;
     }
+    race_pairs(pairs, BASELINE_RACES, bench.rounds, "This build, ms", "of other", means);
+    for (size_t h = 0; h < bench.heddle_count; h++)
+        bench_target(bench_format("time against the baseline's, %s", bench.runtimes[h].name),
+                     100 * means[h], "%", BENCH_AT_MOST, 105, "geometric mean");
 }
 
 void bench_scaling(void)
