@@ -36,6 +36,7 @@ stage_lib_heddle_heddle_jit_SOURCES = drivers/cpu/protocol.c \
 	drivers/cpu/compiler/emit_control.c \
 	drivers/cpu/compiler/emit_debug.c \
 	drivers/cpu/compiler/emit_guard.c \
+	drivers/cpu/compiler/emit_guard_groups.c \
 	drivers/cpu/compiler/emit_memory.c \
 	drivers/cpu/compiler/emit_module.c \
 	drivers/cpu/compiler/emit_predicate.c \

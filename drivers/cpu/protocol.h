@@ -71,14 +71,23 @@ typedef struct hd_jit_guard_member {
 } hd_jit_guard_member;
 
 /* What is constant about a guard. With a `group`, the address is regular, as in shape.h; otherwise
- * it is a base plus `scale` times each lane's signed index. */
+ * it is an origin plus `scale` times each lane's signed index.
+ *
+ * A guard that runs often may have a fitted window, which allows for its offsets already. That
+ * holds the regular bases that pass. If the address is `scale` times an index plus an origin that
+ * is fixed for the launch, it also holds the indices that pass. A regular address's start at 0. */
 typedef struct hd_jit_guard_site {
     const int64_t *offsets, *wraps; /* may be null */
     uint64_t scale;
-    uint16_t group, wide_indices;
+    int64_t least, most; /* of the members' offsets, plus those of a regular address's lanes */
+    uint8_t group, wide_indices;
+    uint8_t fitted;         /* the number of its fitted window plus 1, or 0 */
+    uint8_t writes, window; /* which of the block's windows it is tested against */
     uint32_t member_count;
     hd_jit_guard_member members[];
 } hd_jit_guard_site;
+
+#define HD_JIT_MOST_REGULAR_INDEX (1 << 30)
 
 /* For a guard whose quick test has failed. */
 typedef struct hd_jit_guard_call {
@@ -86,7 +95,7 @@ typedef struct hd_jit_guard_call {
     const hd_jit_guard_site *site;
     uint32_t mask, wrapped;
     uint32_t first_thread; /* that of lane 0 */
-    uint64_t bases[4];
+    uint64_t origin, bases[4];
     union {
         int32_t words[HD_WARP_SIZE];
         hd_lanes longs;

@@ -10,23 +10,56 @@ static uint64_t guarded_address(const hd_jit_guard_call *call, uint32_t lane)
 {
     const hd_jit_guard_site *site = call->site;
     if (!site->group)
-        return call->bases[0] +
+        return call->origin +
                site->scale * (site->wide_indices ? call->longs[lane] : (uint64_t)call->words[lane]);
     return call->bases[lane / site->group] + (site->offsets ? (uint64_t)site->offsets[lane] : 0) +
            (site->wraps && call->wrapped >> lane & 1 ? (uint64_t)site->wraps[lane] : 0);
+}
+
+/* The least index whose address is not below this one, or the nearest that 32 bits hold. */
+static int64_t index_at(const hd_jit_guard_call *call, int64_t address)
+{
+    const int64_t bytes = (int64_t)((uint64_t)address - call->origin),
+                  scale = (int64_t)call->site->scale;
+    return HD_MAX(HD_MIN(bytes / scale + (bytes % scale > 0), INT32_MAX), INT32_MIN);
+}
+
+static void fit_window(const hd_jit_guard_call *call)
+{
+    const hd_jit_guard_site *site = call->site;
+    hd_block *block = call->warp->block;
+    const hd_window *window = &block->windows[site->writes][site->window];
+    hd_fitted_window fitted = {.bases = {window->start - site->least, window->end - site->most}};
+    if (site->scale) {
+        int64_t first = index_at(call, fitted.bases.start), end = index_at(call, fitted.bases.end);
+        if (site->group) { /* no lane of an index that passes can wrap */
+            end = first <= 0 ? HD_MIN(end, HD_JIT_MOST_REGULAR_INDEX) : 0;
+            first = 0;
+        }
+        fitted.first_index = (int32_t)first;
+        fitted.index_count = (uint64_t)HD_MAX(end - first, 0);
+    }
+    block->fitted[site->fitted - 1] = fitted;
+    block->fitted_count = HD_MAX(block->fitted_count, site->fitted);
 }
 
 void hd_cpu_guard(const hd_jit_guard_call *call)
 {
     for (uint32_t i = 0; i < call->site->member_count; i++) {
         const hd_jit_guard_member *member = &call->site->members[i];
-        const unsigned bits = hd_ir_bits(hd_ir_address_type(member->use.space));
+        const hd_use *use = &member->use;
+        const unsigned bits = hd_ir_bits(hd_ir_address_type(use->space));
+        const hd_window *window = &call->warp->block->windows[use->action != HD_READS][use->window];
         HD_FOR_LANES (lane, call->mask) {
-            uint64_t address = guarded_address(call, lane) + (uint64_t)member->offset;
-            hd_confine(call->warp, &member->use, call->first_thread + lane,
-                       (uint64_t)hd_sign_extend(address, bits));
+            const uint64_t address = guarded_address(call, lane) + (uint64_t)member->offset;
+            if (bits < 64 || (address & (use->alignment - 1u)) ||
+                !hd_window_covers(window, address, use->bytes))
+                hd_confine(call->warp, use, call->first_thread + lane,
+                           (uint64_t)hd_sign_extend(address, bits));
         }
     }
+    if (call->site->fitted)
+        fit_window(call);
 }
 
 typedef union word {

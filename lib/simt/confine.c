@@ -10,13 +10,19 @@
 
 _Atomic uint64_t hd_window_generation;
 
-void hd_windows_review(hd_window_cache *cache, hd_block *block)
+void hd_windows_review(hd_window_cache *cache, hd_block *block, uint64_t grid_number)
 {
     uint64_t generation = atomic_load_explicit(&hd_window_generation, memory_order_acquire);
     if (cache->generation != generation || cache->context != block->launch->context) {
         *cache = (hd_window_cache){.context = block->launch->context, .generation = generation};
         memset(block->windows, 0, sizeof block->windows);
     }
+    if (cache->grid_number == grid_number && cache->code == block->code)
+        return;
+    cache->grid_number = grid_number;
+    cache->code = block->code;
+    memset(block->fitted, 0, block->fitted_count * sizeof *block->fitted);
+    block->fitted_count = 0;
     for (int writes = 0; writes < 2; writes++)
         for (uint64_t *lent = &cache->lent[writes]; *lent; *lent &= *lent - 1)
             block->windows[writes][__builtin_ctzll(*lent)] = (hd_window){0, 0};

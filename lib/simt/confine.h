@@ -70,6 +70,8 @@ static inline bool hd_window_covers(const hd_window *window, uint64_t address, u
 typedef struct hd_window_cache {
     const heddle_context *context;
     uint64_t generation;
+    uint64_t grid_number;
+    const hd_warp_code *code;
     uint64_t
         lent[2]; /* bits for the windows on the last grid's own memory, such as its parameters */
     hd_window recent[2][HD_RECENT_WINDOWS]; /* the core's latest answers */
@@ -77,6 +79,6 @@ typedef struct hd_window_cache {
 } hd_window_cache;
 
 /* Before a slot runs blocks of a grid: forgets the windows that may not hold for it. */
-void hd_windows_review(hd_window_cache *cache, hd_block *block);
+void hd_windows_review(hd_window_cache *cache, hd_block *block, uint64_t grid_number);
 
 #endif

@@ -25,6 +25,7 @@ enum bed_state { BED_SPINNING, BED_ASLEEP, BED_CALLED };
 
 static struct {
     pthread_mutex_t lock;
+    uint64_t grids_submitted;
     hd_grid *queues[PRIORITY_COUNT]; /* the most urgent first */
     hd_bed *idle;                    /* the warmest first */
     uint32_t started;
@@ -183,6 +184,7 @@ heddle_status hd_grid_submit(const hd_grid_request *request)
 
     wake_list sleepers = {0};
     pthread_mutex_lock(&pool.lock);
+    grid->number = ++pool.grids_submitted;
     if (core >= 0)
         atomic_store_explicit(&pool.host_core, core, memory_order_relaxed);
     if (request->serial)

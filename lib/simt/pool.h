@@ -13,6 +13,7 @@ typedef struct hd_grid_workspace {
 
 typedef struct hd_grid {
     hd_grid_request request;
+    uint64_t number; /* that no other grid has had; not 0 */
     uint64_t block_count;
     uint32_t worker_limit; /* how many workers may serve it at once */
     uint32_t share;        /* how many of its blocks each must be able to keep resident */

@@ -129,7 +129,7 @@ bool hd_slot_prepare(hd_slot *slot, const hd_grid *grid, const hd_warp_code *cod
     block->touch = request->touch;
     block->locations = request->locations;
     block->shared_end = hd_offset_bounds(HD_IR_SHARED, request->shared_bytes).end;
-    hd_windows_review(&slot->window_cache, block);
+    hd_windows_review(&slot->window_cache, block, grid->number);
     return true;
 }
 

@@ -25,7 +25,15 @@ typedef struct hd_window {
     int64_t start, end;
 } hd_window;
 
+/* A window that compiled code has fitted to one guard; see the cpu back end's protocol.h. */
+typedef struct hd_fitted_window {
+    hd_window bases;
+    int32_t first_index;
+    uint64_t index_count;
+} hd_fitted_window;
+
 #define HD_WINDOWS 64
+#define HD_FITTED_WINDOWS 128
 
 typedef struct hd_block {
     uint32_t index[3], grid_size[3], size[3];
@@ -38,11 +46,13 @@ typedef struct hd_block {
     const uint32_t *cancelled; /* the launch's */
     const heddle_launch *launch;
     const struct hd_warp_code *code;
-    void *engine;                     /* the grid's */
-    hd_touch_function *touch;         /* the grid's; may be null */
-    const hd_ir_location *locations;  /* the program's; null for a native kernel */
-    int64_t shared_end;               /* of the offsets that it may use */
-    hd_window windows[2][HD_WINDOWS]; /* for reading, then for writing */
+    void *engine;                               /* the grid's */
+    hd_touch_function *touch;                   /* the grid's; may be null */
+    const hd_ir_location *locations;            /* the program's; null for a native kernel */
+    int64_t shared_end;                         /* of the offsets that it may use */
+    hd_window windows[2][HD_WINDOWS];           /* for reading, then for writing */
+    hd_fitted_window fitted[HD_FITTED_WINDOWS]; /* a grid starts with all of them empty */
+    uint32_t fitted_count;                      /* the rest are empty */
 } hd_block;
 
 /* A fiber that is switched out. To resume it, load rsp and rbp, put its warp in rdi and jump to

@@ -1,6 +1,6 @@
 #include "tests/confinement/shapes.h"
 
-enum { FAR = 1024, ROW_PITCH = 4096 };
+enum { FAR = 1024, ROW_PITCH = 4096, CROWD = 20 };
 
 /* Each leaves a count in %index, given the thread in %t and its table entry in %entry. */
 static const char *const index_code[SHAPE_COUNT] = {
@@ -131,5 +131,11 @@ void write_kernel(const access_kernel *kernel, hd_text *ptx)
         for (int i = -reach; i <= reach; i++)
             write_access(kernel, i * step_of(kernel), ptx);
     }
-    hd_text_puts(ptx, "done: mad.wide.u32 %at, %t, 8, %out; st.global.b64 [%at], %sum;\nret;\n}\n");
+    hd_text_puts(ptx, "done:\n");
+    for (int i = 0; kernel->crowded && i < CROWD; i++)
+        hd_text_printf(ptx,
+                       "mad.lo.s64 %%at, %%out, %d, %%flags; setp.eq.u64 %%p, %%out, %d;\n"
+                       "@%%p st.global.b64 [%%at], %%sum;\n",
+                       i + 2, i);
+    hd_text_puts(ptx, "mad.wide.u32 %at, %t, 8, %out; st.global.b64 [%at], %sum;\nret;\n}\n");
 }

@@ -39,7 +39,8 @@ typedef struct access_kernel {
     space space;
     uint32_t bytes;
     uint32_t block[2];
-    bool masked; /* it looks at which threads take part */
+    bool masked;  /* it looks at which threads take part */
+    bool crowded; /* it has so many other accesses that compiled code fits no window to its own */
 } access_kernel;
 
 void write_kernel(const access_kernel *kernel, hd_text *ptx);

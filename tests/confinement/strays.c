@@ -80,12 +80,14 @@ static void choose_kernel(shape chosen, action what, space where)
                         .space = where,
                         .bytes = what == UPDATES ? 4u << random_below(2) : 1u << random_below(5),
                         .block = {blocks[block][0], blocks[block][1]},
-                        .masked = random_below(2)};
+                        .masked = random_below(2),
+                        .crowded = random_below(2)};
     hd_text_free(&ptx);
     write_kernel(&kernel, &ptx);
     snprintf(description, sizeof description,
-             "shape %d, action %d, space %d, %u bytes, %ux%u threads, masked %d", chosen, what,
-             where, kernel.bytes, kernel.block[0], kernel.block[1], kernel.masked);
+             "shape %d, action %d, space %d, %u bytes, %ux%u threads, masked %d, crowded %d",
+             chosen, what, where, kernel.bytes, kernel.block[0], kernel.block[1], kernel.masked,
+             kernel.crowded);
 }
 
 static void choose_tables(uint32_t most_index)
@@ -295,7 +297,7 @@ START_TEST(a_wrapped_index_is_followed)
               !mprotect(own, SPAN, PROT_READ | PROT_WRITE));
     canaries[HEAP] = memset(low, CANARY_BYTE, SPAN);
     MUST(cuMemHostRegister(own, SPAN, 0));
-    kernel = (access_kernel){WRAPPING, STORES, GLOBAL, 1, {MOST_THREADS, 1}, false};
+    kernel = (access_kernel){WRAPPING, STORES, GLOBAL, 1, {MOST_THREADS, 1}, false, false};
     write_kernel(&kernel, &ptx);
     open_context();
     choose_tables(1);
@@ -306,6 +308,51 @@ START_TEST(a_wrapped_index_is_followed)
 }
 END_TEST
 
+/* Round r stores on either side of base[entries[r] + the thread's place], for three rounds. */
+static void write_stepping_kernel(bool is_signed, bool is_regular)
+{
+    hd_text_free(&ptx);
+    hd_text_printf(
+        &ptx,
+        ".version 8.0\n.target sm_75\n.address_size 64\n"
+        ".visible .entry k(.param .u64 base, .param .u64 table, .param .u64 flags, .param .u64 "
+        "out)\n"
+        "{\n.reg .pred %%p; .reg .b32 %%t, %%w, %%round; .reg .b64 %%base, %%table, %%at;\n"
+        "ld.param.b64 %%base, [base]; ld.param.b64 %%table, [table]; mov.b32 %%round, 0;\n"
+        "mov.b32 %%t, %%tid.x; %s\n"
+        "again: mad.wide.u32 %%at, %%round, 8, %%table; ld.global.b32 %%w, [%%at];\n"
+        "add.u32 %%w, %%w, %%t; mad.wide.%c32 %%at, %%w, 4, %%base;\n"
+        "st.global.b32 [%%at+-4], %%t; st.global.b32 [%%at+4], %%t;\n"
+        "add.u32 %%round, %%round, 1; setp.lt.u32 %%p, %%round, 3; @%%p bra again;\nret;\n}\n",
+        is_regular ? "" : "brev.b32 %t, %t; shr.u32 %t, %t, 27;", is_signed ? 's' : 'u');
+    kernel = (access_kernel){.block = {32, 1}};
+}
+
+/* What a guard learns from good accesses must not let a later one of the same launch out. */
+START_TEST(a_launch_cannot_step_out_after_good_accesses)
+{
+    enum { WORDS = SPAN / 4, LOWEST = 1, HIGHEST = WORDS - 33 };
+    static const int64_t bases[] = {-1, 0, 5, WORDS / 2}; /* in words, from its own memory */
+    _Alignas(PAGE) uint8_t stack_canary[SPAN];
+    const bool is_signed = _i & 2;
+    set_up(_i % 2, stack_canary, 0);
+    write_stepping_kernel(is_signed, _i & 4);
+    for (size_t i = 0; i < 2 * HD_COUNT(bases); i++) {
+        const int64_t base = bases[i / 2], edge = i % 2 ? HIGHEST : LOWEST;
+        if (!is_signed && edge < base)
+            continue;
+        snprintf(description, sizeof description, "base %" PRId64 ", edge %" PRId64, base, edge);
+        open_context();
+        given->entries[0] = WORDS / 2 + 9 - base;
+        given->entries[1] = given->entries[2] = edge - base;
+        ck_assert_msg(launch(own + 4 * base) == CUDA_SUCCESS, "%s: a good access faulted",
+                      description);
+        given->entries[2] += i % 2 ? 1 : -1;
+        expect_fault(own + 4 * base, CUDA_ERROR_ILLEGAL_ADDRESS);
+    }
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("strays");
@@ -313,5 +360,6 @@ Suite *hd_test_suite(void)
     tcase_add_loop_test(tests, no_shape_reaches_a_canary, 0, 2 * ACTION_COUNT);
     tcase_add_loop_test(tests, no_offset_leaves_shared_or_local_memory, 0, 4);
     tcase_add_loop_test(tests, a_wrapped_index_is_followed, 0, 2);
+    tcase_add_loop_test(tests, a_launch_cannot_step_out_after_good_accesses, 0, 8);
     return suite;
 }

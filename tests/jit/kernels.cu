@@ -55,3 +55,11 @@ extern "C" __global__ void table(int *out, int n)
         values[i] = i * threadIdx.x;
     out[threadIdx.x] = values[n / 2];
 }
+
+extern "C" __global__ void tile(float *data, int shift)
+{
+    __shared__ float rows[16][17];
+    rows[threadIdx.y][threadIdx.x] = data[threadIdx.y * 16 + threadIdx.x];
+    __syncthreads();
+    data[threadIdx.y * 16 + threadIdx.x] = rows[threadIdx.x][threadIdx.y] + rows[shift][0];
+}

@@ -32,6 +32,8 @@ check_no_match "a local array is accessed as vectors" "$(accesses table 256)" 'v
 check_no_match "an assertion keeps no lanes waiting" "$("$jit" --kernel guarded "$ptx" || echo wait at)" 'wait at'
 check_match "a loop on a flag polls" "$("$jit" --kernel spin "$ptx")" ' polls'
 check_no_match "a loop on plain data does not" "$("$jit" --kernel search "$ptx")" ' polls'
+check_equal "of a tile's three accesses, only the one at an unknown index has a guard" \
+    "$("$jit" --kernel tile --block 16,16 "$ptx" | grep -c guard.shared)" 1
 
 for level in x86-64:xmm x86-64-v3:ymm x86-64-v4:zmm; do
     run "$jit" --kernel stream --emit assembly --target "${level%:*}" "$ptx"

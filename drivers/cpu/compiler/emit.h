@@ -41,6 +41,7 @@ typedef struct hd_emitter {
     hd_map masks;       /* by a vector of i1: the mask that it was made from */
     hd_map lane_tables; /* by its bytes: a constant with a number for each lane */
     hd_ref preserving_calls[HD_JIT_FIRST_HELPER];
+    uint32_t fitted_windows[2]; /* how many the vector form has taken, and the scalar one */
     LLVMTypeRef i1, i8, i32, i64, pointer;
     bool tracks_lanes; /* the warp's masks must be kept up to date */
 
@@ -54,6 +55,7 @@ typedef struct hd_emitter {
     size_t scratch_bytes;
     hd_value *values, *slots;             /* by instruction id */
     struct hd_guard_group **guard_groups; /* by the id of the first guard in each */
+    uint32_t guard_group_count;
     hd_block_code *blocks;
     LLVMBasicBlockRef done;
 
@@ -181,6 +183,7 @@ hd_ref hd_load_lanes(hd_emitter *e, hd_ir_type type, hd_ref pointer);
 /* emit_arithmetic.c */
 /* A pure operation on scalars or on vectors. */
 hd_ref hd_operation(hd_emitter *e, hd_ir_op op, hd_ir_type type, uint64_t imm, hd_ref *in);
+hd_ref hd_find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension);
 void hd_emit_pure(hd_emitter *e, const hd_ir_inst *inst);
 
 /* emit_predicate.c: a varying predicate's true lanes, or null if it takes vector code. */
@@ -192,8 +195,13 @@ typedef struct hd_addresses {
     hd_ref base, indices;
     uint64_t scale;
     const hd_ir_inst *source; /* what the indices are made from */
+    bool base_varies;         /* within a launch */
 } hd_addresses;
 hd_ref hd_shared_base(hd_emitter *e);
+/* Takes a small constant term out of an address, where x86 can add it for nothing. */
+const hd_ir_inst *hd_split_constant(const hd_ir_inst *address, int64_t *constant);
+/* The constant below 2^16 by which the value multiplies its first operand, or 0. */
+uint64_t hd_small_factor(const hd_ir_inst *value);
 hd_addresses hd_addresses_of(hd_emitter *e, const hd_ir_inst *access);
 /* Takes a 64-bit value apart likewise, but leaves the base an integer. */
 hd_addresses hd_split_address(hd_emitter *e, const hd_ir_inst *address);
@@ -201,9 +209,23 @@ hd_ref hd_address_at_index(hd_emitter *e, const hd_addresses *addresses, hd_ref 
 /* Where a regular address points in one lane, leaving out any wrap. */
 hd_ref hd_pointer_at(hd_emitter *e, const hd_ir_inst *access, uint32_t lane);
 
-/* emit_guard.c */
+/* emit_guard_groups.c */
+typedef struct hd_guard_group {
+    const hd_ir_inst *first, *base;
+    HD_VECTOR(hd_jit_guard_member) members;
+    int64_t least, most;        /* of their offsets */
+    hd_jit_guard_member widest; /* if this is aligned, so are the others */
+    bool writes, tests_alignment;
+    bool alignment_varies; /* within a launch */
+    uint32_t window;
+    HD_VECTOR(const hd_ir_inst *) addresses; /* the base, and the members' */
+    hd_ref wrapped;  /* a slot with their wrapped lanes, if the guard finds those itself */
+    uint32_t fitted; /* as in hd_jit_guard_site */
+} hd_guard_group;
 /* Call this before emitting a function's body. */
 void hd_group_guards(hd_emitter *e);
+
+/* emit_guard.c */
 void hd_emit_guard(hd_emitter *e, const hd_ir_inst *inst);
 
 /* emit_memory.c, emit_atomic.c */

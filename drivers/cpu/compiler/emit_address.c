@@ -14,15 +14,14 @@ static bool is_small(int64_t value)
     return value > -SMALL_CONSTANT && value < SMALL_CONSTANT;
 }
 
-/* Takes a constant term out of a shared address, where x86 can add it for nothing. */
-static const hd_ir_inst *without_constant(const hd_ir_inst *address, int64_t *constant)
+const hd_ir_inst *hd_split_constant(const hd_ir_inst *address, int64_t *constant)
 {
+    const bool adds = address->op == HD_IR_ADD && address->operands[1]->op == HD_IR_CONST;
+    *constant = adds ? hd_sign_extend(address->operands[1]->imm, hd_ir_bits(address->type)) : 0;
+    if (adds && is_small(*constant))
+        return address->operands[0];
     *constant = 0;
-    if (address->op != HD_IR_ADD || address->operands[1]->op != HD_IR_CONST ||
-        !is_small(hd_sign_extend(address->operands[1]->imm, 32)))
-        return address;
-    *constant = hd_sign_extend(address->operands[1]->imm, 32);
-    return address->operands[0];
+    return address;
 }
 
 hd_ref hd_pointer_at(hd_emitter *e, const hd_ir_inst *access, uint32_t lane)
@@ -31,7 +30,7 @@ hd_ref hd_pointer_at(hd_emitter *e, const hd_ir_inst *access, uint32_t lane)
     if (access->space != HD_IR_SHARED)
         return LLVMBuildIntToPtr(e->b, hd_base_at(e, address, lane), e->pointer, "");
     int64_t constant;
-    address = without_constant(address, &constant);
+    address = hd_split_constant(address, &constant);
     const hd_shape *shape = hd_shape_of(e, address);
     if (is_small(hd_shape_offset(shape, lane))) {
         constant += hd_shape_offset(shape, lane);
@@ -48,17 +47,23 @@ static hd_ref add_to_base(hd_emitter *e, const hd_addresses *addresses, hd_ref t
                      hd_binary_const(e, LLVMMul, term, addresses->scale));
 }
 
+uint64_t hd_small_factor(const hd_ir_inst *value)
+{
+    if ((value->op != HD_IR_MUL && value->op != HD_IR_SHL) || value->operands[1]->op != HD_IR_CONST)
+        return 0;
+    const uint64_t constant = value->operands[1]->imm;
+    if (value->op == HD_IR_SHL)
+        return constant < 16 ? UINT64_C(1) << constant : 0;
+    return constant < 65536 ? constant : 0;
+}
+
 /* Takes uniform terms and constant factors out of a 64-bit address, and returns the rest. */
 static const hd_ir_inst *peel(hd_emitter *e, const hd_ir_inst *value, hd_addresses *addresses)
 {
     for (;;) {
         hd_ir_inst *const *in = value->operands;
-        bool by_constant = value->operand_count == 2 && in[1]->op == HD_IR_CONST;
-        uint64_t factor = !by_constant                                ? 0
-                          : value->op == HD_IR_MUL                    ? in[1]->imm
-                          : value->op == HD_IR_SHL && in[1]->imm < 16 ? UINT64_C(1) << in[1]->imm
-                                                                      : 0;
-        if (factor && factor < 65536 && addresses->scale < 65536) {
+        const uint64_t factor = hd_small_factor(value);
+        if (factor && addresses->scale < 65536) {
             addresses->scale *= factor;
             value = in[0];
             continue;
@@ -69,13 +74,14 @@ static const hd_ir_inst *peel(hd_emitter *e, const hd_ir_inst *value, hd_address
         if (!second && !hd_shape_is_uniform(hd_shape_of(e, in[0])))
             return value;
         addresses->base = add_to_base(e, addresses, hd_base_at(e, in[second], 0));
+        addresses->base_varies |= !hd_jit_is_fixed_for_launch(in[second]);
         value = in[!second];
     }
 }
 
 hd_addresses hd_split_address(hd_emitter *e, const hd_ir_inst *address)
 {
-    hd_addresses addresses = {hd_constant(e->i64, 0), NULL, 1, NULL};
+    hd_addresses addresses = {.base = hd_constant(e->i64, 0), .scale = 1};
     const hd_ir_inst *index = addresses.source = peel(e, address, &addresses);
     if ((index->op == HD_IR_SEXT || index->op == HD_IR_ZEXT) &&
         index->operands[0]->type != HD_IR_I1)
@@ -97,9 +103,11 @@ hd_addresses hd_addresses_of(hd_emitter *e, const hd_ir_inst *access)
     const hd_ir_inst *index = access->operands[0];
     if (access->space == HD_IR_SHARED) {
         int64_t constant;
-        index = without_constant(index, &constant);
-        return (hd_addresses){hd_offset(e, hd_shared_base(e), constant), hd_vector_of(e, index), 1,
-                              index};
+        index = hd_split_constant(index, &constant);
+        return (hd_addresses){.base = hd_offset(e, hd_shared_base(e), constant),
+                              .indices = hd_vector_of(e, index),
+                              .scale = 1,
+                              .source = index};
     }
     hd_addresses addresses = hd_split_address(e, index);
     addresses.base = LLVMBuildIntToPtr(e->b, addresses.base, e->pointer, "");

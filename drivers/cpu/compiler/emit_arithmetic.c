@@ -297,7 +297,7 @@ static hd_ref read_leaf(hd_emitter *e, const hd_ir_inst *inst)
 }
 
 /* Tests each group's extremes as scalars, and compares vectors only if one has wrapped. */
-static hd_ref find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension)
+hd_ref hd_find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension)
 {
     const hd_ir_inst *narrow = extension->operands[0];
     const hd_shape *shape = hd_shape_of(e, extension);
@@ -337,7 +337,7 @@ static hd_ref wrapped_lanes_of_result(hd_emitter *e, const hd_ir_inst *inst)
 {
     hd_ir_inst *const *in = inst->operands;
     if (inst->op == HD_IR_ZEXT || inst->op == HD_IR_SEXT)
-        return find_wrapped_lanes(e, inst);
+        return hd_find_wrapped_lanes(e, inst);
     if (inst->op == HD_IR_SELECT)
         return hd_select(e, hd_base_at(e, in[0], 0), hd_wrapped_lanes(e, in[1]),
                          hd_wrapped_lanes(e, in[2]));

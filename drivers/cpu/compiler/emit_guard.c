@@ -1,107 +1,44 @@
 /* Guards. Each is a quick test that may fail for a good access, for example because of an idle
- * lane's address, and a call that then looks at each active lane. Guards of one block whose
- * addresses differ only by constants share both. */
+ * lane's address, and a call that then looks at each active lane. */
 #include "drivers/cpu/compiler/emit.h"
 
-/* Larger constants, and lanes further apart, are left to the vector test, where nothing overflows.
- */
-#define NEAR_CONSTANT (INT64_C(1) << 24)
+/* Lanes further apart are left to the vector test, where nothing overflows. */
 #define NEAR_LANE (INT64_C(1) << 40)
-
-typedef struct hd_guard_group {
-    const hd_ir_inst *first, *base;
-    HD_VECTOR(hd_jit_guard_member) members;
-    int64_t least, most;        /* of their offsets */
-    hd_jit_guard_member widest; /* if this is aligned, so are the others */
-    bool writes, tests_alignment;
-    uint32_t window;
-} hd_guard_group;
-
-static const hd_ir_inst *split_address(const hd_ir_inst *address, int64_t *offset)
-{
-    const bool adds = address->op == HD_IR_ADD && address->operands[1]->op == HD_IR_CONST;
-    *offset = adds ? hd_sign_extend(address->operands[1]->imm, hd_ir_bits(address->type)) : 0;
-    if (adds && *offset > -NEAR_CONSTANT && *offset < NEAR_CONSTANT)
-        return address->operands[0];
-    *offset = 0;
-    return address;
-}
-
-static bool aligns_alike(const hd_jit_guard_member *x, const hd_jit_guard_member *y)
-{
-    return (x->offset - y->offset) % HD_MIN(x->use.alignment, y->use.alignment) == 0;
-}
-
-static void join(hd_emitter *e, hd_guard_group *group, const hd_jit_guard_member *member,
-                 hd_jit_guard fields)
-{
-    HD_PUSH(e->arena, group->members, *member);
-    group->least = HD_MIN(group->least, member->offset);
-    group->most = HD_MAX(group->most, member->offset);
-    if (member->use.alignment > group->widest.use.alignment)
-        group->widest = *member;
-    group->tests_alignment |= !fields.is_aligned;
-    /* What may be written may be read, so one window for writing does for all. */
-    if (fields.action != HD_READS && !group->writes) {
-        group->writes = true;
-        group->window = fields.window;
-    }
-}
-
-static void add_to_a_group(hd_emitter *e, hd_map *open, const hd_ir_inst *guard)
-{
-    const hd_jit_guard fields = {.modifier = guard->modifier};
-    hd_jit_guard_member member = {.use = {.bytes = guard->imm,
-                                          .location = guard->location,
-                                          .alignment = (uint8_t)guard->imm,
-                                          .space = guard->space,
-                                          .action = fields.action,
-                                          .window = fields.window}};
-    const hd_ir_inst *base = split_address(guard->operands[0], &member.offset);
-    const uint64_t key = (uint64_t)base->id << 8 | guard->space;
-    hd_guard_group *group = hd_map_get(open, key);
-    if (!group || !aligns_alike(&group->widest, &member)) {
-        group = e->guard_groups[guard->id] = HD_NEW(e->arena, hd_guard_group);
-        *group = (hd_guard_group){.first = guard,
-                                  .base = base,
-                                  .least = member.offset,
-                                  .most = member.offset,
-                                  .widest = member,
-                                  .window = fields.window};
-        hd_map_put(open, key, group);
-    }
-    join(e, group, &member, fields);
-}
-
-/* After these the lanes may be others, or the thread may never get to its next access. */
-static bool ends_groups(const hd_ir_inst *inst)
-{
-    const uint32_t flags = hd_ir_flags(inst);
-    return inst->op == HD_IR_BARRIER || inst->op == HD_IR_CALL ||
-           (flags & (HD_IR_MEETS | HD_IR_ENDS)) ||
-           (inst->op == HD_IR_HELPER && (flags & HD_IR_EFFECT));
-}
-
-void hd_group_guards(hd_emitter *e)
-{
-    const hd_ir_function *function = e->current->function;
-    hd_map open = {.arena = e->arena};
-    e->guard_groups = HD_NEW_ARRAY(e->arena, hd_guard_group *, function->inst_count);
-    HD_IR_FOR_BLOCKS (block, function) {
-        HD_IR_FOR_INSTS (inst, block) {
-            if (inst->op == HD_IR_GUARD)
-                add_to_a_group(e, &open, inst);
-            else if (ends_groups(inst))
-                open = (hd_map){.arena = e->arena};
-        }
-    }
-}
-
-/* The quick tests. */
 
 typedef struct bounds {
     hd_ref start, end;
 } bounds;
+
+static bool is_in_an_inner_loop(const hd_emitter *e)
+{
+    const hd_ir_loop *loop = e->block->loop;
+    if (!loop)
+        return false;
+    for (uint32_t i = loop->header->index; i <= loop->last->index; i++)
+        if (e->current->function->blocks.items[i]->loop != loop)
+            return false;
+    return true;
+}
+
+/* A fitted window makes the test shorter, and a vector's much shorter, at the price of a call in
+ * each launch. */
+static void offer_fitted_window(hd_emitter *e, hd_guard_group *group, bool tests_a_vector)
+{
+    enum { FOR_EACH_FORM = HD_FITTED_WINDOWS / 2, FEW = 16 };
+    uint32_t *taken = &e->fitted_windows[e->current->by_lane];
+    const uint32_t most = is_in_an_inner_loop(e)                          ? FOR_EACH_FORM
+                          : tests_a_vector || e->guard_group_count <= FEW ? FEW
+                                                                          : 0;
+    if (group->base->type != HD_IR_I64 || *taken >= most)
+        return;
+    group->fitted = e->current->by_lane * FOR_EACH_FORM + ++*taken;
+    group->tests_alignment = group->alignment_varies; /* that call tests it */
+}
+
+#define FITTED_FIELD(e, group, field)                                      \
+    hd_offset(e, HD_BLOCK_FIELD(e, fitted),                                \
+              (int64_t)(((group)->fitted - 1) * sizeof(hd_fitted_window) + \
+                        offsetof(hd_fitted_window, field)))
 
 /* These loads are not invariant, even where the values are: an operand in memory costs less than a
  * register. */
@@ -114,9 +51,11 @@ static bounds bounds_of(hd_emitter *e, const hd_guard_group *group)
                         space == HD_IR_SHARED ? hd_load(e, e->i64, HD_BLOCK_FIELD(e, shared_end))
                                               : hd_constant(e->i64, (uint64_t)fixed.end)};
     }
-    hd_ref window =
-        hd_offset(e, HD_BLOCK_FIELD(e, windows),
-                  (int64_t)((group->writes * HD_WINDOWS + group->window) * sizeof(hd_window)));
+    hd_ref window = group->fitted
+                        ? FITTED_FIELD(e, group, bases)
+                        : hd_offset(e, HD_BLOCK_FIELD(e, windows),
+                                    (int64_t)((group->writes * HD_WINDOWS + group->window) *
+                                              sizeof(hd_window)));
     return (bounds){hd_load(e, e->i64, hd_offset(e, window, offsetof(hd_window, start))),
                     hd_load(e, e->i64, hd_offset(e, window, offsetof(hd_window, end)))};
 }
@@ -147,10 +86,22 @@ static bool has_scalar_test(const hd_shape *shape, uint32_t alignment)
     return fits;
 }
 
+/* The least and the most that the members and the lanes add to a base. `shape` may be null. */
+static hd_window reach_of(const hd_guard_group *group, const hd_shape *shape)
+{
+    int64_t least = 0, most = 0;
+    for (uint32_t lane = 0; shape && lane < HD_WARP_SIZE; lane++) {
+        least = HD_MIN(least, hd_shape_offset(shape, lane));
+        most = HD_MAX(most, hd_shape_offset(shape, lane));
+    }
+    return (hd_window){least + group->least, most + group->most};
+}
+
 /* An address so large that adding to it overflows is one that the processor refuses by itself. */
 static void test_regular(hd_emitter *e, const hd_guard_group *group, LLVMBasicBlockRef slow)
 {
     const hd_shape *shape = hd_shape_of(e, group->base);
+    const hd_window reach = group->fitted ? (hd_window){0, 0} : reach_of(group, shape);
     if (shape->wraps)
         leave_if(e,
                  hd_compare_const(e, LLVMIntNE,
@@ -158,19 +109,73 @@ static void test_regular(hd_emitter *e, const hd_guard_group *group, LLVMBasicBl
                                   0),
                  slow);
     for (uint32_t first = 0; first < HD_WARP_SIZE; first += shape->group) {
-        int64_t least = 0, most = 0;
-        for (uint32_t lane = first; lane < first + shape->group; lane++) {
-            least = HD_MIN(least, hd_shape_offset(shape, lane));
-            most = HD_MAX(most, hd_shape_offset(shape, lane));
-        }
         hd_ref base = LLVMBuildSExt(e->b, hd_base_at(e, group->base, first), e->i64, "");
-        if (group->tests_alignment)
+        if (first ? group->alignment_varies : group->tests_alignment)
             leave_if(e, is_misaligned(e, group, base), slow);
-        hd_ref lowest = hd_binary_const(e, LLVMAdd, base, (uint64_t)(least + group->least));
+        hd_ref lowest = hd_binary_const(e, LLVMAdd, base, (uint64_t)reach.start);
         leave_if(e, hd_compare(e, LLVMIntSLT, lowest, bounds_of(e, group).start), slow);
-        hd_ref highest = hd_binary_const(e, LLVMAdd, base, (uint64_t)(most + group->most));
+        hd_ref highest = hd_binary_const(e, LLVMAdd, base, (uint64_t)reach.end);
         leave_if(e, hd_compare(e, LLVMIntSGE, highest, bounds_of(e, group).end), slow);
     }
+}
+
+/* Whether the lanes' indices rise a little from their group's, and have at least 32 bits. */
+static bool is_plain_index(const hd_emitter *e, const hd_ir_inst *index)
+{
+    const hd_shape *shape = hd_shape_of(e, index);
+    bool plain = hd_shape_is_regular(shape) &&
+                 (!shape->wraps || ((index->op == HD_IR_SEXT || index->op == HD_IR_ZEXT) &&
+                                    index->operands[0]->type == HD_IR_I32));
+    for (uint32_t lane = 0; plain && lane < HD_WARP_SIZE; lane++)
+        plain = (uint64_t)hd_shape_offset(shape, lane) < HD_JIT_MOST_REGULAR_INDEX / 2;
+    return plain;
+}
+
+/* An index that passed has not wrapped. If the accesses rely on that, the search for wrapped lanes
+ * that was made with their addresses is dead code. */
+static void use_own_wrapped_lanes(hd_emitter *e, const hd_guard_group *group)
+{
+    for (uint32_t i = 0; group->wrapped && i < group->addresses.count; i++)
+        e->values[group->addresses.items[i]->id].parts[HD_WRAPPED] =
+            hd_read_slot(e, group->wrapped);
+}
+
+/* Most addresses are an array's start plus an index that is not negative. One comparison of that
+ * index then stands for the whole of test_regular. Goes to `passed` if it succeeds. */
+static void try_index(hd_emitter *e, hd_guard_group *group, hd_addresses *parts,
+                      LLVMBasicBlockRef passed)
+{
+    hd_ir_inst *const *terms = group->base->operands;
+    if (!group->fitted || group->alignment_varies || group->base->op != HD_IR_ADD)
+        return;
+    const bool second_is_start = hd_jit_seems_like_an_offset(terms[0]);
+    const hd_ir_inst *start = terms[second_is_start], *index = terms[!second_is_start];
+    const uint64_t factor = hd_small_factor(index), scale = factor ? factor : 1;
+    if (!hd_jit_seems_like_an_offset(index) ||
+        (start->op != HD_IR_RESULT && start->op != HD_IR_SYMBOL) ||
+        !hd_jit_is_fixed_for_launch(start))
+        return;
+    index = factor ? index->operands[0] : index;
+    if (!is_plain_index(e, index))
+        return;
+    /* The first indices are left out if a member would reach before the start. */
+    const uint64_t skipped = ((uint64_t)HD_MAX(-group->least, 0) + scale - 1) / scale;
+    LLVMBasicBlockRef unusual = hd_new_block(e, "unusual");
+    for (uint32_t first = 0; first < HD_WARP_SIZE; first += hd_shape_of(e, group->base)->group)
+        leave_if(e,
+                 hd_compare(e, LLVMIntUGE,
+                            hd_binary_const(e, LLVMSub, hd_base_at(e, index, first), skipped),
+                            hd_load(e, e->i64, FITTED_FIELD(e, group, index_count))),
+                 unusual);
+    group->wrapped = hd_new_slot(e, e->i32);
+    hd_write_slot(e, group->wrapped, hd_word(0));
+    LLVMBuildBr(e->b, passed);
+    LLVMPositionBuilderAtEnd(e->b, unusual);
+    hd_write_slot(e, group->wrapped,
+                  hd_shape_of(e, index)->wraps ? hd_find_wrapped_lanes(e, index) : hd_word(0));
+    use_own_wrapped_lanes(e, group);
+    parts->base = hd_binary_const(e, LLVMAdd, hd_base_at(e, start, 0), skipped * scale);
+    parts->scale = scale;
 }
 
 /* The least index whose scaled value is at least `bytes`. An odd scale may give one more if
@@ -215,6 +220,16 @@ static hd_ref stray_indices(hd_emitter *e, const hd_guard_group *group, hd_ref b
     return hd_compare(e, LLVMIntSGE, hd_binary(e, LLVMSub, indices, biased[0]), biased[1]);
 }
 
+static hd_ref indices_outside_fitted(hd_emitter *e, const hd_guard_group *group, hd_ref indices)
+{
+    hd_ref first = hd_load(e, e->i32, FITTED_FIELD(e, group, first_index));
+    hd_ref count =
+        LLVMBuildTrunc(e->b, hd_load(e, e->i64, FITTED_FIELD(e, group, index_count)), e->i32, "");
+    return hd_compare(e, LLVMIntUGE,
+                      hd_binary(e, LLVMSub, indices, hd_splat(e, first, HD_WARP_SIZE)),
+                      hd_splat(e, count, HD_WARP_SIZE));
+}
+
 static hd_ref stray_addresses(hd_emitter *e, const hd_guard_group *group, hd_ref addresses)
 {
     const bounds allowed = bounds_of(e, group);
@@ -233,18 +248,24 @@ static hd_addresses take_apart(hd_emitter *e, const hd_guard_group *group)
         if (LLVMTypeOf(parts.indices) == hd_vector_type(HD_IR_I32))
             return parts;
     }
-    return (hd_addresses){hd_constant(e->i64, 0), hd_vector_of(e, group->base), 1, group->base};
+    return (hd_addresses){.base = hd_constant(e->i64, 0),
+                          .indices = hd_vector_of(e, group->base),
+                          .scale = 1,
+                          .source = group->base};
 }
 
-static void test_varying(hd_emitter *e, const hd_guard_group *group, const hd_addresses *parts,
+static void test_varying(hd_emitter *e, hd_guard_group *group, const hd_addresses *parts,
                          LLVMBasicBlockRef slow)
 {
     const bool is_narrow = LLVMTypeOf(parts->indices) == hd_vector_type(HD_IR_I32);
     const bool aligns_as_base = parts->scale % group->widest.use.alignment == 0;
+    if (is_narrow && !parts->base_varies)
+        offer_fitted_window(e, group, true);
     if (group->tests_alignment && aligns_as_base)
         leave_if(e, is_misaligned(e, group, parts->base), slow);
-    hd_ref strays = is_narrow ? stray_indices(e, group, parts->base, parts->indices, parts->scale)
-                              : stray_addresses(e, group, parts->indices);
+    hd_ref strays = group->fitted ? indices_outside_fitted(e, group, parts->indices)
+                    : is_narrow ? stray_indices(e, group, parts->base, parts->indices, parts->scale)
+                                : stray_addresses(e, group, parts->indices);
     if (group->tests_alignment && !aligns_as_base) {
         hd_ref base = LLVMBuildTrunc(e->b, parts->base, is_narrow ? e->i32 : e->i64, "");
         hd_ref low =
@@ -293,13 +314,18 @@ static hd_ref lane_table(hd_emitter *e, const int64_t *numbers)
 static hd_ref describe(hd_emitter *e, hd_guard_group *group, const hd_shape *shape,
                        const hd_addresses *parts)
 {
-    hd_jit_guard_site site = {.member_count = group->members.count};
-    if (shape) {
-        site.group = shape->group;
-    } else {
-        site.scale = parts->scale;
+    const hd_window reach = reach_of(group, shape);
+    hd_jit_guard_site site = {.least = reach.start,
+                              .most = reach.end,
+                              .fitted = (uint8_t)group->fitted,
+                              .writes = group->writes,
+                              .window = (uint8_t)group->window,
+                              .member_count = group->members.count};
+    site.scale = parts->scale;
+    if (shape)
+        site.group = (uint8_t)shape->group;
+    else
         site.wide_indices = LLVMTypeOf(parts->indices) == hd_vector_type(HD_IR_I64);
-    }
     const size_t plain = offsetof(hd_jit_guard_site, scale);
     hd_ref fields[] = {
         lane_table(e, shape ? shape->offsets : NULL), lane_table(e, shape ? shape->wraps : NULL),
@@ -323,10 +349,10 @@ static void call_runtime(hd_emitter *e, hd_guard_group *group, const hd_shape *s
     for (uint32_t first = 0; shape && first < HD_WARP_SIZE; first += shape->group)
         hd_store(e, LLVMBuildSExt(e->b, hd_base_at(e, group->base, first), e->i64, ""),
                  hd_offset(e, FIELD(bases), (int64_t)(first / shape->group * sizeof(uint64_t))));
-    if (!shape) {
-        hd_store(e, parts->base, FIELD(bases));
+    if (parts->scale)
+        hd_store(e, parts->base, FIELD(origin));
+    if (!shape)
         hd_store(e, parts->indices, FIELD(words));
-    }
 #undef FIELD
     hd_emit_preserving_call(e, HD_JIT_GUARD, call);
 }
@@ -337,18 +363,21 @@ void hd_emit_guard(hd_emitter *e, const hd_ir_inst *inst)
     if (!group) /* an earlier one has stood for it */
         return;
     const hd_shape *shape = hd_shape_of(e, group->base);
-    LLVMBasicBlockRef slow = hd_new_block(e, "doubtful");
+    LLVMBasicBlockRef slow = hd_new_block(e, "doubtful"), passed = hd_new_block(e, "passed");
     hd_addresses parts = {0};
     if (has_scalar_test(shape, group->widest.use.alignment)) {
+        offer_fitted_window(e, group, false);
+        try_index(e, group, &parts, passed);
         test_regular(e, group, slow);
     } else {
         shape = NULL;
         parts = take_apart(e, group);
         test_varying(e, group, &parts, slow);
     }
-    LLVMBasicBlockRef passed = LLVMGetInsertBlock(e->b);
+    LLVMBuildBr(e->b, passed);
     LLVMPositionBuilderAtEnd(e->b, slow);
     call_runtime(e, group, shape, &parts);
     LLVMBuildBr(e->b, passed);
     LLVMPositionBuilderAtEnd(e->b, passed);
+    use_own_wrapped_lanes(e, group);
 }

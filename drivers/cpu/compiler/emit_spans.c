@@ -1,5 +1,9 @@
 #include "drivers/cpu/compiler/emit_access.h"
 
+#include <stdlib.h>
+
+enum { LINE = 64 }; /* of the cache */
+
 /* A span may hold up to this many elements for each that is wanted. */
 enum { MOST_SPREAD = 4, LONGEST_SPAN = HD_WARP_SIZE * HD_WIDEST_ACCESS };
 
@@ -183,13 +187,27 @@ static bool seems_to_stream(const hd_ir_block *block)
     return fills_tile || !block->loop || block->loop->depth == 1;
 }
 
+/* Whether an earlier load in the block is less than a cache line away, as in a stencil's row. */
+static bool follows_a_neighbour(const hd_ir_inst *access)
+{
+    enum { LOOK_BACK = 64 };
+    int64_t offset, other;
+    const hd_ir_inst *base = hd_split_constant(access->operands[0], &offset), *inst = access->prev;
+    for (int i = 0; inst && i < LOOK_BACK; i++, inst = inst->prev)
+        if (inst->op == HD_IR_LOAD && hd_split_constant(inst->operands[0], &other) == base &&
+            llabs(offset - other) < LINE)
+            return true;
+    return false;
+}
+
 /* The next warps and blocks nearly always want the memory just beyond. A processor follows only a
  * few streams by itself, fewer than a tile's rows or a grid-stride loop make. */
 void hd_prefetch_beyond(hd_emitter *e, const hd_access *access, hd_ref pointer, uint32_t bytes)
 {
-    enum { LINE = 64, LEAST_DISTANCE = 256 };
+    enum { LEAST_DISTANCE = 256 };
     uint32_t distance = HD_MAX(LEAST_DISTANCE, 3 * bytes);
-    if (access->inst->space != HD_IR_GLOBAL || !seems_to_stream(e->block))
+    if (access->inst->space != HD_IR_GLOBAL || !seems_to_stream(e->block) ||
+        follows_a_neighbour(access->inst))
         return;
     for (uint32_t at = 0; at < bytes; at += LINE)
         hd_intrinsic(

@@ -3,9 +3,9 @@
 #include "drivers/cpu/compiler/passes.h"
 #include "util/map.h"
 
-enum { MOST_DEPTH = 16 };
+enum { MOST_DEPTH = 16, MOST_FIXED_DEPTH = 6, MOST_PHIS = 16 };
 
-/* What holds for a value in every thread. Only an i32 has an interval, which reads it as signed. */
+/* What holds for a value in every thread. The interval is of its low 32 bits, read as signed. */
 typedef struct facts {
     int64_t least, most;
     unsigned zeros; /* low bits */
@@ -16,6 +16,7 @@ typedef struct guarder {
     const hd_jit_shape *shape;
     facts *facts;         /* by instruction id */
     hd_map windows[2];    /* for reading and writing: by root pointer, one of `numbers` */
+    hd_map aligners;      /* by root pointer: a guard that shows it to be aligned */
     uint32_t *numbers;    /* each window's own */
     uint32_t assigned[2]; /* how many roots have one */
 } guarder;
@@ -67,14 +68,40 @@ static facts interval_of_binary(hd_ir_op op, facts x, facts y)
     }
 }
 
+/* Whether the result's low 32 bits follow from those of the operands. */
+static bool ignores_high_bits(const hd_ir_inst *inst)
+{
+    switch (inst->op) {
+    case HD_IR_CONST:
+    case HD_IR_ZEXT:
+    case HD_IR_SEXT:
+    case HD_IR_SELECT:
+    case HD_IR_PHI:
+    case HD_IR_ADD:
+    case HD_IR_SUB:
+    case HD_IR_MUL:
+    case HD_IR_AND:
+    case HD_IR_OR:
+    case HD_IR_XOR: return true;
+    case HD_IR_SHL: return inst->operands[1]->op == HD_IR_CONST && inst->operands[1]->imm < 32;
+    default: return false;
+    }
+}
+
 static facts interval_of(const guarder *g, const hd_ir_inst *inst)
 {
     hd_ir_inst *const *in = inst->operands;
+    if (inst->type != HD_IR_I32 && !(inst->type == HD_IR_I64 && ignores_high_bits(inst)))
+        return anything;
     switch (inst->op) {
     case HD_IR_CONST: return between(hd_sign_extend(inst->imm, 32), hd_sign_extend(inst->imm, 32));
     case HD_IR_SPECIAL:
         return between(0, (int64_t)hd_jit_most_of_special((hd_ir_special)inst->imm, g->shape));
-    case HD_IR_ZEXT: return between(0, (int64_t)hd_low_bits(hd_ir_bits(in[0]->type)));
+    case HD_IR_ZEXT:
+        return in[0]->type == HD_IR_I32 ? g->facts[in[0]->id]
+                                        : between(0, (int64_t)hd_low_bits(hd_ir_bits(in[0]->type)));
+    case HD_IR_SEXT:
+    case HD_IR_TRUNC: return g->facts[in[0]->id];
     case HD_IR_SELECT: return either(g->facts[in[1]->id], g->facts[in[2]->id]);
     case HD_IR_PHI: {
         facts all = g->facts[in[0]->id];
@@ -124,7 +151,7 @@ static void find_facts(guarder *g, const hd_ir_function *function)
     g->facts = HD_NEW_ARRAY(g->program->arena, facts, function->inst_count);
     HD_IR_FOR_BLOCKS (block, function) {
         HD_IR_FOR_INSTS (inst, block) {
-            g->facts[inst->id] = inst->type == HD_IR_I32 ? interval_of(g, inst) : anything;
+            g->facts[inst->id] = interval_of(g, inst);
             g->facts[inst->id].zeros = enough;
         }
     }
@@ -140,7 +167,7 @@ static void find_facts(guarder *g, const hd_ir_function *function)
     }
 }
 
-static bool seems_like_an_offset(const hd_ir_inst *value)
+bool hd_jit_seems_like_an_offset(const hd_ir_inst *value)
 {
     return value->op == HD_IR_CONST || value->op == HD_IR_MUL || value->op == HD_IR_SHL ||
            value->op == HD_IR_SEXT || value->op == HD_IR_ZEXT || value->op == HD_IR_AND;
@@ -152,7 +179,7 @@ static const hd_ir_inst *root_of(const hd_ir_inst *address)
     for (int depth = 0; depth < MOST_DEPTH; depth++) {
         uint32_t next = 0;
         if (address->op == HD_IR_ADD)
-            next = seems_like_an_offset(address->operands[0]);
+            next = hd_jit_seems_like_an_offset(address->operands[0]);
         else if (address->op == HD_IR_PHI && address->block->loop &&
                  address->block->loop->header == address->block)
             next = address->block->predecessors.items[0]->index >= address->block->index;
@@ -161,6 +188,65 @@ static const hd_ir_inst *root_of(const hd_ir_inst *address)
         address = address->operands[next];
     }
     return address;
+}
+
+static bool is_fixed(const hd_ir_inst *value, int depth)
+{
+    switch (value->op) {
+    case HD_IR_CONST:
+    case HD_IR_SYMBOL: return true;
+    case HD_IR_SPECIAL: return value->imm >= HD_IR_NCTAID_X && value->imm <= HD_IR_NCTAID_Z;
+    case HD_IR_RESULT:
+        return value->operands[0]->op == HD_IR_LOAD && hd_ir_reads_a_parameter(value->operands[0]);
+    default: break;
+    }
+    bool fixed = depth && value->operand_count && (hd_ir_ops[value->op].flags & HD_IR_PURE);
+    for (uint32_t i = 0; fixed && i < value->operand_count; i++)
+        fixed = is_fixed(value->operands[i], depth - 1);
+    return fixed;
+}
+
+bool hd_jit_is_fixed_for_launch(const hd_ir_inst *value)
+{
+    return is_fixed(value, MOST_FIXED_DEPTH);
+}
+
+typedef struct stride_proof {
+    const facts *facts;
+    const hd_ir_inst *root, *phis[MOST_PHIS]; /* which are taken to hold while they are proved */
+    uint32_t phi_count, bytes;
+} stride_proof;
+
+static bool is_multiple(const stride_proof *proof, const hd_ir_inst *value)
+{
+    return 1u << proof->facts[value->id].zeros >= proof->bytes;
+}
+
+/* Whether the address is always the root plus a multiple of the access's size. */
+static bool strides_from_root(stride_proof *proof, const hd_ir_inst *address)
+{
+    while (address->op == HD_IR_ADD) {
+        const bool first_is_step = is_multiple(proof, address->operands[0]);
+        if (!first_is_step && !is_multiple(proof, address->operands[1]))
+            return false;
+        address = address->operands[first_is_step];
+    }
+    bool holds = address == proof->root;
+    for (uint32_t i = 0; i < proof->phi_count; i++)
+        holds |= address == proof->phis[i];
+    if (holds || address->op != HD_IR_PHI || proof->phi_count == MOST_PHIS)
+        return holds;
+    proof->phis[proof->phi_count++] = address;
+    for (uint32_t i = 0; i < address->operand_count; i++)
+        if (!strides_from_root(proof, address->operands[i]))
+            return false;
+    return true;
+}
+
+static bool aligns_for_good(const guarder *g, const hd_ir_inst *address, uint32_t bytes)
+{
+    stride_proof proof = {.facts = g->facts, .root = root_of(address), .bytes = bytes};
+    return hd_jit_is_fixed_for_launch(proof.root) && strides_from_root(&proof, address);
 }
 
 /* Accesses through one pointer nearly always use one allocation, so they share a window. */
@@ -187,6 +273,18 @@ static bool is_in_bounds(const guarder *g, const hd_ir_inst *access, uint32_t by
     return offset->least >= bounds.start && offset->most + bytes <= bounds.end;
 }
 
+/* Whether a thread that gets here has passed a guard that showed the same root to be aligned. If
+ * not, this guard will show it for later ones. */
+static bool was_shown_aligned(guarder *g, hd_ir_inst *guard)
+{
+    const uintptr_t root = (uintptr_t)root_of(guard->operands[0]);
+    const hd_ir_inst *earlier = hd_map_get(&g->aligners, root);
+    if (earlier && earlier->imm >= guard->imm && hd_ir_dominates(earlier->block, guard->block))
+        return true;
+    hd_map_put(&g->aligners, root, guard);
+    return false;
+}
+
 static void guard(guarder *g, hd_ir_inst *access)
 {
     hd_ir_inst *address = access->operands[0];
@@ -198,11 +296,14 @@ static void guard(guarder *g, hd_ir_inst *access)
                            .is_aligned = 1u << g->facts[address->id].zeros >= bytes};
     if (hd_ir_reads_a_parameter(access) || (fields.is_aligned && is_in_bounds(g, access, bytes)))
         return;
-    if (address->type == HD_IR_I64)
+    if (address->type == HD_IR_I64) {
         fields.window = window_for(g, address, writes);
+        fields.aligns_for_good = aligns_for_good(g, address, bytes);
+    }
     hd_ir_builder b = {access->block, access, access->location};
     hd_ir_inst *inst = hd_ir_emit(&b, HD_IR_GUARD, HD_IR_VOID, bytes, 1, &address);
     inst->space = access->space;
+    fields.is_aligned |= fields.aligns_for_good && was_shown_aligned(g, inst);
     inst->modifier = fields.modifier;
 }
 
@@ -211,6 +312,7 @@ void hd_jit_insert_guards(hd_ir_program *program, const hd_jit_shape *shape)
     guarder g = {.program = program,
                  .shape = shape,
                  .windows = {{.arena = program->arena}, {.arena = program->arena}},
+                 .aligners.arena = program->arena,
                  .numbers = HD_NEW_ARRAY(program->arena, uint32_t, HD_WINDOWS)};
     for (uint32_t i = 0; i < HD_WINDOWS; i++)
         g.numbers[i] = i;

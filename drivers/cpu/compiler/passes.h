@@ -46,6 +46,12 @@ bool hd_jit_run_pass(hd_ir_program *program, const hd_jit_shape *shape, const ch
 /* An upper bound of a 32-bit special. */
 uint64_t hd_jit_most_of_special(hd_ir_special special, const hd_jit_shape *shape);
 
+/* A guess at which of an address's terms is not the pointer. */
+bool hd_jit_seems_like_an_offset(const hd_ir_inst *value);
+
+/* Whether the value is seen to follow from the kernel's parameters, symbols and grid size alone. */
+bool hd_jit_is_fixed_for_launch(const hd_ir_inst *value);
+
 /* A GUARD's modifier. */
 typedef union hd_jit_guard {
     uint32_t modifier;
@@ -53,6 +59,8 @@ typedef union hd_jit_guard {
         uint32_t action : 2; /* hd_action */
         uint32_t is_aligned : 1;
         uint32_t window : 8;
+        uint32_t
+            aligns_for_good : 1; /* if one thread's address is aligned, all in the launch are */
     };
 } hd_jit_guard;
 
