@@ -95,6 +95,14 @@ else
     check 'its header needs no flag' heddle-cc -c threads.cu
 fi
 
+cat >constants.cu <<'END'
+__managed__ int on_device;
+__global__ void measure() { on_device = sizeof 0.1; }
+int main() { measure<<<1, 1>>>(); return cudaDeviceSynchronize() + 10 * sizeof 0.1 + on_device; }
+END
+heddle-cc constants.cu -Xcompiler -fsingle-precision-constant -o constants
+check_status "gcc's single-precision constants apply to host code, and only there" 48 ./constants
+
 echo 'int cublasCreate_v2(void *); int main(void) { return cublasCreate_v2(0); }' >blas.c
 run heddle-cc blas.c -lcublas
 check_match 'a closed library is named' "$err" 'uses cuBLAS'

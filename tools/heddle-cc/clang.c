@@ -43,6 +43,9 @@ static void add_host_flags(hd_cc_list *command, const hd_cc_list *flags, bool fo
          * code and profiles are not the host linker's. */
         else if (HD_CC_STARTS_ANY(flag, "-Werror", "-pedantic-errors", "-flto", "-fprofile-use"))
             continue;
+        /* This changes results, and clang would ignore it under gcc's name. */
+        else if (!for_device && strcmp(flag, "-fsingle-precision-constant") == 0)
+            HD_CC_ADD(command, "-Xclang", "-cl-single-precision-constant");
         else if (!for_device || concerns_device(flag))
             HD_CC_ADD(command, flag);
     }
