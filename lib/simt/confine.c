@@ -14,7 +14,10 @@ void hd_windows_review(hd_window_cache *cache, hd_block *block, uint64_t grid_nu
 {
     uint64_t generation = atomic_load_explicit(&hd_window_generation, memory_order_acquire);
     if (cache->generation != generation || cache->context != block->launch->context) {
-        *cache = (hd_window_cache){.context = block->launch->context, .generation = generation};
+        *cache = (hd_window_cache){.context = block->launch->context,
+                                   .generation = generation,
+                                   .answers = {cache->answers[0], cache->answers[1]}};
+        cache->answers[0].count = cache->answers[1].count = 0;
         memset(block->windows, 0, sizeof block->windows);
     }
     if (cache->grid_number == grid_number && cache->code == block->code)
@@ -26,6 +29,12 @@ void hd_windows_review(hd_window_cache *cache, hd_block *block, uint64_t grid_nu
     for (int writes = 0; writes < 2; writes++)
         for (uint64_t *lent = &cache->lent[writes]; *lent; *lent &= *lent - 1)
             block->windows[writes][__builtin_ctzll(*lent)] = (hd_window){0, 0};
+}
+
+void hd_windows_free(hd_window_cache *cache)
+{
+    for (int writes = 0; writes < 2; writes++)
+        hd_window_set_free(&cache->answers[writes]);
 }
 
 static _Noreturn void refuse(hd_warp *warp, const hd_use *use, uint32_t thread, uint64_t address,
@@ -79,12 +88,6 @@ static bool find_own_memory(const hd_slot *slot, uint64_t address, bool writes, 
 static const char *find_context_memory(hd_slot *slot, uint64_t address, bool writes,
                                        hd_window *found)
 {
-    hd_window_cache *cache = &slot->window_cache;
-    for (uint32_t i = 0; i < HD_MIN(cache->answers[writes], HD_RECENT_WINDOWS); i++) {
-        *found = cache->recent[writes][i];
-        if (hd_window_covers(found, address, 1))
-            return NULL;
-    }
     const heddle_launch *launch = slot->block.launch;
     uint64_t answer[3];
     if (launch->host->service(launch, HEDDLE_SERVICE_FIND_WINDOW, (uint64_t[]){address, writes},
@@ -93,7 +96,7 @@ static const char *find_context_memory(hd_slot *slot, uint64_t address, bool wri
     *found = (hd_window){(int64_t)answer[0], (int64_t)answer[1]};
     if (!answer[1])
         return (const char *)(uintptr_t)answer[2];
-    cache->recent[writes][cache->answers[writes]++ % HD_RECENT_WINDOWS] = *found;
+    hd_window_set_add(&slot->window_cache.answers[writes], *found);
     return NULL;
 }
 
@@ -122,8 +125,11 @@ static uint64_t move_window(hd_warp *warp, const hd_use *use, uint32_t thread, u
 {
     hd_slot *slot = hd_slot_of(warp);
     const bool writes = use->action != HD_READS;
+    const hd_window *known = hd_window_set_find(&slot->window_cache.answers[writes], (int64_t)part);
     hd_window found;
-    if (find_own_memory(slot, part, writes, &found)) {
+    if (known) {
+        found = *known;
+    } else if (find_own_memory(slot, part, writes, &found)) {
         slot->window_cache.lent[writes] |= UINT64_C(1) << use->window;
     } else {
         const char *cause = find_context_memory(slot, part, writes, &found);

@@ -8,7 +8,7 @@
 #ifndef HD_SIMT_CONFINE_H
 #define HD_SIMT_CONFINE_H
 
-#include "simt/warp.h"
+#include "simt/window_set.h"
 
 #include <stdatomic.h>
 
@@ -66,7 +66,6 @@ static inline bool hd_window_covers(const hd_window *window, uint64_t address, u
 }
 
 /* What a slot keeps beside its block's windows. */
-#define HD_RECENT_WINDOWS 16
 typedef struct hd_window_cache {
     const heddle_context *context;
     uint64_t generation;
@@ -74,11 +73,11 @@ typedef struct hd_window_cache {
     const hd_warp_code *code;
     uint64_t
         lent[2]; /* bits for the windows on the last grid's own memory, such as its parameters */
-    hd_window recent[2][HD_RECENT_WINDOWS]; /* the core's latest answers */
-    uint32_t answers[2];
+    hd_window_set answers[2]; /* the core's, for reading and for writing */
 } hd_window_cache;
 
 /* Before a slot runs blocks of a grid: forgets the windows that may not hold for it. */
 void hd_windows_review(hd_window_cache *cache, hd_block *block, uint64_t grid_number);
+void hd_windows_free(hd_window_cache *cache);
 
 #endif

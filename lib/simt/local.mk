@@ -41,5 +41,7 @@ heddle_sources += \
 	lib/simt/stack.c \
 	lib/simt/stack.h \
 	lib/simt/warp.h \
+	lib/simt/window_set.c \
+	lib/simt/window_set.h \
 	lib/simt/worker.c \
 	lib/simt/worker.h

@@ -41,6 +41,7 @@ void hd_slot_destroy(hd_slot *slot)
         free(part);
     }
     free_fibers(slot);
+    hd_windows_free(&slot->window_cache);
     hd_region_unmap(&slot->shared);
     hd_region_unmap(&slot->local);
     free(slot);
