@@ -129,8 +129,13 @@ bool hd_heap_take(hd_heap *heap, size_t size, hd_heap_block *block)
                      ? take_shared(heap, size, block)
                      : size <= LARGEST_BLOCK && take_large(heap, size, block);
     if (taken)
-        hd_zone_set_grant(&block->segment->extent->zone, &heap->grant);
+        hd_heap_grant(heap, block);
     return taken;
+}
+
+void hd_heap_grant(const hd_heap *heap, const hd_heap_block *block)
+{
+    hd_zone_set_grant(&block->segment->extent->zone, &heap->grant);
 }
 
 void hd_heap_revoke(const hd_heap_block *block)

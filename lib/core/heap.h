@@ -40,6 +40,8 @@ void hd_heap_give(hd_heap *heap, const hd_heap_block *block);
 
 /* For a block that is freed but not yet given back: kernels lose it, if it shares no segment. */
 void hd_heap_revoke(const hd_heap_block *block);
+/* Undoes that. */
+void hd_heap_grant(const hd_heap *heap, const hd_heap_block *block);
 
 /* Unmaps all that holds no block. */
 void hd_heap_trim(hd_heap *heap);

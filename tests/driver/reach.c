@@ -204,6 +204,28 @@ START_TEST(a_graphs_allocation_keeps_the_access_that_its_pool_had)
 }
 END_TEST
 
+START_TEST(a_graphs_allocation_is_lost_between_its_launches)
+{
+    start_quietly("1", 0);
+    CUstream stream = new_stream(0);
+    CUdeviceptr address;
+    CUgraph graph;
+    CUgraphExec exec;
+    OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    OK(cuMemAllocAsync(&address, 4 << 20, stream));
+    OK(cuStreamEndCapture(stream, &graph));
+    OK(cuGraphInstantiate(&exec, graph, 0));
+    for (int round = 0; round < 2; round++) {
+        OK(cuGraphLaunch(exec, stream));
+        OK(cuStreamSynchronize(stream));
+        ck_assert_uint_eq(rights_to(address, NULL), READ_WRITE);
+        OK(cuMemFreeAsync(address, stream));
+        OK(cuStreamSynchronize(stream));
+        ck_assert_uint_eq(rights_to(address, NULL), NOTHING);
+    }
+}
+END_TEST
+
 START_TEST(registered_memory_ends_where_the_program_said)
 {
     start_quietly("1", 0);
@@ -263,6 +285,7 @@ void add_reach_tests(Suite *suite)
               a_running_kernel_cannot_follow_freed_memory_to_its_next_owner,
               a_pool_and_a_mapping_give_each_device_its_own_access,
               a_graphs_allocation_keeps_the_access_that_its_pool_had,
+              a_graphs_allocation_is_lost_between_its_launches,
               registered_memory_ends_where_the_program_said,
               a_pageable_device_may_use_the_hosts_memory_and_no_more);
 }

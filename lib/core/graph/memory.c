@@ -219,8 +219,10 @@ void hd_graph_memory_acquire(hd_graph_memory *memory)
 {
     hd_object_retain(&memory->object);
     hd_list_remove(&memory->idle);
-    if (memory->uses++ == 0)
+    if (memory->uses++ == 0) {
         raise_gauge(&used[memory->device->info.ordinal], footprint(memory));
+        hd_heap_grant(memory->allocation->heap, &memory->allocation->block);
+    }
     if (!memory->allocation->listed)
         hd_memory_list(memory->allocation);
 }
@@ -230,6 +232,7 @@ void hd_graph_memory_relinquish(hd_graph_memory *memory)
     if (--memory->uses == 0) {
         used[memory->device->info.ordinal].current -= footprint(memory);
         hd_memory_unlist(memory->allocation);
+        hd_heap_revoke(&memory->allocation->block);
         hd_list_append(idle_on(memory->device), &memory->idle);
     }
     hd_object_release(&memory->object);
