@@ -70,6 +70,22 @@ __global__ void fetch(cudaTextureObject_t texture, float *out)
     out[threadIdx.x] = tex1Dfetch<float>(texture, int(threadIdx.x));
 }
 
+__global__ void use_array(bool writes, cudaSurfaceObject_t surface, cudaTextureObject_t texture,
+                          float *out)
+{
+    if (writes)
+        surf2Dwrite(1.0f, surface, 0, 0);
+    else
+        *out = tex2D<float>(texture, 0, 0);
+}
+
+__global__ void store_fragment(float *to, unsigned stride)
+{
+    wmma::fragment<wmma::accumulator, 16, 16, 16, float> fragment;
+    wmma::fill_fragment(fragment, 1.0f);
+    wmma::store_matrix_sync(to, fragment, stride, wmma::mem_row_major);
+}
+
 // The device runtime's own strings are there to be read, and its copies are no way round.
 __global__ void call_runtime(float *host, float *good)
 {
@@ -114,6 +130,37 @@ static void try_texture_over_freed_memory(int)
     CHECK_ERROR(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
 }
 
+static void try_another_devices_array(int writes)
+{
+    setenv("HEDDLE_DEVICES", "2", 1);
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaResourceDesc resource = {};
+    cudaTextureDesc sampling = {};
+    cudaSurfaceObject_t surface;
+    cudaTextureObject_t texture;
+    CHECK_CUDA(
+        cudaMallocArray(&resource.res.array.array, &format, 8, 8, cudaArraySurfaceLoadStore));
+    CHECK_CUDA(cudaSetDevice(1));
+    CHECK_CUDA(cudaDeviceEnablePeerAccess(0, 0));
+    CHECK_CUDA(cudaCreateSurfaceObject(&surface, &resource));
+    CHECK_CUDA(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
+    float *out = zeros_on_device(4);
+    use_array<<<1, 1>>>(writes, surface, texture, out);
+    CHECK_SYNC();
+    CHECK_CUDA(cudaDeviceDisablePeerAccess(0));
+    use_array<<<1, 1>>>(writes, surface, texture, out);
+    CHECK_ERROR(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
+}
+
+static void try_misaligned_fragment(int by_stride)
+{
+    float *good = zeros_on_device(words * sizeof *good);
+    store_fragment<<<1, 32>>>(good + 8, 20);
+    CHECK_SYNC();
+    store_fragment<<<1, 32>>>(good + !by_stride, 16 + by_stride);
+    CHECK_ERROR(cudaDeviceSynchronize(), cudaErrorMisalignedAddress);
+}
+
 // The error is sticky, so each case has a process of its own.
 static void in_a_child(void (*run)(int), int which)
 {
@@ -135,5 +182,9 @@ int main()
     for (int how = 0; how < USE_COUNT; how++)
         in_a_child(try_host_memory, how);
     in_a_child(try_texture_over_freed_memory, USE_COUNT);
+    for (int form = 0; form < 2; form++) {
+        in_a_child(try_another_devices_array, form);
+        in_a_child(try_misaligned_fragment, form);
+    }
     return check_result();
 }

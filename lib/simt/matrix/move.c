@@ -51,7 +51,8 @@ HD_INLINE void move_fragment(hd_warp *warp, const hd_helper_call *call, bool sto
     uint32_t size = fragment.element_bytes, packed = size < 4 ? 4 / size : 1;
     uint32_t quarter = fragment.is_accumulator ? 2 : packed; /* elements */
     size_t line_step = fragment.transposed ? size : pitch, gap = fragment.transposed ? pitch : size;
-    uint32_t alignment = fragment.transposed ? size : size * packed;
+    /* Where a lane's elements lie side by side, they are one access. */
+    uint32_t alignment = fragment.transposed ? size : size * quarter;
     check_alignment(warp, call, 0, (uintptr_t)base, alignment);
     check_alignment(warp, call, 0, (uintptr_t)base + pitch, alignment);
     /* One test does for the whole matrix, unless it fails. */

@@ -168,19 +168,6 @@ static uint32_t take_pair(hd_warp *warp, const hd_helper_call *call, uint32_t *l
     return lanes;
 }
 
-/* A texture does not keep its linear memory alive, and may be made over another device's. Arrays
- * need no test: a texture whose array is gone is not found. */
-static void confine_linear_memory(hd_warp *warp, const hd_helper_call *call, uint32_t lanes,
-                                  const heddle_texture *texture)
-{
-    const hd_image *image = &texture->levels[0];
-    if ((texture->is_buffer || texture->is_pitched) && texture->level_count)
-        hd_helper_confine(warp, call, (uint32_t)__builtin_ctz(lanes), image->base,
-                          (size_t)(image->size[1] - 1) * image->row_pitch +
-                              (size_t)image->size[0] * hd_texel_bytes(&texture->format),
-                          false);
-}
-
 HD_VECTORIZED static void fetch(hd_warp *warp, const hd_helper_call *call)
 {
     hd_access access = {.modifier = call->modifier};
@@ -193,7 +180,7 @@ HD_VECTORIZED static void fetch(hd_warp *warp, const hd_helper_call *call)
         if (texture->seamless && !access.cube)
             hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_ADDRESS,
                           "a seamless cubemap is read as a flat texture");
-        confine_linear_memory(warp, call, lanes, texture);
+        hd_confine_texture(warp, call, lanes, texture, false);
         hd_words channels[4];
         uint32_t done = 0, count = 0;
         if (lanes == call->mask && hd_fetch_quickly(texture, call)) {

@@ -60,4 +60,17 @@ void hd_cube_cross_edge(int32_t size, int32_t *x, int32_t *y, int32_t *slice);
 uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, hd_texture_kind kind,
                          uint32_t *lanes, const heddle_texture **texture);
 
+/* A texture or a surface may be made over another context's memory, and does not keep linear memory
+ * alive. An array's levels and slices all have one owner, so its first slice stands for them. */
+static inline void hd_confine_texture(hd_warp *warp, const hd_helper_call *call, uint32_t lanes,
+                                      const heddle_texture *texture, bool is_write)
+{
+    const hd_image *image = &texture->levels[0];
+    if (texture->level_count)
+        hd_helper_confine(warp, call, (uint32_t)__builtin_ctz(lanes), image->base,
+                          (size_t)(image->size[1] - 1) * image->row_pitch +
+                              (size_t)image->size[0] * hd_texel_bytes(&texture->format),
+                          is_write);
+}
+
 #endif

@@ -126,6 +126,7 @@ HD_INLINE void for_each_lane(hd_warp *warp, const hd_helper_call *call,
     for (uint32_t left = call->mask; left;) {
         uint32_t lanes =
             hd_take_texture(warp, call->operands[0], HD_KIND_SURFACE, &left, &access.surface);
+        hd_confine_texture(warp, call, lanes, access.surface, run != load);
         HD_FOR_LANES (lane, lanes)
             run(&access, lane);
     }
