@@ -7,6 +7,7 @@ compiler_tests = \
 	tests/compiler/intrinsics.cu \
 	tests/compiler/lenient.cu \
 	tests/compiler/nvrtc.cu \
+	tests/compiler/register_flag.cu \
 	tests/compiler/registers.cu \
 	tests/compiler/separate.cu \
 	tests/compiler/thrust.cu
