@@ -1,6 +1,7 @@
 #include "core/stall.h"
 
 #include "core/command.h"
+#include "util/descriptor.h"
 #include "util/text.h"
 
 #include <dirent.h>
@@ -26,7 +27,7 @@ static bool is_only_thread_of_program(void)
     /* A program's threads inherit its name, which could be mistaken for one of ours. */
     if (is_heddles_thread(getpid()))
         return false;
-    DIR *threads = opendir("/proc/self/task");
+    DIR *threads = hd_open_folder("/proc/self/task");
     if (!threads)
         return false;
     bool alone = true;
