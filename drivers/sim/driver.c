@@ -123,8 +123,19 @@ static void update_owing(void)
     hd_sim_set_owing(!has_finished && (hd_sim_has_commands() || hd_sim.tool->has_more()));
 }
 
+static hd_loss loss_from(uint64_t error)
+{
+    return error == CUDA_ERROR_OUT_OF_MEMORY    ? HD_LOSS_MEMORY
+           : error == CUDA_ERROR_LAUNCH_TIMEOUT ? HD_LOSS_CANCELLED
+                                                : HD_LOSS_FAULT;
+}
+
 static void observe(const heddle_event *event)
 {
+    if (event->kind == HEDDLE_EVENT_FAULT) {
+        hd_sim_lose(loss_from(event->other));
+        return;
+    }
     const hd_sim_stack *stack = is_called_by_program(event) ? hd_sim_capture_stack() : NULL;
     int copies_begun = 0;
     hd_sim_lock();

@@ -15,8 +15,7 @@
 
 /* The block that this worker last ran, which is the one at fault if any is. */
 static _Thread_local const hd_block *running_block;
-static uint64_t probes;                    /* that have run; under the lock */
-static const heddle_context *last_faulted; /* under the lock */
+static uint64_t probes; /* that have run; under the lock */
 
 /* A seeded bijection on 0 to count - 1: scrambles just enough bits until the result is in range. */
 static uint64_t permute(uint64_t value, uint64_t count, uint64_t seed)
@@ -186,11 +185,6 @@ static void fault(const heddle_launch *launch, heddle_status status, const char 
 {
     hd_sim_grid *grid = HD_CONTAINER(launch, hd_sim_grid, launch);
     hd_sim_lock();
-    last_faulted = launch->context;
-    if (status == CUDA_ERROR_OUT_OF_MEMORY)
-        hd_sim_lose(HD_LOSS_MEMORY);
-    else if (status == CUDA_ERROR_LAUNCH_TIMEOUT)
-        hd_sim_lose(HD_LOSS_CANCELLED);
     hd_sim_block *block = find_block(grid, running_block);
     if (block && hd_sim.tool->fault)
         hd_sim.tool->fault(block);
@@ -203,9 +197,6 @@ static void complete(const heddle_launch *launch)
     hd_sim_grid *grid = HD_CONTAINER(launch, hd_sim_grid, launch);
     const heddle_launch *original = grid->original;
     hd_sim_lock();
-    /* A kernel's own fault is how the program ends, but HEDDLE_TIMEOUT cuts it short. */
-    if (launch->context != last_faulted && __atomic_load_n(launch->cancelled, __ATOMIC_ACQUIRE))
-        hd_sim_lose(HD_LOSS_CANCELLED);
     for (size_t i = 0; i < grid->blocks.capacity; i++)
         if (grid->blocks.slots[i].value)
             end_block(grid->blocks.slots[i].value);
@@ -241,7 +232,6 @@ void hd_sim_grid_start(hd_sim_grid *grid)
     hd_sim_gate_grid_started();
     const heddle_status status = hd_grid_submit(&request);
     if (status) {
-        hd_sim_lose(status == CUDA_ERROR_OUT_OF_MEMORY ? HD_LOSS_MEMORY : HD_LOSS_CANCELLED);
         grid->original->host->fault(grid->original, status, "sim could not start the grid");
         complete(&grid->launch);
     }

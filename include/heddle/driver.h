@@ -154,7 +154,8 @@ typedef enum heddle_event_kind {
     HEDDLE_EVENT_PEER_DISABLE,
     HEDDLE_EVENT_STREAM_DESTROY,  /* `stream` will not be named again */
     HEDDLE_EVENT_CONTEXT_DESTROY, /* comes before the FREE of each allocation that was left */
-    HEDDLE_EVENT_EXPORT           /* other processes may now write the allocation at `address` */
+    HEDDLE_EVENT_EXPORT,          /* other processes may now write the allocation at `address` */
+    HEDDLE_EVENT_FAULT /* `context` has the sticky error `other`; its work is cancelled */
 } heddle_event_kind;
 
 /* Something that the host program did. The core may hold its lock while it reports one, so an

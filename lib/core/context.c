@@ -216,8 +216,11 @@ void hd_context_fail(hd_context *context, CUresult error, const char *message)
 {
     CUresult none = CUDA_SUCCESS;
     hd_any_context_has_failed = true;
-    if (atomic_compare_exchange_strong(&context->error, &none, error) && message && *message)
-        hd_log(HD_LOG_ERROR, "%s", message);
+    if (atomic_compare_exchange_strong(&context->error, &none, error)) {
+        if (message && *message)
+            hd_log(HD_LOG_ERROR, "%s", message);
+        HD_REPORT(context, .kind = HEDDLE_EVENT_FAULT, .other = error);
+    }
     __atomic_store_n(&context->cancelled, 1, __ATOMIC_RELEASE);
 }
 

@@ -49,6 +49,13 @@ lacks "another back end" "did not load" check env HEDDLE_DRIVER=cpu "$program" o
 lacks "no memory to watch a kernel" "memory ran out" check "$program" no_memory
 check_json "which is then stopped" "$report" .exit_status 0
 lacks "a timeout" "stopped before its end" check env HEDDLE_TIMEOUT=0.05 "$program" endless
+lacks "a timeout in a kernel that is left out" "stopped before its end" \
+    check --kernel '^fill$' env HEDDLE_TIMEOUT=0.05 "$program" endless
+for fault in assertion trap bad_free; do
+    lacks "an ignored $fault" "a fault" check "$program" ignored_$fault
+done
+lacks "a fault in a kernel that is left out" "a fault" check --kernel '^fill$' "$program" ignored_trap
+lacks "a profile that a fault cut short" "a fault" profile "$program" ignored_trap
 lacks "leaks that were never looked for" "exit handlers" check "$program" quick_exit_with_a_leak
 for tool in check profile; do
     lacks "$tool of a killed command" "a signal" $tool "$program" killed_in_a_kernel

@@ -1,6 +1,7 @@
 // Programs that make it hard for heddle check and heddle profile to record, or to finish.
 #include "tests/sim/cases.cuh"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -17,6 +18,14 @@ __global__ void spin(volatile int *flag)
 {
     while (!*flag) {
     }
+}
+
+__global__ void give_up(int how, int *data)
+{
+    assert(how != 0);
+    if (how == 1)
+        __trap();
+    free(data);
 }
 
 static void overrun(int *data)
@@ -129,6 +138,31 @@ CASE(endless)
 {
     Device<int> flag(1);
     spin<<<1, 1>>>(flag);
+}
+
+// The fault cancels the overrun, so nothing can find that.
+static void ignore_fault(int how)
+{
+    Device<int> data(32);
+    give_up<<<1, 1>>>(how, data);
+    overrun(data);
+    cudaDeviceReset();
+    exit(0);
+}
+
+CASE(ignored_assertion)
+{
+    ignore_fault(0);
+}
+
+CASE(ignored_trap)
+{
+    ignore_fault(1);
+}
+
+CASE(ignored_bad_free)
+{
+    ignore_fault(2);
 }
 
 CASE(exit_in_an_endless_kernel)
