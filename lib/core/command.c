@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "core/child.h"
+#include "core/pause.h"
 #include "core/shared_event.h"
 #include "core/stream.h"
 #include "util/alloc.h"
@@ -37,6 +38,7 @@ CUresult hd_command_create(hd_context *context, hd_command *parent, const hd_wor
                             .stream = parent ? parent->stream : NULL,
                             .id = ++latest_id,
                             .is_part = parent != NULL,
+                            .is_child = parent && parent->work.kind == HD_WORK_LAUNCH,
                             .unfinished = 1,
                             .references = 1,
                             .blockers = 1,
@@ -167,7 +169,7 @@ static void start(hd_deferred *call)
 
 void hd_command_go(hd_command *command)
 {
-    if (--command->blockers)
+    if (--command->blockers || hd_pause_holds(command))
         return;
     if (command->work.kind == HD_WORK_LAUNCH)
         hd_launch_admit(command);

@@ -33,6 +33,7 @@ struct hd_command {
     uint32_t references, blockers;
     bool on_caller;        /* a thread waits for it, and can do a large copy itself */
     bool is_part, is_mark; /* it has a parent; an observer knows its id as a mark */
+    bool is_child;         /* its parent is a grid */
     size_t bytes, staged_bytes;
     hd_edge first_edge; /* for its first dependency; the others are allocated */
     hd_edge *followers, **last_follower;

@@ -38,6 +38,8 @@ heddle_sources += \
 	lib/core/object.h \
 	lib/core/occupancy.c \
 	lib/core/occupancy.h \
+	lib/core/pause.c \
+	lib/core/pause.h \
 	lib/core/pool.c \
 	lib/core/pool.h \
 	lib/core/program.c \

@@ -1,6 +1,7 @@
 /* Memory and events shared between processes. */
 #include "tests/driver/support.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct offer {
@@ -57,6 +58,74 @@ START_TEST(allocations_and_events_cross_processes)
     *gate = 1;
     finish_partner(other);
     ck_assert_uint_eq(read_word(small), (31 + 2) * 31 + 3);
+}
+END_TEST
+
+static struct {
+    session where;
+    CUfunction count_up;
+    CUdeviceptr counter, exported;
+    _Atomic uint32_t launches;
+    atomic_bool done;
+} busy;
+
+enum { STEPS = 20000 };
+
+static void export_or_count(size_t index)
+{
+    OK(cuCtxSetCurrent(busy.where.context));
+    if (index == 0) {
+        while (busy.launches < 8)
+            usleep(100);
+        OK(cuIpcGetMemHandle(&(CUipcMemHandle){0}, busy.exported));
+        busy.done = true;
+        return;
+    }
+    for (CUstream stream = new_stream(0); !busy.done; busy.launches++) {
+        OK(run(busy.count_up, stream, busy.counter, STEPS));
+        usleep(50);
+    }
+}
+
+START_TEST(an_export_loses_no_write_to_its_neighbours)
+{
+    static const char ptx[] =
+        PTX_HEADER ".entry count_up(.param .u64 word, .param .u32 steps) {\n"
+                   ".reg .u64 at; .reg .u32 left; .reg .pred more;\n"
+                   "ld.param.u64 at, [word]; ld.param.u32 left, [steps];\n"
+                   "again: red.global.add.u32 [at], 1; sub.u32 left, left, 1;\n"
+                   "setp.ne.u32 more, left, 0; @more bra again; ret; }";
+    OK(setenv("HEDDLE_JIT", "never", 1));
+    for (int round = 0; round < 10; round++) {
+        CUmodule module;
+        busy.where = round ? open_device(0) : start("1");
+        busy.launches = busy.done = false;
+        OK(cuModuleLoadData(&module, ptx));
+        OK(cuModuleGetFunction(&busy.count_up, module, "count_up"));
+        OK(cuMemAlloc(&busy.counter, 4));
+        OK(cuMemsetD32(busy.counter, 0, 1));
+        for (int i = 0; i < 6; i++) { /* to make the move take a while */
+            OK(cuMemAlloc(&busy.exported, MIB));
+            OK(cuMemsetD8(busy.exported, 1, MIB));
+        }
+        run_threads(2, export_or_count);
+        ck_assert_uint_eq(read_word(busy.counter), busy.launches * STEPS);
+        OK(cuCtxDestroy(busy.where.context));
+    }
+}
+END_TEST
+
+START_TEST(an_export_waits_for_no_blocked_stream)
+{
+    CUfunction mix = kernel_of(start("1"), "mix");
+    CUdeviceptr word;
+    OK(cuMemAlloc(&word, 4));
+    OK(cuMemsetD32(word, 1, 1));
+    _Atomic uint32_t *gate = hold(NULL);
+    OK(run(mix, NULL, word, 2));
+    OK(cuIpcGetMemHandle(&(CUipcMemHandle){0}, word));
+    *gate = 1;
+    ck_assert_uint_eq(read_word(word), 31 + 2);
 }
 END_TEST
 
@@ -129,5 +198,6 @@ END_TEST
 void add_sharing_tests(Suite *suite)
 {
     ADD_TESTS(suite, "sharing", allocations_and_events_cross_processes,
+              an_export_loses_no_write_to_its_neighbours, an_export_waits_for_no_blocked_stream,
               pools_and_physical_memory_cross_processes);
 }
