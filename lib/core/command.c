@@ -189,6 +189,9 @@ static void release_followers(hd_command *command)
         next = edge->next;
         if (edge != &follower->first_edge)
             free(edge);
+        if (command->context->error && follower->context != command->context)
+            hd_context_fail(follower->context, command->context->error,
+                            "a fault in another context cancelled work that this one waited for");
         hd_command_go(follower);
     }
 }

@@ -75,8 +75,16 @@ static void report_wait(const hd_command *marker, uint64_t timeline)
                   .other = marker->id);
 }
 
+/* After a fault, what the event stands for may never have run. */
+static CUresult check_origin(const hd_event *event, const hd_context *follower)
+{
+    hd_context *origin = event->object.context;
+    return origin == follower ? CUDA_SUCCESS : hd_context_error(origin);
+}
+
 CUresult hd_event_precede(hd_event *event, hd_command *command)
 {
+    HD_TRY(check_origin(event, command->context));
     report_wait(event->marker, hd_command_stream_id(command));
     if (event->shared)
         HD_TRY(hd_shared_event_precede(event->shared, command));
@@ -114,6 +122,7 @@ CUresult hd_event_wait(hd_event *event, hd_stream *stream, uint32_t flags)
         return hd_capturing->wait_event(stream, event, flags);
     if (flags & CU_EVENT_WAIT_EXTERNAL)
         return CUDA_ERROR_ILLEGAL_STATE;
+    HD_TRY(check_origin(event, stream->object.context));
     if (!event->shared && !hd_observed() && (!event->marker || event->marker->done))
         return hd_stream_submit_nothing(stream);
     hd_command *command;

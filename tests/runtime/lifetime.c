@@ -1,5 +1,8 @@
 /* Resets, and how faults are reported. */
-#include "tests/runtime/support.h"
+#include "tests/graph/support.h"
+
+#include "core/context.h"
+#include "core/lock.h"
 
 #include <unistd.h>
 
@@ -11,22 +14,16 @@ static void do_nothing(cudaStream_t stream, cudaError_t status, void *data)
 /* Returns once the fault has happened, and makes no call that could report it. */
 static void fault_unseen(void)
 {
-    CUcontext context;
-    int device;
-    cudaEvent_t after = hd_new_event();
+    hd_context *context;
     sem_t gate;
     hd_close_gate(&gate, NULL);
     OK(hd_launch("trap", NULL, 0, NULL));
-    OK(cudaEventRecord(after, NULL));
     OK(cudaGetLastError());
-    OK(cuCtxGetCurrent(&context));
-    OK(cudaGetDevice(&device));
-    OK(cudaSetDevice(1 - device));
-    OK(cudaStreamWaitEvent(NULL, after, 0));
     hd_open_gate(&gate);
-    OK(cudaDeviceSynchronize());
-    OK(cudaGetLastError());
-    OK(cuCtxSetCurrent(context));
+    hd_lock();
+    OK(hd_context_current(&context));
+    hd_context_wait(context);
+    hd_unlock();
 }
 
 static void take_fault(int number)
@@ -85,6 +82,73 @@ START_TEST(a_reset_reports_a_fault_that_no_call_has)
     OK(cudaStreamAddCallback(NULL, do_nothing, NULL, 0));
     hd_open_gate(&gate);
     OK(cudaDeviceReset());
+}
+END_TEST
+
+/* Two ways for the current device to queue work after all that device 0 has queued. */
+
+static cudaError_t wait_for(cudaEvent_t event, int *to, const int *from)
+{
+    (void)to, (void)from;
+    return cudaStreamWaitEvent(NULL, event, 0);
+}
+
+static cudaError_t copy_after(cudaEvent_t event, int *to, const int *from)
+{
+    (void)event;
+    return cudaMemcpy(to, from, sizeof *to, cudaMemcpyDefault);
+}
+
+START_TEST(work_that_follows_a_fault_fails_on_any_device)
+{
+    hd_use_devices("3");
+    OK(setenv("HEDDLE_LOG", "off", 1));
+    for (int copies = 0; copies < 2; copies++) {
+        cudaError_t (*follow)(cudaEvent_t, int *, const int *) = copies ? copy_after : wait_for;
+        int *from, *to, *bystanders;
+        sem_t gate;
+        OK(cudaSetDevice(0));
+        OK(cudaMalloc((void **)&from, sizeof *from));
+        cudaEvent_t after = hd_new_event();
+        hd_close_gate(&gate, NULL);
+        OK(hd_launch("trap", NULL, 0, NULL));
+        OK(cudaEventRecord(after, NULL));
+
+        OK(cudaSetDevice(1));
+        OK(cudaMalloc((void **)&to, sizeof *to));
+        int *used = hd_new_ints(1);
+        OK(follow(after, to, from));
+        OK(hd_launch("add", used, 1, NULL));
+        hd_open_gate(&gate);
+        FAILS(cudaDeviceSynchronize(), cudaErrorLaunchFailure);
+        ck_assert_int_eq(*used, 0);
+
+        /* A device that comes after the fault is refused, and goes on. */
+        OK(cudaSetDevice(2));
+        OK(cudaMalloc((void **)&bystanders, sizeof *bystanders));
+        FAILS(follow(after, bystanders, from), cudaErrorLaunchFailure);
+        OK(cudaDeviceSynchronize());
+        for (int device = 0; device < 2; device++) {
+            OK(cudaSetDevice(device));
+            OK(cudaDeviceReset());
+        }
+    }
+}
+END_TEST
+
+START_TEST(a_graph_fails_with_its_node_on_another_device)
+{
+    hd_use_devices("3");
+    OK(setenv("HEDDLE_LOG", "off", 1));
+    cudaGraph_t graph = hd_new_graph();
+    hd_add_kernel(graph, NULL, "trap", NULL, 0);
+    cudaGraphExec_t exec = hd_instantiate(graph);
+    OK(cudaSetDevice(1));
+    OK(cudaGraphLaunch(exec, NULL));
+    FAILS(cudaStreamSynchronize(NULL), cudaErrorLaunchFailure);
+    OK(cudaSetDevice(2));
+    FAILS(cudaGraphLaunch(exec, NULL), cudaErrorLaunchFailure);
+    OK(cudaDeviceSynchronize());
 }
 END_TEST
 
@@ -160,6 +224,8 @@ Suite *hd_test_suite(void)
     TCase *cases = hd_test_case(suite, "lifetime");
     tcase_add_test(cases, a_fault_becomes_the_last_error_once);
     tcase_add_test(cases, a_reset_reports_a_fault_that_no_call_has);
+    tcase_add_test(cases, work_that_follows_a_fault_fails_on_any_device);
+    tcase_add_test(cases, a_graph_fails_with_its_node_on_another_device);
     tcase_add_test(cases, a_reset_waits_however_long_work_takes);
     tcase_add_test(cases, a_reset_lets_a_graph_queue_the_rest_of_its_work);
     return suite;

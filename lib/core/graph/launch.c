@@ -45,6 +45,8 @@ static CUresult add_step(expansion *launch, const hd_work *work, const hd_action
     hd_context *context = action && action->context ? action->context : launch->context;
     if (!context->active)
         return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    if (context != launch->context)
+        HD_TRY(hd_context_error(context));
     HD_TRY(hd_command_create(context, launch->parent, work, command));
     launch->steps[launch->count++] = (step){*command, action, false};
     return CUDA_SUCCESS;
