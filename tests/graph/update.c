@@ -1,6 +1,8 @@
 /* Updating executable graphs, and the memory that graphs own. */
 #include "tests/graph/support.h"
 
+#include <unistd.h>
+
 static cudaGraph_t chain(int *value, const char *digits, cudaGraphNode_t *last)
 {
     cudaGraph_t graph = hd_new_graph();
@@ -189,6 +191,101 @@ START_TEST(memory_freed_elsewhere)
 }
 END_TEST
 
+/* Its one word of scratch memory gets 5, which is then copied out. */
+static cudaGraph_t scratch_graph(int *result)
+{
+    cudaGraph_t graph = hd_new_graph();
+    cudaGraphNode_t last, copy;
+    int *scratch = add_allocation(graph, 4096, &last);
+    OK(cudaGraphAddMemcpyNode1D(&copy, graph, &last, 1, result, scratch, 4, cudaMemcpyDefault));
+    OK(cudaGraphAddMemFreeNode(&last, graph, &copy, 1, scratch));
+    return graph;
+}
+
+static cudaGraph_t conditional_graph(int *result)
+{
+    cudaGraph_t graph = hd_new_graph();
+    struct cudaGraphNodeParams node = {.type = cudaGraphNodeTypeConditional,
+                                       .conditional = {.type = cudaGraphCondTypeIf, .size = 1}};
+    OK(cudaGraphConditionalHandleCreate(&node.conditional.handle, graph, 1,
+                                        cudaGraphCondAssignDefault));
+    OK(cudaGraphAddNode(&(cudaGraphNode_t){0}, graph, NULL, NULL, 0, &node));
+    hd_add_kernel(node.conditional.phGraph_out[0], NULL, "add", result, 5);
+    return graph;
+}
+
+static cudaGraph_t (*const graphs_with_state[])(int *result) = {scratch_graph, conditional_graph};
+
+START_TEST(updates_never_make_two_graphs_share_their_state)
+{
+    for (size_t i = 0; i < HD_COUNT(graphs_with_state); i++) {
+        int *results = hd_new_ints(2);
+        cudaGraph_t own = graphs_with_state[i](results), other = graphs_with_state[i](results + 1);
+        cudaGraphExec_t exec = hd_instantiate(own), rival = hd_instantiate(other);
+        cudaGraphExecUpdateResultInfo info;
+        OK(cudaGraphExecUpdate(exec, own, &info));
+        expect_refusal(exec, other, cudaGraphExecUpdateErrorNotSupported, NULL);
+        OK(cudaGraphExecDestroy(rival));
+        OK(cudaGraphExecUpdate(exec, other, &info));
+        FAILS(cudaGraphInstantiate(&rival, other, 0), cudaErrorNotSupported);
+        hd_run(exec);
+        ck_assert_int_eq(results[0], 0);
+        ck_assert_int_eq(results[1], 5);
+        hd_run(hd_instantiate(own));
+        ck_assert_int_eq(results[0], 5);
+    }
+}
+END_TEST
+
+START_TEST(a_child_with_memory_cannot_be_put_into_an_executable_graph)
+{
+    int *result = hd_new_ints(1);
+    cudaGraph_t graph = hd_new_graph();
+    cudaGraphNode_t child;
+    struct cudaGraphNodeParams node = {
+        .type = cudaGraphNodeTypeGraph,
+        .graph = {scratch_graph(result), cudaGraphChildGraphOwnershipMove}};
+    OK(cudaGraphAddNode(&child, graph, NULL, NULL, 0, &node));
+    cudaGraphExec_t exec = hd_instantiate(graph);
+    expect_refusal(hd_instantiate(scratch_graph(result)), node.graph.graph,
+                   cudaGraphExecUpdateErrorNotSupported, NULL);
+    node.graph.graph = scratch_graph(result);
+    FAILS(cudaGraphExecNodeSetParams(exec, child, &node), cudaErrorNotSupported);
+}
+END_TEST
+
+START_TEST(a_graphs_next_user_follows_the_launches_of_its_last)
+{
+    for (size_t round = 0; round < 2 * HD_COUNT(graphs_with_state); round++) {
+        cudaGraph_t (*make)(int *) = graphs_with_state[round / 2];
+        int *result = hd_new_ints(1);
+        cudaStream_t held = hd_new_stream(0), idle = hd_new_stream(0);
+        cudaGraph_t graph = make(result);
+        cudaGraphExec_t first = hd_instantiate(graph), next;
+        cudaGraphExecUpdateResultInfo info;
+        sem_t gate;
+        hd_close_gate(&gate, held);
+        OK(cudaGraphLaunch(first, held));
+        if (round % 2) {
+            OK(cudaGraphExecDestroy(first));
+            OK(cudaGraphExecDestroy(hd_instantiate(graph)));
+            next = hd_instantiate(graph);
+        } else {
+            OK(cudaGraphExecUpdate(first, make(result), &info));
+            next = hd_instantiate(make(result));
+            OK(cudaGraphExecUpdate(next, graph, &info));
+        }
+        OK(cudaGraphLaunch(next, idle));
+        usleep(20000);
+        FAILS(cudaStreamQuery(idle), cudaErrorNotReady);
+        ck_assert_int_eq(*result, 0);
+        hd_open_gate(&gate);
+        OK(cudaDeviceSynchronize());
+        ck_assert_int_eq(*result, make == scratch_graph ? 5 : 10);
+    }
+}
+END_TEST
+
 START_TEST(memory_is_bounded)
 {
     hd_use_devices("sm_80:memory=64M");
@@ -317,6 +414,9 @@ Suite *hd_test_suite(void)
     tcase_add_test(cases, children_and_copies_update);
     tcase_add_test(cases, memory_freed_in_its_graph);
     tcase_add_test(cases, memory_freed_elsewhere);
+    tcase_add_test(cases, updates_never_make_two_graphs_share_their_state);
+    tcase_add_test(cases, a_child_with_memory_cannot_be_put_into_an_executable_graph);
+    tcase_add_test(cases, a_graphs_next_user_follows_the_launches_of_its_last);
     tcase_add_test(cases, memory_is_bounded);
     tcase_add_test(cases, a_captured_loop_reuses_its_memory);
     tcase_add_test(cases, memory_is_freed_and_reused_only_in_order);

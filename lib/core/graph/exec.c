@@ -8,12 +8,41 @@
 
 #include <string.h>
 
+/* Memory and conditional nodes have state, which every copy of their graph shares. So only one
+ * executable graph at a time may use it, and only after the launches of the one before. */
+
+static bool is_taken(const hd_graph *graph)
+{
+    return hd_graph_is_unique(graph) && (graph->instances || graph->parent);
+}
+
+static void take_source(hd_exec *exec, hd_graph *graph)
+{
+    exec->source = HD_HANDLE(CUgraph, graph);
+    graph->instances++;
+    exec->inherited = graph->last_use;
+    graph->last_use = NULL;
+}
+
+static void leave_source(hd_exec *exec)
+{
+    hd_graph *source = HD_FIND(exec->source, hd_graph_type);
+    if (source) {
+        source->instances--;
+        if (hd_graph_is_unique(exec->plan)) {
+            source->last_use = exec->inherited ? exec->inherited : exec->last;
+            hd_command_retain(source->last_use);
+        }
+    }
+    hd_command_release(exec->inherited);
+    exec->inherited = NULL;
+    exec->source = NULL;
+}
+
 static void destroy_exec(hd_object *object)
 {
     hd_exec *exec = (hd_exec *)object;
-    hd_graph *source = HD_FIND(exec->source, hd_graph_type);
-    if (source)
-        source->instances--;
+    leave_source(exec);
     hd_graph_discard(exec->plan);
     hd_map_free(&exec->nodes_by_origin);
     hd_command_release(exec->last);
@@ -26,7 +55,7 @@ CUresult hd_exec_create(hd_graph *graph, uint64_t flags, hd_exec **exec,
                         CUgraphInstantiateResult *result)
 {
     *result = CUDA_GRAPH_INSTANTIATE_ERROR;
-    if (hd_graph_is_unique(graph) && (graph->instances || graph->parent))
+    if (is_taken(graph))
         return CUDA_ERROR_NOT_SUPPORTED;
     if (!hd_conditions_all_used(graph)) {
         *result = CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED;
@@ -44,8 +73,7 @@ CUresult hd_exec_create(hd_graph *graph, uint64_t flags, hd_exec **exec,
         hd_object_release(&made->object);
         return status;
     }
-    made->source = HD_HANDLE(CUgraph, graph);
-    graph->instances++;
+    take_source(made, graph);
     HD_TRY(hd_object_open(&made->object));
     *exec = made;
     *result = CUDA_GRAPH_INSTANTIATE_SUCCESS;
@@ -250,11 +278,18 @@ static CUresult make_successor(const hd_graph *old, const hd_graph *graph,
     return status;
 }
 
-CUresult hd_exec_update(hd_exec *exec, const hd_graph *graph, CUgraphExecUpdateResultInfo *info)
+CUresult hd_exec_update(hd_exec *exec, hd_graph *graph, CUgraphExecUpdateResultInfo *info)
 {
     hd_graph *plan;
     *info = (CUgraphExecUpdateResultInfo){.result = CU_GRAPH_EXEC_UPDATE_ERROR};
+    bool is_new_source = exec->source != HD_HANDLE(CUgraph, graph);
+    if (is_new_source && is_taken(graph))
+        return reject(info, CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED, NULL, NULL);
     HD_TRY(make_successor(exec->plan, graph, info, &plan));
+    if (is_new_source && hd_graph_is_unique(plan)) {
+        leave_source(exec);
+        take_source(exec, graph);
+    }
     replace_plan(exec, plan);
     info->result = CU_GRAPH_EXEC_UPDATE_SUCCESS;
     return CUDA_SUCCESS;
@@ -265,6 +300,8 @@ static CUresult prepare_child(const hd_action *old, hd_action *action)
 {
     CUgraphExecUpdateResultInfo info;
     hd_graph *plan;
+    if (hd_graph_is_unique(action->bodies[0]))
+        return CUDA_ERROR_NOT_SUPPORTED;
     CUresult status = make_successor(old->bodies[0], action->bodies[0], &info, &plan);
     if (status)
         return status == CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE ? CUDA_ERROR_INVALID_VALUE : status;

@@ -13,6 +13,7 @@ typedef struct hd_exec {
     uint64_t flags;
     hd_map nodes_by_origin; /* of the plan and the graphs inside it; empty until it is needed */
     hd_command *last;       /* the end of the latest launch, which the next one follows */
+    hd_command *inherited;  /* the source's last_use, until a launch has followed it */
 } hd_exec;
 
 extern const hd_object_type hd_exec_type;
@@ -27,7 +28,7 @@ CUresult hd_exec_node(hd_exec *exec, CUgraphNode handle, bool for_change, hd_nod
 CUresult hd_exec_set_action(hd_exec *exec, CUgraphNode handle, hd_action *action);
 
 /* Takes every node's action from a graph of the same shape. */
-CUresult hd_exec_update(hd_exec *exec, const hd_graph *graph, CUgraphExecUpdateResultInfo *info);
+CUresult hd_exec_update(hd_exec *exec, hd_graph *graph, CUgraphExecUpdateResultInfo *info);
 
 /* May unlock, if the stream's queue is long. */
 CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream);

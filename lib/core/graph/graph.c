@@ -39,6 +39,7 @@ static void destroy_graph(hd_object *object)
     hd_map_free(&graph->edges);
     hd_map_free(&graph->nodes_by_origin);
     hd_lifetimes_free(&graph->lifetimes);
+    hd_command_release(graph->last_use);
     free(graph->order);
     free(graph);
 }

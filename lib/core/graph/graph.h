@@ -41,10 +41,11 @@ struct hd_graph {
     hd_map holds;           /* the same, by user object */
     struct hd_condition_hold *conditions;
     hd_graph_lifetimes lifetimes;
-    hd_node *parent;     /* the child-graph or conditional node that owns it, or null */
-    bool capturing;      /* streams are adding to it */
-    size_t instances;    /* executable graphs made from it that still exist */
-    size_t memory_nodes; /* of its own nodes, those that allocate or free */
+    hd_node *parent;      /* the child-graph or conditional node that owns it, or null */
+    bool capturing;       /* streams are adding to it */
+    size_t instances;     /* executable graphs made from it that still exist */
+    hd_command *last_use; /* the latest launch with its state, while it has no instance */
+    size_t memory_nodes;  /* of its own nodes, those that allocate or free */
 };
 
 extern const hd_object_type hd_graph_type, hd_node_type;

@@ -258,6 +258,14 @@ static bool needs_plan(const hd_node *node, const void *key)
            (node->action.body_count && node->action.bodies[0]->holds.count);
 }
 
+/* An observer learns of the order between launches as it would of an event. */
+static void report_wait(const hd_stream *stream, const hd_command *earlier)
+{
+    if (earlier)
+        HD_REPORT(stream->object.context, .kind = HEDDLE_EVENT_WAIT, .stream = stream->id,
+                  .other = earlier->id);
+}
+
 CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
 {
     hd_graph *plan = exec->plan;
@@ -268,14 +276,14 @@ CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
         closing = (hd_work){.kind = HD_WORK_CUSTOM,
                             .custom = {.start = hd_command_finish, .object = &plan->object}};
     }
-    /* An observer learns of the order between launches as it would of an event. */
     hd_context *context = stream->object.context;
-    if (exec->last)
-        HD_REPORT(context, .kind = HEDDLE_EVENT_WAIT, .stream = stream->id,
-                  .other = exec->last->id);
+    report_wait(stream, exec->last);
+    report_wait(stream, exec->inherited);
     hd_command *begin, *end;
     HD_TRY(hd_stream_append(stream, &opening, &begin));
     CUresult status = hd_command_after(begin, exec->last);
+    if (!status)
+        status = hd_command_after(begin, exec->inherited);
     if (!status)
         status = hd_stream_append(stream, &closing, &end);
     if (status) {
@@ -296,7 +304,9 @@ CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
     HD_REPORT(context, .kind = HEDDLE_EVENT_RECORD, .stream = stream->id, .other = end->id);
     hd_command_retain(end);
     hd_command_release(exec->last);
+    hd_command_release(exec->inherited);
     exec->last = end;
+    exec->inherited = NULL;
     hd_command_go(begin);
     let_go(&launch, !status);
     hd_command_go(end);
