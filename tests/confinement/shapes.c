@@ -5,8 +5,7 @@ enum { FAR = 1024, ROW_PITCH = 4096, CROWD = 20 };
 /* Each leaves a count in %index, given the thread in %t and its table entry in %entry. */
 static const char *const index_code[SHAPE_COUNT] = {
     [SAME] = "mov.b64 %index, 0;",
-    [ROWS] = "mov.b32 %w, %tid.x; cvt.u64.u32 %index, %w;\n"
-             "mov.b32 %w, %tid.y; mad.wide.u32 %base, %w, 4096, %base;",
+    [ROWS] = "cvt.u64.u32 %index, %x; mov.b32 %w, %tid.y; mad.wide.u32 %base, %w, 4096, %base;",
     [WRAPPING] = "ld.global.b32 %w, [%table]; add.u32 %w, %w, %t; cvt.u64.u32 %index, %w;",
     [TWO_VALUES] = "cvt.u32.u64 %w, %entry; and.b32 %w, %w, 1; cvt.u64.u32 %index, %w;",
     [SIGNED_INDEX] = "cvt.u32.u64 %w, %entry; cvt.s64.s32 %index, %w;",

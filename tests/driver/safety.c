@@ -299,8 +299,11 @@ static CUresult tour_and_clean_up(void)
 {
     tour made = {0};
     CUresult status = take_tour(&made);
-    if (made.context)
-        QUIETLY(cuCtxDestroy(made.context));
+    /* This reports a kernel that ran out of memory after the tour had stopped for the same reason.
+     */
+    const CUresult lost = made.context ? cuCtxDestroy(made.context) : CUDA_SUCCESS;
+    if (lost != status)
+        QUIETLY(lost);
     if (made.pooled)
         QUIETLY(cuMemFree(made.pooled));
     if (made.pool)
