@@ -1,6 +1,8 @@
 /* Functions that only compiled code calls. */
 #include "drivers/cpu/protocol.h"
 
+#include "simt/slot.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -43,17 +45,30 @@ static void fit_window(const hd_jit_guard_call *call)
     block->fitted_count = HD_MAX(block->fitted_count, site->fitted);
 }
 
+/* The window follows the first lane. The others may each be in another allocation, and a branch on
+ * whether they are would often be mispredicted. */
+static bool is_known(const hd_jit_guard_call *call, const hd_use *use, uint32_t lane,
+                     uint64_t address)
+{
+    const bool writes = use->action != HD_READS;
+    const hd_window *window =
+        lane == (uint32_t)__builtin_ctz(call->mask)
+            ? &call->warp->block->windows[writes][use->window]
+            : hd_window_set_find(&hd_slot_of(call->warp)->window_cache.answers[writes],
+                                 (int64_t)address);
+    return window && hd_window_covers(window, address, use->bytes);
+}
+
 void hd_cpu_guard(const hd_jit_guard_call *call)
 {
     for (uint32_t i = 0; i < call->site->member_count; i++) {
         const hd_jit_guard_member *member = &call->site->members[i];
         const hd_use *use = &member->use;
         const unsigned bits = hd_ir_bits(hd_ir_address_type(use->space));
-        const hd_window *window = &call->warp->block->windows[use->action != HD_READS][use->window];
         HD_FOR_LANES (lane, call->mask) {
             const uint64_t address = guarded_address(call, lane) + (uint64_t)member->offset;
             if (bits < 64 || (address & (use->alignment - 1u)) ||
-                !hd_window_covers(window, address, use->bytes))
+                !is_known(call, use, lane, address))
                 hd_confine(call->warp, use, call->first_thread + lane,
                            (uint64_t)hd_sign_extend(address, bits));
         }
