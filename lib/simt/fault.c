@@ -56,5 +56,9 @@ void hd_thread_trap(hd_warp *warp, uint32_t thread, uint32_t location, heddle_st
                         "its stack of %u bytes overflowed: the recursion is too deep, or "
                         "cudaLimitStackSize too low",
                         warp->block->local_bytes);
-    hd_thread_fault(warp, thread, location, status, "trap");
+    hd_thread_fault(warp, thread, location, status, "%s",
+                    status == CUDA_ERROR_INVALID_PC
+                        ? "it called or jumped to no device code that fits; is the function "
+                          "pointer, or the object with virtual functions, the host's?"
+                        : "trap");
 }

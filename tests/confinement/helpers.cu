@@ -86,6 +86,15 @@ __global__ void store_fragment(float *to, unsigned stride)
     wmma::store_matrix_sync(to, fragment, stride, wmma::mem_row_major);
 }
 
+__global__ void copy_part(const float *from, unsigned bytes)
+{
+    __shared__ __align__(16) float tile[4];
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2; cp.async.wait_all;" ::"r"(
+                     unsigned(__cvta_generic_to_shared(tile))),
+                 "l"(from), "r"(bytes)
+                 : "memory");
+}
+
 // The device runtime's own strings are there to be read, and its copies are no way round.
 __global__ void call_runtime(float *host, float *good)
 {
@@ -161,6 +170,16 @@ static void try_misaligned_fragment(int by_stride)
     CHECK_ERROR(cudaDeviceSynchronize(), cudaErrorMisalignedAddress);
 }
 
+static void try_misaligned_part(int bytes)
+{
+    float *good = zeros_on_device(64);
+    copy_part<<<1, 1>>>(good, bytes);
+    copy_part<<<1, 1>>>(good + 1, 0);
+    CHECK_SYNC();
+    copy_part<<<1, 1>>>(good + 1, bytes);
+    CHECK_ERROR(cudaDeviceSynchronize(), cudaErrorMisalignedAddress);
+}
+
 // The error is sticky, so each case has a process of its own.
 static void in_a_child(void (*run)(int), int which)
 {
@@ -182,6 +201,7 @@ int main()
     for (int how = 0; how < USE_COUNT; how++)
         in_a_child(try_host_memory, how);
     in_a_child(try_texture_over_freed_memory, USE_COUNT);
+    in_a_child(try_misaligned_part, 8);
     for (int form = 0; form < 2; form++) {
         in_a_child(try_another_devices_array, form);
         in_a_child(try_misaligned_fragment, form);

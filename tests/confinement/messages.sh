@@ -29,6 +29,7 @@ freed:has been freed.*error 700
 reset:has been freed, or its context reset.*error 700
 peer:peer access is not enabled.*error 700
 misaligned:misaligned read of (8|16) bytes.*multiple of (8|16).*error 716
+function:function pointer.*the host's.*error 718
 recursion:thread \(0,0,0\).*stack of [0-9]+ bytes overflowed.*error 714
 CASES
     check_match "$engine: under ulimit -v, freed addresses go back to the host and stay refused" \

@@ -24,6 +24,11 @@ __global__ void recurse(int *flag)
     flag[1] = descend(0, flag);
 }
 
+__global__ void call(void (*function)(void *), int *argument)
+{
+    function(argument);
+}
+
 static int *on_device(size_t bytes)
 {
     int *memory = nullptr;
@@ -61,6 +66,8 @@ int main(int, char **argv)
         cudaSetDevice(1);
     if (is("misaligned"))
         copy_wide<<<1, 32>>>((float4 *)memory, (float4 *)(memory + 1025));
+    else if (is("function"))
+        call<<<1, 1>>>(free, memory);
     else if (is("recursion"))
         recurse<<<1, 1>>>(memory);
     else

@@ -85,6 +85,12 @@ static void copy_whole(hd_ir_builder *b, const copy *c, bool zeros)
 static void copy_part(hd_ir_builder *b, const copy *c, hd_ir_inst *bytes)
 {
     copy_whole(b, c, true);
+    /* A misaligned source faults as in a whole copy, unless none of it is read. */
+    hd_ir_inst *excess = with_const(b, HD_IR_AND, c->from, 4 * c->words - 1);
+    hd_ir_block *aligned = begin_if(b, binary(b, HD_IR_AND, with_const(b, HD_IR_NE, excess, 0),
+                                              with_const(b, HD_IR_NE, bytes, 0)));
+    copy_whole(b, c, false);
+    continue_in(b, aligned);
     uint32_t position = hd_ir_new_variable(b->block->function, HD_IR_I32);
     hd_ir_set(b, position, word(b, 0));
     hd_ir_block *loop = new_block(b);
