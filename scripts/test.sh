@@ -85,8 +85,9 @@ run_sanitized() {
     ((${#suites[@]})) || die "there is no Check suite in $*"
     make_flags=("check_PROGRAMS=${suites[*]}")
     # Tests ask for absurd sizes, and for more threads after a fork, on purpose.
+    # TSan would also sleep for a second at each exit, and some tests start hundreds of processes.
     export ASAN_OPTIONS=allocator_may_return_null=1:${ASAN_OPTIONS:-}
-    export TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0:halt_on_error=1:${TSAN_OPTIONS:-}
+    export TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0:halt_on_error=1:atexit_sleep_ms=20:${TSAN_OPTIONS:-}
     export UBSAN_OPTIONS=print_stacktrace=1:${UBSAN_OPTIONS:-}
     run_tests "${suites[@]}"
 }

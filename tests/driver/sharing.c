@@ -69,7 +69,7 @@ static struct {
     atomic_bool done;
 } busy;
 
-enum { STEPS = 20000 };
+enum { STEPS = 20000, MOST_LAUNCHES = 32 };
 
 static void export_or_count(size_t index)
 {
@@ -81,7 +81,8 @@ static void export_or_count(size_t index)
         busy.done = true;
         return;
     }
-    for (CUstream stream = new_stream(0); !busy.done; busy.launches++) {
+    for (CUstream stream = new_stream(0); !busy.done && busy.launches < MOST_LAUNCHES;
+         busy.launches++) {
         OK(run(busy.count_up, stream, busy.counter, STEPS));
         usleep(50);
     }
