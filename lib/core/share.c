@@ -1,6 +1,7 @@
 #include "core/share.h"
 
 #include "core/backend.h"
+#include "core/pause.h"
 #include "util/alloc.h"
 #include "util/log.h"
 #include "util/mappings.h"
@@ -28,10 +29,13 @@ CUresult hd_memory_export(hd_allocation *allocation, void *handle)
     if (!segment)
         return CUDA_ERROR_INVALID_VALUE;
     hd_object_retain(&allocation->object);
-    if (!segment->piece)
-        hd_context_wait_all();
-    CUresult status =
-        hd_segment_share(segment) ? write_ticket(allocation, handle) : CUDA_ERROR_MAP_FAILED;
+    bool is_shared = segment->piece;
+    if (!is_shared) { /* moving the segment into a file would lose any write made meanwhile */
+        hd_work_pause();
+        is_shared = hd_segment_share(segment);
+        hd_work_resume();
+    }
+    CUresult status = is_shared ? write_ticket(allocation, handle) : CUDA_ERROR_MAP_FAILED;
     if (!status)
         HD_REPORT(allocation->object.context, .kind = HEDDLE_EVENT_EXPORT,
                   .address = hd_address(allocation->address));

@@ -6,7 +6,6 @@ cuda_sources += \
 	lib/cuda/entry.h \
 	lib/cuda/entry_points.def \
 	lib/cuda/event.c \
-	lib/cuda/export.h \
 	lib/cuda/fill.c \
 	lib/cuda/function.c \
 	lib/cuda/launch.c \

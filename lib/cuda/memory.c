@@ -4,7 +4,6 @@
 #include "core/graph/memory.h"
 #include "core/pool.h"
 #include "core/share.h"
-#include "cuda/export.h"
 #include "util/mappings.h"
 
 static CUresult allocate(heddle_memory_kind kind, size_t size, unsigned int flags,
@@ -214,7 +213,7 @@ CUresult cuIpcGetMemHandle(CUipcMemHandle *handle, CUdeviceptr address)
     HD_ENTER_CONTEXT(context);
     hd_allocation *allocation = hd_memory_find(hd_pointer(address));
     HD_REQUIRE(handle && allocation && allocation->kind == HEDDLE_MEMORY_DEVICE);
-    return hd_export_allocation(allocation, handle->reserved);
+    return hd_memory_export(allocation, handle->reserved);
 }
 
 CUresult cuIpcOpenMemHandle(CUdeviceptr *device_address, CUipcMemHandle handle, unsigned int flags)

@@ -3,7 +3,6 @@
 
 #include "core/pool.h"
 #include "core/share.h"
-#include "cuda/export.h"
 #include "util/descriptor.h"
 
 #include <string.h>
@@ -241,7 +240,7 @@ CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *share_data, CUdeviceptr 
     const hd_pool *pool = allocation ? hd_pool_of(allocation) : NULL;
     HD_REQUIRE(share_data && pool && pool->properties.handleTypes);
     uint64_t identity = pool->identity;
-    HD_TRY(hd_export_allocation(allocation, share_data->reserved));
+    HD_TRY(hd_memory_export(allocation, share_data->reserved));
     memcpy(share_data->reserved + IDENTITY_OFFSET, &identity, sizeof identity);
     return CUDA_SUCCESS;
 }
