@@ -70,15 +70,10 @@ typedef struct heddle_launch {
 
 /* What device code asks of its context. */
 typedef enum heddle_service {
-    HEDDLE_SERVICE_PRINT,          /* text, length: output of printf */
-    HEDDLE_SERVICE_MALLOC,         /* size; the result is an address, or 0 */
-    HEDDLE_SERVICE_FREE,           /* address */
-    HEDDLE_SERVICE_ALIGNED_MALLOC, /* size, alignment; the result is an address, or 0 */
-    /* address, and 1 to write or 0 to read. The result is three words: the start and the end of a
-     * range around the address, all of which the grid may use in that way, and 1 if that is the
-     * host's pageable memory. If it may not, they are 0, 0 and the address of a text that says why.
-     */
-    HEDDLE_SERVICE_FIND_WINDOW
+    HEDDLE_SERVICE_PRINT,         /* text, length: output of printf */
+    HEDDLE_SERVICE_MALLOC,        /* size; the result is an address, or 0 */
+    HEDDLE_SERVICE_FREE,          /* address */
+    HEDDLE_SERVICE_ALIGNED_MALLOC /* size, alignment; the result is an address, or 0 */
 } heddle_service;
 
 /* A child grid that device code launches. */

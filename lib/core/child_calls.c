@@ -244,10 +244,11 @@ static CUresult wait_event(device_call *call)
 
 static bool may_use(const hd_context *context, uint64_t address, size_t size, bool writes)
 {
-    for (uint64_t window[3], end = address + size; address < end; address = window[1]) {
-        hd_reach_find_window(context, address, writes, window);
-        if (!window[1])
+    for (const uint64_t end = address + size; address < end;) {
+        const hd_permit permit = hd_find_window(context, address, writes);
+        if (permit.refusal)
             return false;
+        address = (uint64_t)permit.window.end;
     }
     return true;
 }

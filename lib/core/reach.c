@@ -204,17 +204,19 @@ static const char *search(const hd_context *context, uint64_t address, bool writ
     return NULL;
 }
 
-void hd_reach_find_window(const hd_context *context, uint64_t address, bool writes,
-                          uint64_t result[3])
+static hd_permit find_window(const hd_context *context, uint64_t address, bool writes)
 {
     range window = {0, 0};
     bool is_pageable = false;
     pthread_rwlock_rdlock(&lock);
     const char *refusal = search(context, address, writes, &window, &is_pageable);
     pthread_rwlock_unlock(&lock);
-    result[0] = window.start;
-    result[1] = window.end;
-    result[2] = refusal ? (uintptr_t)refusal : is_pageable;
+    return (hd_permit){{(int64_t)window.start, (int64_t)window.end}, refusal, is_pageable};
+}
+
+__attribute__((constructor)) static void answer_the_engines(void)
+{
+    hd_find_window = find_window;
 }
 
 static void note_oldest_user(void)

@@ -51,10 +51,6 @@ void hd_reach_end_change(void);
 /* What that context's kernels may do under a grant, as CUmemAccess_flags. Needs the core's lock. */
 unsigned hd_grant_rights(const hd_grant *grant, const hd_context *context);
 
-/* HEDDLE_SERVICE_FIND_WINDOW. */
-void hd_reach_find_window(const hd_context *context, uint64_t address, bool writes,
-                          uint64_t result[3]);
-
 /* A running grid remembers the windows that it has found. So addresses that it may have had must
  * go to nobody else until it ends. These two need the core's lock. */
 typedef struct hd_reach_user {

@@ -134,9 +134,6 @@ heddle_status hd_service(const heddle_launch *launch, heddle_service service,
         *result = allocate(context, arguments[0], arguments[1]);
         return CUDA_SUCCESS;
     case HEDDLE_SERVICE_FREE: return arguments[0] ? release(context, arguments[0]) : CUDA_SUCCESS;
-    case HEDDLE_SERVICE_FIND_WINDOW:
-        hd_reach_find_window(context, arguments[0], arguments[1], result);
-        return CUDA_SUCCESS;
     }
     return CUDA_ERROR_NOT_SUPPORTED;
 }

@@ -9,6 +9,7 @@
 #include <string.h>
 
 _Atomic uint64_t hd_window_generation;
+hd_permit (*hd_find_window)(const heddle_context *context, uint64_t address, bool writes);
 
 void hd_windows_review(hd_window_cache *cache, hd_block *block, uint64_t grid_number)
 {
@@ -88,16 +89,11 @@ static bool find_own_memory(const hd_slot *slot, uint64_t address, bool writes, 
 static const char *find_context_memory(hd_slot *slot, uint64_t address, bool writes,
                                        hd_window *found)
 {
-    const heddle_launch *launch = slot->block.launch;
-    uint64_t answer[3];
-    if (launch->host->service(launch, HEDDLE_SERVICE_FIND_WINDOW, (uint64_t[]){address, writes},
-                              answer))
-        return "the back end in use does not pass on HEDDLE_SERVICE_FIND_WINDOW";
-    *found = (hd_window){(int64_t)answer[0], (int64_t)answer[1]};
-    if (!answer[1])
-        return (const char *)(uintptr_t)answer[2];
-    hd_window_set_add(&slot->window_cache.answers[writes], *found);
-    return NULL;
+    const hd_permit permit = hd_find_window(slot->block.launch->context, address, writes);
+    *found = permit.window;
+    if (!permit.refusal)
+        hd_window_set_add(&slot->window_cache.answers[writes], *found);
+    return permit.refusal;
 }
 
 static bool is_in_or_beside(const hd_region *region, uint64_t address)

@@ -11,4 +11,4 @@ check_PROGRAMS += tests/confinement/windows
 TESTS += tests/confinement/windows
 tests_confinement_windows_SOURCES = tests/confinement/windows.c
 tests_confinement_windows_LDADD = $(suite_ldadd)
-EXTRA_DIST += $(confinement_tests) tests/confinement/mistakes.cu
+EXTRA_DIST += $(confinement_tests) tests/confinement/mistakes.cu tests/confinement/wrapper.c

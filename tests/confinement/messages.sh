@@ -49,4 +49,10 @@ check_match "heddle profile confines kernels too" "$out" 'error 700'
 check_match "heddle devices shows the option" "$(heddle devices)" 'pageable'
 check_match "the option takes no value" "$(HEDDLE_DEVICES=sm_80:pageable=0 heddle devices 2>&1)" 'without a value'
 
+check "a back end that wraps cpu compiles" cc -shared -fPIC -I"$source_dir/include" \
+    "$source_dir/tests/confinement/wrapper.c" -o "$scratch/wrapper.so"
+export HEDDLE_DRIVER=$scratch/wrapper.so HEDDLE_DEVICES=1
+check_match "though it has no services, good kernels run under it" "$(says nothing)" '^error 0'
+check_match "and stray ones are stopped" "$(says host)" 'it is host memory.*error 700, host 0'
+
 tap_done

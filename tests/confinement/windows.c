@@ -9,19 +9,16 @@ enum { PAGE = 4096, FIRST_ADDRESS = 1 << 20 };
 
 static uint32_t questions;
 
-static heddle_status service(const heddle_launch *launch, heddle_service which,
-                             const uint64_t *arguments, uint64_t *result)
+static hd_permit allow_first_halves(const heddle_context *context, uint64_t address, bool writes)
 {
-    (void)launch;
-    ck_assert_int_eq(which, HEDDLE_SERVICE_FIND_WINDOW);
+    (void)context;
+    (void)writes;
+    const int64_t page = (int64_t)(address / PAGE * PAGE);
     questions++;
-    result[0] = arguments[0] / PAGE * PAGE;
-    result[1] = result[0] + PAGE / 2;
-    return CUDA_SUCCESS;
+    return (hd_permit){.window = {page, page + PAGE / 2}};
 }
 
-static const heddle_host host = {.service = service};
-static const heddle_launch launch = {.host = &host};
+static const heddle_launch launch;
 static hd_slot slot = {.block.launch = &launch};
 
 /* Reads from each page once, out of order, and returns how many questions that took. */
@@ -30,6 +27,7 @@ static uint32_t visit(uint32_t pages)
     hd_warp warp = {.block = &slot.block};
     const hd_use use = {.bytes = 1, .alignment = 1};
     questions = 0;
+    hd_find_window = allow_first_halves;
     hd_windows_review(&slot.window_cache, &slot.block, 1);
     for (uint64_t i = 0; i < pages; i++)
         ck_assert_uint_eq(

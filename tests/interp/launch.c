@@ -2,6 +2,7 @@
 
 #include "ir/passes.h"
 #include "simt/grid.h"
+#include "tests/harness/suite.h"
 
 #include <check.h>
 #include <sched.h>
@@ -23,23 +24,12 @@ static void complete(const heddle_launch *launch)
     sem_post(&completed);
 }
 
-/* These programs have no context, and may use any memory. */
-static heddle_status service(const heddle_launch *launch, heddle_service which,
-                             const uint64_t *arguments, uint64_t *result)
-{
-    (void)launch;
-    (void)arguments;
-    result[0] = 0;
-    result[1] = INT64_MAX;
-    return which != HEDDLE_SERVICE_FIND_WINDOW;
-}
-
 void hd_test_run(hd_ir_program *program, hd_test_launch *run)
 {
-    static const heddle_host host = {
-        .size = sizeof host, .fault = fault, .complete = complete, .service = service};
+    static const heddle_host host = {.size = sizeof host, .fault = fault, .complete = complete};
     static const heddle_device_info device = {
         .size = sizeof device, .model = "test", .sm_count = 1, .independent_lanes = 1};
+    hd_test_unconfine();
     hd_text log = {0};
     ck_assert_msg(hd_ir_validate(program, &log), "%s", hd_text_string(&log));
     hd_text_free(&log);

@@ -20,10 +20,6 @@ static heddle_status service(const heddle_launch *launch, heddle_service which,
                              const uint64_t *arguments, uint64_t *result)
 {
     *result = 0;
-    if (which == HEDDLE_SERVICE_FIND_WINDOW) { /* these grids may use any memory */
-        result[1] = INT64_MAX;
-        return CUDA_SUCCESS;
-    }
     if (which != HEDDLE_SERVICE_PRINT)
         return CUDA_ERROR_INVALID_VALUE;
     hd_text_append(&((test_grid *)launch->owner)->output, (const void *)(uintptr_t)arguments[0],
@@ -43,6 +39,7 @@ void use_workers(unsigned count)
 
 void grid_init(test_grid *grid, void (*entry)(hd_warp *), uint32_t blocks, uint32_t threads)
 {
+    hd_test_unconfine();
     *grid = (test_grid){.launch = {.host = &host,
                                    .device = &device,
                                    .grid = {blocks, 1, 1},

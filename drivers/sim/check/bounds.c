@@ -21,29 +21,29 @@ const char *hd_check_action(const hd_check_site *site, bool writes)
     return site->op == HD_IR_ATOMIC ? "atomic update" : writes ? "write" : "read";
 }
 
-/* Asks the core, which alone knows about peers, pools and mappings. The answer is as for
- * HEDDLE_SERVICE_FIND_WINDOW, and usually does for the next access too. */
-static const uint64_t *window_for(const hd_access *access)
+/* Asks the core, which alone knows about peers, pools and mappings. The answer usually does for the
+ * next access too. */
+static const hd_permit *permit_for(const hd_access *access)
 {
     const heddle_launch *launch = &access->warp->block->grid->launch;
-    uint64_t *window = ((hd_check_grid *)access->warp->block->grid->tool)->windows[access->writes];
-    if (access->address < window[0] || access->address >= window[1])
-        launch->host->service(launch, HEDDLE_SERVICE_FIND_WINDOW,
-                              (uint64_t[]){access->address, access->writes}, window);
-    return window;
+    hd_permit *permit =
+        &((hd_check_grid *)access->warp->block->grid->tool)->permits[access->writes];
+    if (!hd_window_covers(&permit->window, access->address, 1))
+        *permit = hd_find_window(launch->context, access->address, access->writes);
+    return permit;
 }
 
 static bool may_use(const hd_access *access, const hd_sim_allocation *allocation)
 {
     const bool is_own = allocation->context == access->warp->block->grid->launch.context &&
                         allocation->kind != HEDDLE_MEMORY_REGISTERED;
-    return is_own || window_for(access)[1];
+    return is_own || !permit_for(access)->refusal;
 }
 
 static bool is_allowed_pageable(const hd_access *access)
 {
-    const uint64_t *window = window_for(access);
-    return window[1] && window[2] && access->bytes <= window[1] - access->address;
+    const hd_permit *permit = permit_for(access);
+    return permit->is_pageable && hd_window_covers(&permit->window, access->address, access->bytes);
 }
 
 static bool fits(const hd_access *access, uint64_t start, uint64_t bytes)
@@ -159,7 +159,7 @@ static void check_allocation(hd_access *access, hd_sim_allocation *allocation)
         hd_check_report(&finding, "%s of constant memory", action);
     } else if (!allocation->context || hd_sim_is_host_visible(allocation)) {
         hd_check_report(&finding, "%s of %s memory: %s", action, memory,
-                        (const char *)(uintptr_t)window_for(access)[2]);
+                        permit_for(access)->refusal);
     } else if (allocation->device == launch->device->ordinal) {
         hd_check_report(&finding, "%s of memory that belongs to another context", action);
     } else {

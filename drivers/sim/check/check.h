@@ -5,6 +5,7 @@
 #include "drivers/sim/allocations.h"
 #include "drivers/sim/check/shadow.h"
 #include "drivers/sim/sim.h"
+#include "simt/confine.h"
 
 /* Accesses of two threads do not race if both are stronger than WEAK, and reach each other. */
 typedef enum hd_strength {
@@ -83,7 +84,7 @@ typedef struct hd_check_grid {
     bool had_company; /* another grid ran meanwhile */
     bool tainted_host_memory;
     uint32_t invalid_accesses;
-    uint64_t windows[2][3]; /* what the core last said may be read, and written */
+    hd_permit permits[2]; /* the core's latest, on reading and on writing */
 } hd_check_grid;
 
 #define HD_BARRIERS 16
