@@ -1,6 +1,7 @@
 #include "core/heap.h"
 
 #include "core/backend.h"
+#include "simt/signals.h"
 #include "util/alloc.h"
 #include "util/mappings.h"
 #include "util/poison.h"
@@ -205,6 +206,19 @@ static bool copy_into_piece(const hd_extent *extent, const hd_piece *piece)
     return true;
 }
 
+/* Other threads of the host may be writing through plain pointers, as MPI does. */
+static bool move_into_piece(const hd_extent *extent, const hd_piece *piece)
+{
+    hd_signals_hold_writes();
+    const bool moved = mprotect(extent->start, extent->size, PROT_READ) == 0 &&
+                       copy_into_piece(extent, piece) &&
+                       hd_piece_map(piece, extent->start, extent->size, PROT_READ | PROT_WRITE);
+    if (!moved)
+        mprotect(extent->start, extent->size, PROT_READ | PROT_WRITE);
+    hd_signals_release_writes();
+    return moved;
+}
+
 bool hd_segment_share(hd_segment *segment)
 {
     if (segment->piece)
@@ -213,8 +227,7 @@ bool hd_segment_share(hd_segment *segment)
     hd_piece *piece =
         hd_may_add_mapping() ? hd_piece_create(extent->size, HD_PIECE_BY_TICKET) : NULL;
     if (!piece || !hd_piece_publish(piece, &(CUmemAllocationProp){0}) ||
-        !copy_into_piece(extent, piece) ||
-        !hd_piece_map(piece, extent->start, extent->size, PROT_READ | PROT_WRITE)) {
+        !move_into_piece(extent, piece)) {
         hd_piece_release(piece);
         return false;
     }

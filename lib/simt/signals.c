@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <ucontext.h>
@@ -65,12 +66,37 @@ static void pass_on(const struct sigaction *host, int signal, siginfo_t *info, v
     }
 }
 
+static _Atomic uint64_t holds; /* how often writes have been held or released; odd while held */
+
+void hd_signals_hold_writes(void)
+{
+    hd_signals_claim();
+    holds++;
+}
+
+void hd_signals_release_writes(void)
+{
+    holds++;
+}
+
+/* The hold may be over before the handler runs, so any fault since one is tried again. A real fault
+ * then comes a second time. */
+static bool waited_for_hold(const siginfo_t *info)
+{
+    static _Thread_local uint64_t tried_at __attribute__((tls_model("initial-exec")));
+    if (!info || info->si_code != SEGV_ACCERR || holds == tried_at)
+        return false;
+    while ((tried_at = holds) % 2)
+        sched_yield();
+    return true;
+}
+
 static void handle(unsigned level, int signal, siginfo_t *info, void *context)
 {
     hd_slot *slot = hd_this_worker ? hd_this_worker->running : NULL;
     if (slot && slot->outcome == HD_BLOCK_RUNNING && info && info->si_code > 0)
         end_block(slot, info, context);
-    else
+    else if (signal != SIGSEGV || !waited_for_hold(info))
         pass_on(&chain_of(signal)->displaced[level], signal,
                 info ? info : &(siginfo_t){.si_signo = signal, .si_code = SI_USER}, context);
 }

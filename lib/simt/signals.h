@@ -10,6 +10,11 @@ void hd_signals_claim(void);
  * time. One thread at a time may say so. */
 void hd_signals_note_submission(void);
 
+/* Between these, a host thread that writes to protected memory waits, and then tries again. One
+ * thread at a time may call them. */
+void hd_signals_hold_writes(void);
+void hd_signals_release_writes(void);
+
 /* Has the calling thread handle signals there, since its fiber's stack may be what is full. */
 void hd_signals_use_stack(const hd_region *stack);
 

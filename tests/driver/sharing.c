@@ -1,7 +1,9 @@
 /* Memory and events shared between processes. */
 #include "tests/driver/support.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 typedef struct offer {
@@ -71,6 +73,16 @@ static struct {
 
 enum { STEPS = 20000, MOST_LAUNCHES = 32 };
 
+static void allocate_counter_and_neighbours(void)
+{
+    OK(cuMemAlloc(&busy.counter, 4));
+    OK(cuMemsetD32(busy.counter, 0, 1));
+    for (int i = 0; i < 6; i++) { /* to make the move take a while */
+        OK(cuMemAlloc(&busy.exported, MIB));
+        OK(cuMemsetD8(busy.exported, 1, MIB));
+    }
+}
+
 static void export_or_count(size_t index)
 {
     OK(cuCtxSetCurrent(busy.where.context));
@@ -103,16 +115,62 @@ START_TEST(an_export_loses_no_write_to_its_neighbours)
         busy.launches = busy.done = false;
         OK(cuModuleLoadData(&module, ptx));
         OK(cuModuleGetFunction(&busy.count_up, module, "count_up"));
-        OK(cuMemAlloc(&busy.counter, 4));
-        OK(cuMemsetD32(busy.counter, 0, 1));
-        for (int i = 0; i < 6; i++) { /* to make the move take a while */
-            OK(cuMemAlloc(&busy.exported, MIB));
-            OK(cuMemsetD8(busy.exported, 1, MIB));
-        }
+        allocate_counter_and_neighbours();
         run_threads(2, export_or_count);
         ck_assert_uint_eq(read_word(busy.counter), busy.launches * STEPS);
         OK(cuCtxDestroy(busy.where.context));
     }
+}
+END_TEST
+
+/* ThreadSanitizer takes the export's copy and mapping for a race with this: it cannot see that the
+ * page's protection orders them. */
+__attribute__((no_sanitize("thread"))) static void count_on_host(void)
+{
+    *(volatile uint32_t *)(uintptr_t)busy.counter += 1;
+}
+
+static void export_or_write(size_t index)
+{
+    if (index == 0) {
+        OK(cuCtxSetCurrent(busy.where.context));
+        while (!busy.launches)
+            usleep(100);
+        OK(cuIpcGetMemHandle(&(CUipcMemHandle){0}, busy.exported));
+        busy.done = true;
+        return;
+    }
+    for (; !busy.done; busy.launches++)
+        count_on_host();
+}
+
+START_TEST(an_export_loses_no_write_of_the_hosts)
+{
+    for (int round = 0; round < 10; round++) {
+        busy.where = round ? open_device(0) : start("1");
+        busy.launches = busy.done = false;
+        allocate_counter_and_neighbours();
+        run_threads(2, export_or_write);
+        ck_assert_uint_eq(read_word(busy.counter), busy.launches);
+        OK(cuCtxDestroy(busy.where.context));
+    }
+}
+END_TEST
+
+static void end_the_test(int signal)
+{
+    _exit(signal != SIGSEGV);
+}
+
+START_TEST(a_real_fault_after_an_export_reaches_the_hosts_handler)
+{
+    start("1");
+    allocate_counter_and_neighbours();
+    volatile char *closed = mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    signal(SIGSEGV, end_the_test);
+    OK(cuIpcGetMemHandle(&(CUipcMemHandle){0}, busy.exported));
+    *closed = 1;
+    ck_abort_msg("the write succeeded");
 }
 END_TEST
 
@@ -199,6 +257,7 @@ END_TEST
 void add_sharing_tests(Suite *suite)
 {
     ADD_TESTS(suite, "sharing", allocations_and_events_cross_processes,
-              an_export_loses_no_write_to_its_neighbours, an_export_waits_for_no_blocked_stream,
-              pools_and_physical_memory_cross_processes);
+              an_export_loses_no_write_to_its_neighbours, an_export_loses_no_write_of_the_hosts,
+              a_real_fault_after_an_export_reaches_the_hosts_handler,
+              an_export_waits_for_no_blocked_stream, pools_and_physical_memory_cross_processes);
 }
