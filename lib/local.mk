@@ -5,13 +5,15 @@ include lib/ptx/math/local.mk
 include lib/ptx/matrix/local.mk
 include lib/ptx/texture/local.mk
 include lib/simt/local.mk
-include lib/simt/math/local.mk
-include lib/simt/matrix/local.mk
-include lib/simt/texture/local.mk
+include lib/device/local.mk
 include lib/interp/local.mk
-include lib/core/local.mk
+include lib/core/base/local.mk
+include lib/core/queue/local.mk
+include lib/core/memory/local.mk
+include lib/core/program/local.mk
+include lib/core/work/local.mk
 include lib/core/graph/local.mk
-include lib/core/texture/local.mk
+include lib/core/driver/local.mk
 
 heddlelib_PROGRAMS += stage/lib/heddle/libheddle.so
 stage_lib_heddle_libheddle_so_SOURCES = $(heddle_sources)

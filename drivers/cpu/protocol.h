@@ -3,7 +3,7 @@
 #ifndef HD_CPU_PROTOCOL_H
 #define HD_CPU_PROTOCOL_H
 
-#include "simt/helper.h"
+#include "device/helper.h"
 
 /* In all but a wide grid, blockIdx.x * blockDim.x is at most this. */
 #define HD_JIT_WIDE_GRID (UINT32_C(1) << 30)

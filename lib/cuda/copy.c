@@ -1,7 +1,7 @@
 /* Copies: linear, pitched, to and from arrays, between peers, and in batches. */
 #include "cuda/entry.h"
 
-#include "core/texture/array.h"
+#include "core/memory/array.h"
 
 typedef enum timing { WAIT, QUEUE } timing;
 

@@ -3,7 +3,7 @@
 #ifndef HD_CUDA_ENTRY_H
 #define HD_CUDA_ENTRY_H
 
-#include "core/capture.h"
+#include "core/queue/capture.h"
 
 static inline void hd_leave(const bool *entered)
 {

@@ -1,7 +1,7 @@
 /* Events. */
 #include "cuda/entry.h"
 
-#include "core/shared_event.h"
+#include "core/queue/shared_event.h"
 
 CUresult cuEventCreate(CUevent *event, unsigned int flags)
 {

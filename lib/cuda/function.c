@@ -1,7 +1,7 @@
 /* Attributes and occupancy, for functions and for a library's kernels. */
 #include "cuda/entry.h"
 
-#include "core/library.h"
+#include "core/program/library.h"
 
 static void release_module(hd_function *const *function)
 {

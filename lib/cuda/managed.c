@@ -1,9 +1,9 @@
 /* Advice, prefetching and attachment for managed memory. */
 #include "cuda/entry.h"
 
-#include "core/advice.h"
-#include "core/backend.h"
-#include "core/virtual.h"
+#include "core/base/backend.h"
+#include "core/memory/advice.h"
+#include "core/memory/virtual.h"
 #include "util/alloc.h"
 #include "util/mappings.h"
 

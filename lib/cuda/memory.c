@@ -2,8 +2,8 @@
 #include "cuda/entry.h"
 
 #include "core/graph/memory.h"
-#include "core/pool.h"
-#include "core/share.h"
+#include "core/memory/pool.h"
+#include "core/memory/share.h"
 #include "util/mappings.h"
 
 static CUresult allocate(heddle_memory_kind kind, size_t size, unsigned int flags,

@@ -1,6 +1,6 @@
 #include "cuda/options.h"
 
-#include "core/runtime.h"
+#include "core/driver/runtime.h"
 #include "util/log.h"
 #include "util/system.h"
 

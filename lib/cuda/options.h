@@ -2,7 +2,7 @@
 #ifndef HD_CUDA_OPTIONS_H
 #define HD_CUDA_OPTIONS_H
 
-#include "core/library.h"
+#include "core/program/library.h"
 
 typedef struct hd_log_buffer {
     char *text;

@@ -1,7 +1,7 @@
 /* What a pointer is. */
 #include "cuda/entry.h"
 
-#include "core/pool.h"
+#include "core/memory/pool.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ static unsigned int access_from_current_context(const hd_allocation *allocation)
 
 static unsigned int handle_types(const hd_allocation *allocation)
 {
-    const hd_pool *pool = hd_pool_of(allocation);
+    const hd_memory_pool *pool = hd_memory_pool_of(allocation);
     if (allocation->kind == HEDDLE_MEMORY_MAPPED)
         return hd_mapping_physical(allocation)->properties.requestedHandleTypes;
     return pool ? pool->properties.handleTypes : CU_MEM_HANDLE_TYPE_NONE;
@@ -50,7 +50,7 @@ static answer look_up(const hd_allocation *allocation, CUpointer_attribute attri
                       CUdeviceptr address)
 {
     const hd_context *owner = allocation->object.context;
-    const hd_pool *pool = hd_pool_of(allocation);
+    const hd_memory_pool *pool = hd_memory_pool_of(allocation);
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT: return wide(owner ? (uintptr_t)owner->handle : 0);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:

@@ -1,8 +1,8 @@
 /* Stream-ordered allocation and its pools. */
 #include "cuda/entry.h"
 
-#include "core/pool.h"
-#include "core/share.h"
+#include "core/memory/pool.h"
+#include "core/memory/share.h"
 #include "util/descriptor.h"
 
 #include <string.h>
@@ -29,16 +29,16 @@ CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *pool_props)
 {
     HD_ENTER();
     HD_REQUIRE(pool && pool_props);
-    hd_pool *created;
-    HD_TRY(hd_pool_create(pool_props, &created));
+    hd_memory_pool *created;
+    HD_TRY(hd_memory_pool_create(pool_props, &created));
     *pool = HD_HANDLE(CUmemoryPool, created);
     return CUDA_SUCCESS;
 }
 
 /* A stale pool is an invalid value: these calls do not document the invalid-handle code. */
-#define ENTER_POOL(name, handle)                   \
-    HD_ENTER();                                    \
-    hd_pool *name = HD_FIND(handle, hd_pool_type); \
+#define ENTER_POOL(name, handle)                                 \
+    HD_ENTER();                                                  \
+    hd_memory_pool *name = HD_FIND(handle, hd_memory_pool_type); \
     HD_REQUIRE(name)
 
 CUresult cuMemPoolDestroy(CUmemoryPool pool)
@@ -54,8 +54,8 @@ CUresult cuMemGetDefaultMemPool(CUmemoryPool *pool, CUmemLocation *location,
 {
     HD_ENTER();
     HD_REQUIRE(pool);
-    hd_pool *found;
-    HD_TRY(hd_pool_default(location, type, &found));
+    hd_memory_pool *found;
+    HD_TRY(hd_memory_pool_default(location, type, &found));
     *pool = HD_HANDLE(CUmemoryPool, found);
     return CUDA_SUCCESS;
 }
@@ -64,8 +64,8 @@ CUresult cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAlloc
 {
     HD_ENTER();
     HD_REQUIRE(pool);
-    hd_pool *found;
-    HD_TRY(hd_pool_current(location, type, &found));
+    hd_memory_pool *found;
+    HD_TRY(hd_memory_pool_current(location, type, &found));
     *pool = HD_HANDLE(CUmemoryPool, found);
     return CUDA_SUCCESS;
 }
@@ -73,7 +73,7 @@ CUresult cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAlloc
 CUresult cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool)
 {
     ENTER_POOL(found, pool);
-    return hd_pool_choose(location, type, found);
+    return hd_memory_pool_choose(location, type, found);
 }
 
 CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device)
@@ -99,18 +99,18 @@ CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream)
     HD_ENTER_STREAM(found, stream);
     HD_REQUIRE(address);
     CUmemLocation location = on_device((CUdevice)found->object.context->device->info.ordinal);
-    hd_pool *pool;
-    HD_TRY(hd_pool_current(&location, CU_MEM_ALLOCATION_TYPE_PINNED, &pool));
-    return hd_pool_allocate(pool, found, size, address);
+    hd_memory_pool *pool;
+    HD_TRY(hd_memory_pool_current(&location, CU_MEM_ALLOCATION_TYPE_PINNED, &pool));
+    return hd_memory_pool_allocate(pool, found, size, address);
 }
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool,
                                  CUstream stream)
 {
     HD_ENTER_STREAM(found, stream);
-    hd_pool *source = HD_FIND(pool, hd_pool_type);
+    hd_memory_pool *source = HD_FIND(pool, hd_memory_pool_type);
     HD_REQUIRE(address && source);
-    return hd_pool_allocate(source, found, size, address);
+    return hd_memory_pool_allocate(source, found, size, address);
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream)
@@ -122,11 +122,11 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream)
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep)
 {
     ENTER_POOL(found, pool);
-    hd_pool_trim(found, keep);
+    hd_memory_pool_trim(found, keep);
     return CUDA_SUCCESS;
 }
 
-static int *policy_of(hd_pool *pool, CUmemPool_attribute attribute)
+static int *policy_of(hd_memory_pool *pool, CUmemPool_attribute attribute)
 {
     size_t index = (size_t)attribute - CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES;
     return index < HD_COUNT(pool->reuse_policies) ? &pool->reuse_policies[index] : NULL;
@@ -136,7 +136,7 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
 {
     ENTER_POOL(found, pool);
     HD_REQUIRE(value);
-    hd_pool_settle(found);
+    hd_memory_pool_settle(found);
     cuuint64_t *bytes = value;
     switch (attribute) {
     case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: *bytes = found->release_threshold; break;
@@ -153,7 +153,7 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
 {
     ENTER_POOL(found, pool);
     HD_REQUIRE(value);
-    hd_pool_settle(found);
+    hd_memory_pool_settle(found);
     const cuuint64_t *bytes = value;
     switch (attribute) {
     case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: found->release_threshold = *bytes; break;
@@ -176,16 +176,16 @@ CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *map, size_
 {
     ENTER_POOL(found, pool);
     HD_REQUIRE(map || !count);
-    hd_access access = found->access;
-    HD_TRY(hd_access_apply(&access, map, count));
-    HD_REQUIRE_OR(*hd_access_at(&access, &found->properties.location) ==
+    hd_rights access = found->access;
+    HD_TRY(hd_rights_apply(&access, map, count));
+    HD_REQUIRE_OR(*hd_rights_at(&access, &found->properties.location) ==
                       CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
                   CUDA_ERROR_INVALID_DEVICE);
     hd_object_retain(&found->object);
-    hd_access_wait_if_narrowed(&found->access, map, count);
+    hd_rights_wait_if_narrowed(&found->access, map, count);
     access = found->access; /* another thread may have changed it meanwhile */
-    hd_access_apply(&access, map, count);
-    hd_access_replace(&found->access, &access);
+    hd_rights_apply(&access, map, count);
+    hd_rights_replace(&found->access, &access);
     hd_object_release(&found->object);
     return CUDA_SUCCESS;
 }
@@ -195,7 +195,7 @@ CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLo
     ENTER_POOL(found, pool);
     HD_REQUIRE(flags);
     HD_TRY(hd_location_check(location));
-    *flags = (CUmemAccess_flags)*hd_access_at(&found->access, location);
+    *flags = (CUmemAccess_flags)*hd_rights_at(&found->access, location);
     return CUDA_SUCCESS;
 }
 
@@ -225,8 +225,8 @@ CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool, void *handle,
     HD_REQUIRE(pool && !flags && handle_type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
     HD_REQUIRE(pread((int)(intptr_t)handle, &contents, sizeof contents, 0) == sizeof contents &&
                contents.magic == POOL_MAGIC);
-    hd_pool *created;
-    HD_TRY(hd_pool_create(&contents.properties, &created));
+    hd_memory_pool *created;
+    HD_TRY(hd_memory_pool_create(&contents.properties, &created));
     created->imported = true;
     created->identity = contents.identity;
     *pool = HD_HANDLE(CUmemoryPool, created);
@@ -237,7 +237,7 @@ CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *share_data, CUdeviceptr 
 {
     HD_ENTER();
     hd_allocation *allocation = hd_memory_find_freeable(address);
-    const hd_pool *pool = allocation ? hd_pool_of(allocation) : NULL;
+    const hd_memory_pool *pool = allocation ? hd_memory_pool_of(allocation) : NULL;
     HD_REQUIRE(share_data && pool && pool->properties.handleTypes);
     uint64_t identity = pool->identity;
     HD_TRY(hd_memory_export(allocation, share_data->reserved));

@@ -1,7 +1,7 @@
 /* The virtual memory calls. */
 #include "cuda/entry.h"
 
-#include "core/virtual.h"
+#include "core/memory/virtual.h"
 
 static bool is_whole(uint64_t bytes)
 {
@@ -118,7 +118,7 @@ CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location
     const hd_allocation *mapping = find_mapping(hd_pointer(address));
     HD_REQUIRE(flags && mapping);
     HD_TRY(hd_location_check(location));
-    *flags = *hd_access_at(hd_mapping_access(mapping), location);
+    *flags = *hd_rights_at(hd_mapping_rights(mapping), location);
     return CUDA_SUCCESS;
 }
 

@@ -1,7 +1,7 @@
 /* Choosing and configuring devices, and access between them. */
 #include "cudart/registry.h"
 
-#include "core/runtime.h"
+#include "core/driver/runtime.h"
 
 #include <cuda_profiler_api.h>
 

@@ -1,7 +1,7 @@
 /* The last error, and the words for each error. */
 #include "cudart/state.h"
 
-#include "core/runtime.h"
+#include "core/driver/runtime.h"
 
 /* The context whose fault this thread has last taken as its last error. */
 static _Thread_local uint64_t noted_context;

@@ -1,6 +1,6 @@
 #include "cudart/registry.h"
 
-#include "core/runtime.h"
+#include "core/driver/runtime.h"
 #include "util/alloc.h"
 #include "util/list.h"
 #include "util/log.h"

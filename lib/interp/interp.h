@@ -2,7 +2,7 @@
 #ifndef HD_INTERP_INTERP_H
 #define HD_INTERP_INTERP_H
 
-#include "simt/helper.h"
+#include "device/helper.h"
 
 /* Prepares a program in variable form, which it may change, and which must outlive the result.
  * Returns null if memory ran out. The code serves any block shape, on any number of workers, and

@@ -2,8 +2,8 @@
 #ifndef HD_INTERP_MACHINE_H
 #define HD_INTERP_MACHINE_H
 
+#include "device/vectorize.h"
 #include "interp/code.h"
-#include "simt/vectorize.h"
 
 #include <emmintrin.h>
 

@@ -1,6 +1,6 @@
 /* NVML, over the same list of devices as the driver's. It never starts the driver. */
-#include "core/device.h"
-#include "core/lock.h"
+#include "core/base/device.h"
+#include "core/base/lock.h"
 #include "util/settings.h"
 
 #include <cuda.h>

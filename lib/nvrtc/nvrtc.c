@@ -1,5 +1,5 @@
 /* libnvrtc's entry points. */
-#include "core/model.h"
+#include "core/base/model.h"
 #include "nvrtc/program.h"
 #include "util/alloc.h"
 #include "util/map.h"

@@ -58,4 +58,4 @@ heddle_sources += \
 	lib/ptx/syntax.h \
 	lib/ptx/texture/opcodes.def \
 	lib/ptx/types.def \
-	lib/simt/arithmetic_directed.c
+	lib/ptx/lower/waiting_calls.c

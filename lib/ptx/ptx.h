@@ -4,8 +4,8 @@
 #ifndef HD_PTX_PTX_H
 #define HD_PTX_PTX_H
 
+#include "device/texture/sampler.h"
 #include "ir/ir.h"
-#include "simt/texture/sampler.h"
 #include "util/text.h"
 
 #include <heddle/driver.h>

@@ -3,7 +3,7 @@
 #ifndef HD_SIMT_ADMISSION_H
 #define HD_SIMT_ADMISSION_H
 
-#include "simt/pool.h"
+#include "simt/dispatch.h"
 
 /* Returns whether it may start now. If not, hd_admission_next gives it back later. */
 bool hd_admission_request(hd_grid *grid);

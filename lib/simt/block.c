@@ -1,5 +1,5 @@
 /* Running a block: starting its warps, the ring, and choosing among them when out of the ring. */
-#include "simt/helper.h"
+#include "device/helper.h"
 #include "simt/worker.h"
 
 #include <cuda.h>

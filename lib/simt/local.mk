@@ -1,38 +1,23 @@
 heddle_sources += \
-	lib/core/child.c \
-	lib/core/child.h \
-	lib/core/child_calls.c \
-	lib/core/native.c \
-	lib/core/native.h \
-	lib/ptx/lower/waiting_calls.c \
-	lib/util/poison.h \
-	lib/util/valgrind.h \
 	lib/simt/admission.c \
 	lib/simt/admission.h \
-	lib/simt/atomic.c \
 	lib/simt/barrier.c \
 	lib/simt/block.c \
 	lib/simt/clock.c \
 	lib/simt/clock.h \
 	lib/simt/confine.c \
 	lib/simt/confine.h \
+	lib/simt/dispatch.c \
+	lib/simt/dispatch.h \
 	lib/simt/exchange.c \
 	lib/simt/fault.c \
 	lib/simt/grid.h \
-	lib/simt/helper.h \
-	lib/simt/helper_table.c \
-	lib/simt/mbarrier.c \
 	lib/simt/native/kernel.h \
 	lib/simt/native/lanes.c \
 	lib/simt/native/signature.c \
 	lib/simt/poll.c \
-	lib/simt/pool.c \
-	lib/simt/pool.h \
-	lib/simt/printf.c \
-	lib/simt/printf.h \
 	lib/simt/region.c \
 	lib/simt/region.h \
-	lib/simt/runtime.c \
 	lib/simt/signals.c \
 	lib/simt/signals.h \
 	lib/simt/slot.c \

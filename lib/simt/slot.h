@@ -4,7 +4,7 @@
 #define HD_SIMT_SLOT_H
 
 #include "simt/confine.h"
-#include "simt/pool.h"
+#include "simt/dispatch.h"
 #include "simt/stack.h"
 #include "util/text.h"
 

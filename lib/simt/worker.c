@@ -179,18 +179,18 @@ static void free_spares(hd_worker *worker)
 static hd_stint *pick_stint(hd_worker *worker)
 {
     hd_stint *only = worker->stint_count == 1 ? &worker->stints[0] : NULL;
-    if (only && hd_pool_open_grids() == 1 && has_unclaimed_blocks(only->grid))
+    if (only && hd_dispatch_open_grids() == 1 && has_unclaimed_blocks(only->grid))
         return only->left || only->resident >= only->resident_limit ? NULL : only;
-    if (worker->parked && !hd_pool_open_grids())
+    if (worker->parked && !hd_dispatch_open_grids())
         return NULL;
     hd_bed *bed = worker->stint_count ? NULL : &worker->bed;
-    hd_grid *grid = hd_pool_pick(has_room_for, worker, bed);
+    hd_grid *grid = hd_dispatch_pick(has_room_for, worker, bed);
     hd_stint *stint = grid ? find_stint(worker, grid) : NULL;
     if (grid && !stint)
         stint = add_stint(worker, grid);
     if (only && only != stint && !only->left && !only->resident)
         end_stint(worker, only);
-    while (bed && !grid && !hd_pool_wait(bed, worker->spare ? KEEP_SECONDS : 0))
+    while (bed && !grid && !hd_dispatch_wait(bed, worker->spare ? KEEP_SECONDS : 0))
         free_spares(worker);
     return stint;
 }
@@ -315,7 +315,7 @@ static void resume_parked(hd_worker *worker, uint32_t count)
 /* Returns false if it is too soon. With more workers awake than there are cores, it never is. */
 static bool give_way(const hd_worker *worker)
 {
-    if (hd_pool_nap_if_crowded(worker->stall_interval))
+    if (hd_dispatch_nap_if_crowded(worker->stall_interval))
         return true;
     uint64_t now = hd_now_ns();
     if (now < worker->stall_deadline)
@@ -415,7 +415,8 @@ bool hd_worker_start(uint32_t index)
 bool hd_worker_has_one_task(const hd_worker *worker)
 {
     const hd_slot *slot = worker->running;
-    return !worker->parked && !slot->stint->left && !hd_pool_open_grids() && !slot->extra_parts &&
+    return !worker->parked && !slot->stint->left && !hd_dispatch_open_grids() &&
+           !slot->extra_parts &&
            (slot->in_ring ? hd_is_power_of_two(slot->live_warps)
                           : hd_is_power_of_two(slot->ready_warps));
 }

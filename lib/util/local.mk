@@ -21,6 +21,7 @@ heddle_sources += \
 	lib/util/map.h \
 	lib/util/mappings.c \
 	lib/util/mappings.h \
+	lib/util/poison.h \
 	lib/util/ranges.c \
 	lib/util/ranges.h \
 	lib/util/settings.c \
@@ -33,4 +34,5 @@ heddle_sources += \
 	lib/util/text.c \
 	lib/util/text.h \
 	lib/util/tree.c \
-	lib/util/tree.h
+	lib/util/tree.h \
+	lib/util/valgrind.h

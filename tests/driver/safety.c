@@ -1,8 +1,8 @@
 /* The host process under load, failures, forks and runaway kernels. */
 #include "tests/driver/support.h"
 
-#include "core/heap.h"
-#include "core/lock.h"
+#include "core/base/lock.h"
+#include "core/memory/heap.h"
 #include "util/alloc.h"
 #include "util/settings.h"
 #include "util/text.h"

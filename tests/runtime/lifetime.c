@@ -1,8 +1,8 @@
 /* Resets, and how faults are reported. */
 #include "tests/graph/support.h"
 
-#include "core/context.h"
-#include "core/lock.h"
+#include "core/base/context.h"
+#include "core/base/lock.h"
 
 #include <unistd.h>
 

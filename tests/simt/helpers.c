@@ -1,8 +1,8 @@
 /* printf, atomics and mbarriers. */
 #include "tests/simt/fixture.h"
 
-#include "simt/helper.h"
-#include "simt/printf.h"
+#include "device/helper.h"
+#include "device/printf.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tools/heddle-cc/target.h"
 
-#include "core/model.h"
+#include "core/base/model.h"
 #include "util/settings.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "drivers/cpu/compiler/compile.h"
 
-#include "drivers/cpu/compiler/emit.h"
+#include "drivers/cpu/compiler/emit/emit.h"
 #include "ir/names.h"
 
 #include <inttypes.h>

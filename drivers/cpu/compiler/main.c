@@ -1,6 +1,6 @@
 /* heddle-jit: the cpu back end's compiler process, and a tool for looking at what it makes. */
 #include "drivers/cpu/compiler/compile.h"
-#include "drivers/cpu/compiler/passes.h"
+#include "drivers/cpu/compiler/passes/passes.h"
 #include "ptx/ptx.h"
 
 #include <errno.h>

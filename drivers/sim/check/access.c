@@ -32,13 +32,13 @@ static uint32_t gather(uint64_t shadow)
 }
 
 /* Local memory starts out as initialized, and has a shadow only for what is copied through it. */
-static hd_shadow *definedness_of(const hd_access *access)
+static hd_shadow *definedness_of(const hd_checked_access *access)
 {
     return access->target == HD_TARGET_LOCAL ? &hd_check_warp_of(access->warp)->local
                                              : access->shadow;
 }
 
-static uint32_t load_undefined(const hd_access *access)
+static uint32_t load_undefined(const hd_checked_access *access)
 {
     const hd_shadow *shadow = definedness_of(access);
     const uint32_t undefined =
@@ -81,7 +81,7 @@ void hd_check_use(hd_sim_warp *warp, const hd_sim_site *site, const hd_helper_ca
             report_use(warp, lane, use, use->use);
 }
 
-static void store_undefined(const hd_access *access, uint32_t undefined)
+static void store_undefined(const hd_checked_access *access, uint32_t undefined)
 {
     const hd_origin *origin = &hd_check_warp_of(access->warp)->origins[access->lane];
     hd_shadow *shadow = definedness_of(access);
@@ -133,7 +133,7 @@ static void write_value(uint64_t address, uint32_t bytes, uint64_t value)
     }
 }
 
-static void load(const hd_access *access, const hd_helper_call *call)
+static void load(const hd_checked_access *access, const hd_helper_call *call)
 {
     const uint32_t count = access->site->count, unit = hd_ir_bits(access->site->type) / 8;
     const uint32_t undefined = load_undefined(access);
@@ -147,7 +147,7 @@ static void load(const hd_access *access, const hd_helper_call *call)
         hd_check_race(access, false);
 }
 
-static void store(const hd_access *access, const hd_helper_call *call)
+static void store(const hd_checked_access *access, const hd_helper_call *call)
 {
     const uint32_t count = access->site->count, unit = hd_ir_bits(access->site->type) / 8;
     uint32_t undefined = 0;
@@ -166,7 +166,7 @@ static void store(const hd_access *access, const hd_helper_call *call)
 }
 
 /* The operands are the address, the expected value of a CAS, the value, and the value's shadow. */
-static void update(const hd_access *access, const hd_helper_call *call)
+static void update(const hd_checked_access *access, const hd_helper_call *call)
 {
     const hd_check_site *site = access->site;
     const uint32_t lane = access->lane, before = load_undefined(access);
@@ -182,7 +182,7 @@ static void update(const hd_access *access, const hd_helper_call *call)
     hd_order_release(access);
 }
 
-static void leave_out(const hd_access *access, const hd_helper_call *call)
+static void leave_out(const hd_checked_access *access, const hd_helper_call *call)
 {
     for (uint32_t i = 0; i < call->result_count; i++)
         call->results[i][access->lane] = 0;
@@ -203,7 +203,7 @@ void hd_check_access(hd_sim_warp *warp, const hd_sim_site *general, const hd_hel
     uint64_t previous = 0;
     uint32_t previous_lane = 0, repeats = 0;
     HD_FOR_LANES (lane, call->mask) {
-        hd_access access = {
+        hd_checked_access access = {
             .warp = warp,
             .site = site,
             .lane = lane,
@@ -244,12 +244,12 @@ void hd_check_before_helper(hd_sim_warp *warp, const hd_sim_site *site, const hd
 void hd_check_touch(hd_sim_warp *warp, uint32_t lane, uint64_t address, size_t bytes, bool is_write)
 {
     hd_check_warp *state = hd_check_warp_of(warp);
-    hd_access access = {.warp = warp,
-                        .site = state->helper,
-                        .lane = lane,
-                        .address = address,
-                        .bytes = (uint32_t)HD_MIN(bytes, UINT32_MAX),
-                        .writes = is_write};
+    hd_checked_access access = {.warp = warp,
+                                .site = state->helper,
+                                .lane = lane,
+                                .address = address,
+                                .bytes = (uint32_t)HD_MIN(bytes, UINT32_MAX),
+                                .writes = is_write};
     if (!state->helper || !bytes)
         return;
     hd_check_bounds(&access);

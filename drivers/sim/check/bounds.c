@@ -23,7 +23,7 @@ const char *hd_check_action(const hd_check_site *site, bool writes)
 
 /* Asks the core, which alone knows about peers, pools and mappings. The answer usually does for the
  * next access too. */
-static const hd_permit *permit_for(const hd_access *access)
+static const hd_permit *permit_for(const hd_checked_access *access)
 {
     const heddle_launch *launch = &access->warp->block->grid->launch;
     hd_permit *permit =
@@ -33,25 +33,25 @@ static const hd_permit *permit_for(const hd_access *access)
     return permit;
 }
 
-static bool may_use(const hd_access *access, const hd_sim_allocation *allocation)
+static bool may_use(const hd_checked_access *access, const hd_sim_allocation *allocation)
 {
     const bool is_own = allocation->context == access->warp->block->grid->launch.context &&
                         allocation->kind != HEDDLE_MEMORY_REGISTERED;
     return is_own || !permit_for(access)->refusal;
 }
 
-static bool is_allowed_pageable(const hd_access *access)
+static bool is_allowed_pageable(const hd_checked_access *access)
 {
     const hd_permit *permit = permit_for(access);
     return permit->is_pageable && hd_window_covers(&permit->window, access->address, access->bytes);
 }
 
-static bool fits(const hd_access *access, uint64_t start, uint64_t bytes)
+static bool fits(const hd_checked_access *access, uint64_t start, uint64_t bytes)
 {
     return access->bytes <= bytes && access->address - start <= bytes - access->bytes;
 }
 
-static hd_finding blame(const hd_access *access, hd_finding_kind kind,
+static hd_finding blame(const hd_checked_access *access, hd_finding_kind kind,
                         const hd_sim_allocation *allocation)
 {
     return (hd_finding){.kind = kind,
@@ -60,7 +60,7 @@ static hd_finding blame(const hd_access *access, hd_finding_kind kind,
                         .allocation = allocation};
 }
 
-static void report_overrun(const hd_access *access, hd_finding finding, uint64_t start,
+static void report_overrun(const hd_checked_access *access, hd_finding finding, uint64_t start,
                            uint64_t bytes, const char *memory)
 {
     hd_check_report(&finding,
@@ -69,12 +69,12 @@ static void report_overrun(const hd_access *access, hd_finding finding, uint64_t
                     (int64_t)(access->address - start), bytes, memory);
 }
 
-static uint64_t local_start(const hd_access *access)
+static uint64_t local_start(const hd_checked_access *access)
 {
     return hd_sim_host_address(access->warp->warp, HD_IR_LOCAL, access->lane, 0);
 }
 
-static uint64_t local_bytes(const hd_access *access)
+static uint64_t local_bytes(const hd_checked_access *access)
 {
     const hd_ir_program *program = access->warp->block->grid->kernel->program;
     return program->open_stack ? access->warp->warp->block->local_bytes : program->local_bytes;
@@ -82,7 +82,7 @@ static uint64_t local_bytes(const hd_access *access)
 
 /* The static variable that holds the address or, past that one's end, owns the red zone; or null.
  */
-static const hd_ptx_region *shared_variable_at(const hd_access *access, uint64_t offset)
+static const hd_ptx_region *shared_variable_at(const hd_checked_access *access, uint64_t offset)
 {
     const hd_ir_program *program = access->warp->block->grid->kernel->program;
     const hd_check_kernel *kernel = access->warp->block->grid->kernel->tool;
@@ -96,14 +96,14 @@ static const hd_ptx_region *shared_variable_at(const hd_access *access, uint64_t
     return &variables[i - 1];
 }
 
-const char *hd_check_shared_name(const hd_access *access)
+const char *hd_check_shared_name(const hd_checked_access *access)
 {
     const hd_ptx_region *variable =
         access->target == HD_TARGET_SHARED ? shared_variable_at(access, access->offset) : NULL;
     return variable ? variable->name : NULL;
 }
 
-static void check_shared(hd_access *access)
+static void check_shared(hd_checked_access *access)
 {
     const hd_sim_grid *grid = access->warp->block->grid;
     const uint64_t base = (uintptr_t)access->warp->warp->block->shared;
@@ -123,7 +123,7 @@ static void check_shared(hd_access *access)
     report_overrun(access, finding, start, bytes, variable ? "shared" : "dynamic shared");
 }
 
-static void check_local(hd_access *access)
+static void check_local(hd_checked_access *access)
 {
     if (fits(access, local_start(access), local_bytes(access))) {
         access->target = HD_TARGET_LOCAL;
@@ -134,7 +134,7 @@ static void check_local(hd_access *access)
     }
 }
 
-static void check_allocation(hd_access *access, hd_sim_allocation *allocation)
+static void check_allocation(hd_checked_access *access, hd_sim_allocation *allocation)
 {
     const heddle_launch *launch = &access->warp->block->grid->launch;
     const bool is_constant = allocation->kind == HEDDLE_MEMORY_CONSTANT;
@@ -168,7 +168,7 @@ static void check_allocation(hd_access *access, hd_sim_allocation *allocation)
     }
 }
 
-static bool is_heddles_own(const hd_access *access)
+static bool is_heddles_own(const hd_checked_access *access)
 {
     const hd_block *block = access->warp->warp->block;
     const uint64_t workspace = (uintptr_t)hd_grid_workspace_of(block);
@@ -182,12 +182,12 @@ static bool is_mapped(uint64_t address)
     return mincore((void *)(address - address % HD_PAGE_BYTES), 1, &resident) == 0;
 }
 
-static bool is_near(const hd_access *access, uint64_t start, uint64_t bytes, uint64_t reach)
+static bool is_near(const hd_checked_access *access, uint64_t start, uint64_t bytes, uint64_t reach)
 {
     return access->address - (start - reach) < bytes + 2 * reach;
 }
 
-static bool is_near_local(const hd_access *access)
+static bool is_near_local(const hd_checked_access *access)
 {
     const hd_warp *warp = access->warp->warp;
     return access->site->space == HD_IR_GENERIC && warp->block->local_bytes &&
@@ -195,7 +195,7 @@ static bool is_near_local(const hd_access *access)
                    (uint64_t)HD_WARP_SIZE * warp->block->local_bytes, RED_ZONE_REACH);
 }
 
-static bool is_near_shared(const hd_access *access)
+static bool is_near_shared(const hd_checked_access *access)
 {
     const hd_block *block = access->warp->warp->block;
     return access->site->space == HD_IR_GENERIC &&
@@ -203,7 +203,7 @@ static bool is_near_shared(const hd_access *access)
 }
 
 /* A stray address is blamed on the memory that it is closest to. */
-static void report_stray(hd_access *access)
+static void report_stray(hd_checked_access *access)
 {
     hd_sim_allocation *allocation = hd_sim_find_near(access->address, 2 * (uint64_t)RED_ZONE_REACH);
     const hd_finding finding = blame(access, HD_FINDING_OUT_OF_BOUNDS, NULL);
@@ -227,7 +227,7 @@ static void report_stray(hd_access *access)
                         finding.culprit.action, access->address);
 }
 
-void hd_check_bounds(hd_access *access)
+void hd_check_bounds(hd_checked_access *access)
 {
     const hd_block *block = access->warp->warp->block;
     const hd_ir_space space = access->site->space;

@@ -140,7 +140,7 @@ typedef enum hd_target_kind {
 } hd_target_kind;
 
 /* One lane's access, and where it turned out to go. */
-typedef struct hd_access {
+typedef struct hd_checked_access {
     hd_sim_warp *warp;
     const hd_check_site *site;
     uint32_t lane;
@@ -151,17 +151,17 @@ typedef struct hd_access {
     hd_sim_allocation *allocation;
     hd_shadow *shadow; /* null unless it is shared or in an allocation */
     uint64_t offset;   /* in that memory, or in the warp's local memory */
-} hd_access;
+} hd_checked_access;
 
 /* Fills in the target, or reports why there is none. */
-void hd_check_bounds(hd_access *access);
+void hd_check_bounds(hd_checked_access *access);
 /* The shared variable that a valid access is in, or null. */
-const char *hd_check_shared_name(const hd_access *access);
+const char *hd_check_shared_name(const hd_checked_access *access);
 /* Such as "read" or "atomic update". */
 const char *hd_check_action(const hd_check_site *site, bool writes);
 
 /* race.c. `unchanged` is for a store of what was there already. */
-void hd_check_race(const hd_access *access, bool unchanged);
+void hd_check_race(const hd_checked_access *access, bool unchanged);
 void hd_check_range_race(hd_sim_command *command, hd_sim_allocation *allocation, uint64_t offset,
                          uint64_t bytes, bool writes);
 
@@ -176,8 +176,8 @@ bool hd_order_covers(const hd_clock *clock, const hd_segment *segment);
 bool hd_order_follows_command(const hd_sim_warp *warp, const hd_sim_command *earlier);
 
 void hd_order_fence(hd_sim_warp *warp, hd_ir_scope scope);
-void hd_order_release(const hd_access *access);
-void hd_order_acquire(const hd_access *access);
+void hd_order_release(const hd_checked_access *access);
+void hd_order_acquire(const hd_checked_access *access);
 void hd_order_learn(hd_sim_warp *warp, hd_clock *clock);
 /* A barrier that is null is one of the whole block. */
 void hd_order_arrive(hd_sim_warp *warp, hd_clock **barrier);
@@ -192,7 +192,7 @@ void hd_order_forget_flags(void);
  * passed]). */
 hd_check_probe hd_check_before_barrier, hd_check_after_barrier, hd_check_before_meeting,
     hd_check_after_meeting, hd_check_fence, hd_check_mbarrier;
-void hd_check_spin(const hd_access *access, uint32_t mask, uint64_t value);
+void hd_check_spin(const hd_checked_access *access, uint32_t mask, uint64_t value);
 void hd_check_deadlock(hd_sim_block *block);
 
 /* copies.c */

@@ -123,19 +123,19 @@ static void raise_flag(hd_map *flags, uint64_t address, hd_clock *released)
     }
 }
 
-static uint64_t flag_address(const hd_access *access)
+static uint64_t flag_address(const hd_checked_access *access)
 {
     return access->address - access->address % HD_CELL_BYTES;
 }
 
 /* The host may be watching memory that it shares, and sim cannot see it do so. */
-static bool host_may_watch(const hd_access *access)
+static bool host_may_watch(const hd_checked_access *access)
 {
     return access->allocation && hd_sim_is_host_visible(access->allocation) &&
            (access->site->order == HD_IR_VOLATILE || access->site->scope == HD_IR_SCOPE_SYSTEM);
 }
 
-void hd_order_release(const hd_access *access)
+void hd_order_release(const hd_checked_access *access)
 {
     const hd_check_warp *state = hd_check_warp_of(access->warp);
     hd_map *block_flags = &hd_check_block_of(access->warp)->flags;
@@ -158,7 +158,7 @@ void hd_order_learn(hd_sim_warp *warp, hd_clock *clock)
     }
 }
 
-void hd_order_acquire(const hd_access *access)
+void hd_order_acquire(const hd_checked_access *access)
 {
     hd_sim_warp *warp = access->warp;
     hd_order_learn(warp, hd_map_get(&hd_check_block_of(warp)->flags, flag_address(access)));

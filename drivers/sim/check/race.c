@@ -41,7 +41,7 @@ static const char *unordered_commands(const hd_sim_command *a, const hd_sim_comm
 }
 
 /* The two are unordered, overlap, and at least one writes. */
-static void judge(const hd_access *access, hd_record now, hd_record before)
+static void judge(const hd_checked_access *access, hd_record now, hd_record before)
 {
     const hd_segment *segment = hd_segment_at(now.segment),
                      *earlier = hd_segment_at(before.segment);
@@ -80,7 +80,7 @@ static void judge(const hd_access *access, hd_record now, hd_record before)
                                        : "");
 }
 
-static bool is_ordered(const hd_access *access, hd_record record)
+static bool is_ordered(const hd_checked_access *access, hd_record record)
 {
     hd_check_warp *state = hd_check_warp_of(access->warp);
     const hd_segment *earlier = hd_segment_at(record.segment);
@@ -105,7 +105,8 @@ static uint32_t worth_of(hd_record record, const hd_segment *segment, bool order
            (stores ? 8 : 0);
 }
 
-static void visit_cell(const hd_access *access, hd_cell *cell, hd_record now, bool unchanged)
+static void visit_cell(const hd_checked_access *access, hd_cell *cell, hd_record now,
+                       bool unchanged)
 {
     hd_segment *segment = hd_segment_at(now.segment);
     bool ordered[HD_CELL_RECORDS];
@@ -152,7 +153,7 @@ static bool overlaps(const hd_range_access *range, uint64_t offset, uint64_t byt
     return offset < range->offset + range->bytes && range->offset < offset + bytes;
 }
 
-static void compare_with_ranges(const hd_access *access, hd_record now)
+static void compare_with_ranges(const hd_checked_access *access, hd_record now)
 {
     hd_shadow *shadow = access->shadow;
     const hd_sim_command *command = access->warp->block->grid->command;
@@ -189,7 +190,7 @@ static uint32_t bytes_within(uint64_t word, uint64_t offset, uint64_t end)
                       ~hd_low_bits(offset > word ? (unsigned)(offset - word) : 0));
 }
 
-void hd_check_race(const hd_access *access, bool unchanged)
+void hd_check_race(const hd_checked_access *access, bool unchanged)
 {
     hd_shadow *shadow = access->shadow;
     const hd_segment *segment = hd_order_segment(access->warp);

@@ -2,7 +2,7 @@
  * takes, so the core lets it run, and this warns on the strength of an estimate. */
 #include "drivers/sim/check/check.h"
 
-#include "core/occupancy.h"
+#include "core/program/occupancy.h"
 #include "drivers/sim/check/findings.h"
 
 #include <inttypes.h>

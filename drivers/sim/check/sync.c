@@ -288,7 +288,7 @@ void hd_check_mbarrier(hd_sim_warp *warp, const hd_sim_site *site, const hd_help
     if (arrives)
         hd_order_fence(warp, HD_IR_SCOPE_BLOCK);
     HD_FOR_LANES (lane, call->mask) {
-        const hd_access access = {
+        const hd_checked_access access = {
             .warp = warp,
             .site = (const hd_check_site *)site,
             .address = hd_sim_host_address(warp->warp, HD_IR_SHARED, lane, call->operands[0][lane]),
@@ -302,7 +302,7 @@ void hd_check_mbarrier(hd_sim_warp *warp, const hd_sim_site *site, const hd_help
 
 /* Lanes have waited for each other if some spun on an address until another of the warp wrote it.
  */
-void hd_check_spin(const hd_access *access, uint32_t mask, uint64_t value)
+void hd_check_spin(const hd_checked_access *access, uint32_t mask, uint64_t value)
 {
     hd_check_warp *state = hd_check_warp_of(access->warp);
     if (access->writes && access->address == state->spin.address &&

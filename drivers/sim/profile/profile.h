@@ -2,7 +2,7 @@
 #ifndef HD_SIM_PROFILE_PROFILE_H
 #define HD_SIM_PROFILE_PROFILE_H
 
-#include "core/occupancy.h"
+#include "core/program/occupancy.h"
 #include "drivers/sim/sim.h"
 
 typedef enum hd_counter {

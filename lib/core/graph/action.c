@@ -3,7 +3,7 @@
 #include "core/graph/condition.h"
 #include "core/graph/graph.h"
 #include "core/graph/memory.h"
-#include "core/library.h"
+#include "core/program/library.h"
 #include "util/alloc.h"
 
 #include <string.h>

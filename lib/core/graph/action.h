@@ -2,7 +2,7 @@
 #ifndef HD_CORE_GRAPH_ACTION_H
 #define HD_CORE_GRAPH_ACTION_H
 
-#include "core/event.h"
+#include "core/queue/event.h"
 #include "util/text.h"
 
 typedef struct hd_graph hd_graph;

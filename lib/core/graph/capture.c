@@ -1,9 +1,9 @@
 #include "core/graph/capture.h"
 
-#include "core/capture.h"
 #include "core/graph/edge.h"
 #include "core/graph/memory.h"
-#include "core/pool.h"
+#include "core/memory/pool.h"
+#include "core/queue/capture.h"
 #include "util/alloc.h"
 
 #include <string.h>
@@ -188,7 +188,8 @@ static CUresult wait_event(hd_stream *stream, hd_event *event, uint32_t flags)
 }
 
 /* The node keeps the access that the pool gives now. */
-static CUresult allocate(hd_stream *stream, const hd_pool *pool, size_t size, CUdeviceptr *address)
+static CUresult allocate(hd_stream *stream, const hd_memory_pool *pool, size_t size,
+                         CUdeviceptr *address)
 {
     CUmemAccessDesc peers[HD_MAX_DEVICES];
     CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters = {

@@ -2,7 +2,7 @@
 #ifndef HD_CORE_GRAPH_CONDITION_H
 #define HD_CORE_GRAPH_CONDITION_H
 
-#include "core/object.h"
+#include "core/base/object.h"
 
 #include <stdatomic.h>
 

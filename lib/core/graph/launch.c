@@ -1,5 +1,5 @@
 /* Launching a graph: each node becomes a command, between two that stand for it in the stream. */
-#include "core/backend.h"
+#include "core/base/backend.h"
 #include "core/graph/condition.h"
 #include "core/graph/edge.h"
 #include "core/graph/exec.h"

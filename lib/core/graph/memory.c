@@ -1,6 +1,6 @@
 #include "core/graph/memory.h"
 
-#include "core/virtual.h"
+#include "core/memory/virtual.h"
 #include "util/alloc.h"
 
 #include <string.h>
@@ -14,7 +14,7 @@ typedef struct gauge {
 typedef struct graph_heap {
     hd_object object; /* its allocations keep it alive */
     hd_list link;
-    hd_access access;
+    hd_rights access;
     hd_heap heap;
 } graph_heap;
 
@@ -48,7 +48,7 @@ static void destroy_heap(hd_object *object)
 static const hd_object_type heap_type = {.destroy = destroy_heap};
 
 /* Returns a new reference, or null. Blocks have pages of their own, so that each can be trimmed. */
-static graph_heap *heap_with(const hd_access *access)
+static graph_heap *heap_with(const hd_rights *access)
 {
     HD_FOR_LIST (link, &heaps) {
         graph_heap *shared = HD_CONTAINER(link, graph_heap, link);
@@ -131,8 +131,8 @@ static CUresult set_up(hd_graph_memory *memory, const CUDA_MEM_ALLOC_NODE_PARAMS
     memory->device = device_at(&parameters->poolProps.location);
     if (parameters->bytesize > memory->device->memory_bytes)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    hd_access access = {0};
-    HD_TRY(hd_access_apply(&access, parameters->accessDescs, parameters->accessDescCount));
+    hd_rights access = {0};
+    HD_TRY(hd_rights_apply(&access, parameters->accessDescs, parameters->accessDescCount));
     access.devices[memory->device->info.ordinal] = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
     graph_heap *shared = heap_with(&access);
     if (!shared)

@@ -3,7 +3,7 @@
 #ifndef HD_CORE_GRAPH_MEMORY_H
 #define HD_CORE_GRAPH_MEMORY_H
 
-#include "core/stream.h"
+#include "core/queue/stream.h"
 #include "util/tree.h"
 
 typedef struct hd_graph_memory {

@@ -1,5 +1,5 @@
 /* Entry points for arrays and mipmapped arrays. */
-#include "core/texture/array.h"
+#include "core/memory/array.h"
 #include "cuda/entry.h"
 
 CUresult cuArray3DCreate(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *descriptor)

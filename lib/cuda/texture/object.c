@@ -1,5 +1,5 @@
 /* Entry points for texture and surface objects. */
-#include "core/texture/texture.h"
+#include "core/memory/texture.h"
 #include "cuda/entry.h"
 
 /* Null unless `handle` is an object of that kind. */

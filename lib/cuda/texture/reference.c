@@ -1,6 +1,6 @@
 /* Entry points for texture and surface references. */
-#include "core/module.h"
-#include "core/texture/texture.h"
+#include "core/memory/texture.h"
+#include "core/program/module.h"
 #include "cuda/entry.h"
 
 #include <string.h>

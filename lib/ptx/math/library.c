@@ -62,7 +62,7 @@ typedef struct supplied {
 
 static const supplied supplied_functions[] = {
 #define HD_MATH_FUNCTION(name, arguments, scalar, vector, limit) {#name, arguments},
-#include "simt/math/library.def"
+#include "device/math/library.def"
 #undef HD_MATH_FUNCTION
 };
 

@@ -2,8 +2,8 @@
 #ifndef HD_PTX_MATRIX_MATRIX_H
 #define HD_PTX_MATRIX_MATRIX_H
 
+#include "device/matrix/fragment.h"
 #include "ptx/lower.h"
-#include "simt/matrix/fragment.h"
 
 typedef struct hd_matrix_shape {
     uint32_t m, n, k;

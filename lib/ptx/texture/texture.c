@@ -1,19 +1,19 @@
-/* Texture and surface instructions, as calls to helpers; see simt/texture/access.h. */
+/* Texture and surface instructions, as calls to helpers; see device/texture/access.h. */
+#include "device/texture/access.h"
 #include "ptx/lower.h"
-#include "simt/texture/access.h"
 
 /* A handle, three coordinates, two gradients, offsets, a depth and a sampler, with room for a
  * layer. */
 enum { MAX_OPERANDS = 16 };
 
 typedef struct helper_call {
-    hd_access access;
+    hd_texture_access access;
     bool multisampled;
     hd_ir_inst *operands[MAX_OPERANDS];
     uint32_t count;
 } helper_call;
 
-static void take_geometry(hd_ptx_lowering *l, bool allow_cubes, hd_access *access)
+static void take_geometry(hd_ptx_lowering *l, bool allow_cubes, hd_texture_access *access)
 {
     static const uint8_t dimensions[] = {1, 2, 3, 1, 2, 3, 3};
     int geometry =
@@ -90,7 +90,7 @@ static void write_texel(hd_ptx_lowering *l, hd_ptx_type type, hd_ir_inst *fetch)
 
 static void lower_fetch(hd_ptx_lowering *l, helper_call *call)
 {
-    hd_access *access = &call->access;
+    hd_texture_access *access = &call->access;
     uint64_t floats = HD_PTX_SET(F32) | HD_PTX_SET(F16) | HD_PTX_SET(F16X2);
     hd_ptx_type type = hd_ptx_take_type(l, floats | HD_PTX_SET(U32) | HD_PTX_SET(S32));
     hd_ptx_type coordinate =
@@ -136,7 +136,7 @@ void hd_ptx_lower_tex(hd_ptx_lowering *l)
     int multisampled = level_mode > HD_LEVEL_BASE ? -1 : hd_ptx_take_one(l, "2dms a2dms");
     call.multisampled = multisampled >= 0;
     if (call.multisampled)
-        call.access = (hd_access){.dimensions = 2, .layered = multisampled};
+        call.access = (hd_texture_access){.dimensions = 2, .layered = multisampled};
     else
         take_geometry(l, true, &call.access);
     lower_fetch(l, &call);

@@ -1,0 +1,29 @@
+/* The core's one lock, which guards every object in lib/core unless a field says otherwise.
+ *
+ * Entry points hold it throughout, so an object that was looked up stays as it is. Nothing slow
+ * happens under it: commands start once it is dropped, and a function that parses or waits is
+ * marked "may unlock". Across such a call, keep a reference to whatever is needed afterwards.
+ * Every other function in lib/core needs the lock held, unless it says otherwise. */
+#ifndef HD_CORE_BASE_LOCK_H
+#define HD_CORE_BASE_LOCK_H
+
+#include "util/base.h"
+
+/* These nest. The outermost unlock starts the commands that became ready meanwhile. Until
+ * then, even while the lock is suspended, pthread_cancel cannot end the thread. */
+void hd_lock(void);
+void hd_unlock(void);
+
+/* Drops every level of the lock around slow work. Pass the result to hd_lock_resume. */
+uint32_t hd_lock_suspend(void);
+void hd_lock_resume(uint32_t depth);
+
+/* A call that this thread makes once it has dropped the lock. */
+typedef struct hd_deferred {
+    struct hd_deferred *next;
+    void (*run)(struct hd_deferred *call);
+} hd_deferred;
+
+void hd_after_unlock(hd_deferred *call, void (*run)(hd_deferred *call));
+
+#endif

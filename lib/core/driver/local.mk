@@ -1,0 +1,4 @@
+heddle_sources += \
+	lib/core/driver/child_calls.c \
+	lib/core/driver/runtime.c \
+	lib/core/driver/runtime.h

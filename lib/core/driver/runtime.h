@@ -1,0 +1,35 @@
+/* What libcudart needs of the core beyond the driver API. Each takes the lock if it needs it, and
+ * none starts the driver or logs. */
+#ifndef HD_CORE_DRIVER_RUNTIME_H
+#define HD_CORE_DRIVER_RUNTIME_H
+
+#include <cuda.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* An option for cuLibraryLoadData, whose value is ignored: hd_runtime_preset_managed has filled the
+ * places that it is offered, and the program may have changed them since. */
+#define HD_JIT_SYMBOLS_ARE_PRESET ((CUjit_option)0x48440001)
+
+/* Whether cuInit has succeeded here, and whether it began in a process that this was forked from.
+ */
+bool hd_driver_is_running(void);
+bool hd_driver_was_forked(void);
+
+/* Has every cuInit that succeeds call `started`, without the lock. */
+void hd_driver_on_start(void (*started)(void));
+
+/* The sticky error of the current context, if there is one, and then that context's id. */
+CUresult hd_runtime_current_fault(uint64_t *context_id);
+
+/* Whether the current context is one that cuCtxCreate made. */
+bool hd_runtime_current_is_created(void);
+
+/* Drops the library's module in the current context. Its next use there makes a fresh one. */
+void hd_runtime_unload_module(CUlibrary library);
+
+/* Writes the initial value of each of the image's managed variables at its name's address. */
+CUresult hd_runtime_preset_managed(const void *image, const char *const *names,
+                                   void *const *addresses, size_t count);
+
+#endif

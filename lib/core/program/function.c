@@ -1,0 +1,176 @@
+/* A kernel in a module: readying it, and its attributes. */
+#include "core/program/module.h"
+
+#include "core/program/occupancy.h"
+#include "simt/clock.h"
+#include "util/log.h"
+
+enum { LOG_BYTES = 2048, NATIVE_REGISTERS = 32 };
+
+hd_function hd_function_describe(const hd_program *program, const hd_ptx_kernel *kernel,
+                                 const hd_device *device)
+{
+    return (hd_function){.program = program,
+                         .device = device,
+                         .kernel = kernel,
+                         .max_dynamic_shared = -1,
+                         .carveout = -1};
+}
+
+CUresult hd_function_prepare(hd_function *function)
+{
+    if (HD_LIKELY(function->prepared))
+        return CUDA_SUCCESS;
+    hd_module *module = function->module;
+    char log[LOG_BYTES] = "";
+    uint32_t depth = hd_lock_suspend();
+    hd_run_clock *parent = hd_run_clock_switch(NULL);
+    pthread_mutex_lock(&module->prepare_lock);
+    CUresult status = function->refusal;
+    if (!status && !function->prepared) {
+        status =
+            (CUresult)module->driver->get_kernel(module->backend_module, function->kernel->name,
+                                                 &function->backend_kernel, log, sizeof log);
+        if (status)
+            hd_log(HD_LOG_ERROR, "kernel %s cannot run: %.*s", function->kernel->name,
+                   LOG_BYTES - 1, log);
+        if (status != CUDA_ERROR_OUT_OF_MEMORY)
+            function->refusal = status;
+        function->prepared = !status;
+    }
+    pthread_mutex_unlock(&module->prepare_lock);
+    hd_run_clock_switch(parent);
+    hd_lock_resume(depth);
+    return status;
+}
+
+uint32_t hd_function_thread_bound(const hd_function *function)
+{
+    uint32_t bound = hd_declared_bound(function->device->model, function->kernel);
+    return bound ? bound : function->device->model->default_bound;
+}
+
+/* No estimate rules out a block, so it is lowered to what the kernel's largest one leaves room for.
+ */
+static uint32_t registers_from(const hd_function *function, uint32_t estimate)
+{
+    const hd_ptx_kernel *kernel = function->kernel;
+    const hd_model *model = function->device->model;
+    return hd_register_count(model, estimate, hd_function_thread_bound(function),
+                             hd_declared_bound(model, kernel) ? kernel->min_blocks_per_sm : 0,
+                             kernel->max_registers);
+}
+
+CUresult hd_function_count_registers(hd_function *function)
+{
+    if (function->registers)
+        return CUDA_SUCCESS;
+    const hd_ptx_kernel *kernel = function->kernel;
+    const hd_model *model = function->device->model;
+    uint32_t estimate = NATIVE_REGISTERS;
+    if (function->program->ptx && !model->registers_follow_bound) {
+        hd_text log = {0};
+        uint32_t depth = hd_lock_suspend();
+        CUresult status =
+            (CUresult)hd_ptx_estimate_registers(function->program->ptx, kernel, &estimate, &log);
+        hd_lock_resume(depth);
+        if (status)
+            hd_log(HD_LOG_ERROR, "kernel %s cannot run: %s", kernel->name, hd_text_string(&log));
+        hd_text_free(&log);
+        HD_TRY(status);
+    }
+    function->registers = registers_from(function, estimate);
+    return CUDA_SUCCESS;
+}
+
+uint32_t hd_function_dynamic_shared_limit(const hd_function *function)
+{
+    if (function->max_dynamic_shared >= 0)
+        return (uint32_t)function->max_dynamic_shared;
+    if (function->defaults)
+        return hd_function_dynamic_shared_limit(function->defaults);
+    uint32_t limit = function->device->model->shared_per_block;
+    return limit - HD_MIN(function->kernel->shared_bytes, limit);
+}
+
+static int32_t carveout_of(const hd_function *function)
+{
+    return function->carveout < 0 && function->defaults ? function->defaults->carveout
+                                                        : function->carveout;
+}
+
+static uint32_t blocks_per_sm(const hd_function *function, uint32_t threads, uint32_t registers,
+                              uint64_t dynamic_shared_bytes)
+{
+    if (threads > hd_function_thread_bound(function) ||
+        dynamic_shared_bytes > hd_function_dynamic_shared_limit(function))
+        return 0;
+    hd_block_needs needs = {.threads = threads,
+                            .registers = registers,
+                            .shared_bytes = function->kernel->shared_bytes + dynamic_shared_bytes,
+                            .carveout = carveout_of(function)};
+    return hd_occupancy_of(function->device->model, &needs).blocks;
+}
+
+uint32_t hd_function_occupancy(const hd_function *function, uint32_t threads,
+                               uint64_t dynamic_shared_bytes)
+{
+    return blocks_per_sm(function, threads, function->registers, dynamic_shared_bytes);
+}
+
+uint32_t hd_function_capacity(const hd_function *function, uint32_t threads,
+                              uint64_t dynamic_shared_bytes)
+{
+    bool known = function->device->model->registers_follow_bound;
+    return blocks_per_sm(function, threads, known ? registers_from(function, 0) : 0,
+                         dynamic_shared_bytes);
+}
+
+CUresult hd_function_attribute(hd_function *function, CUfunction_attribute attribute, int *value)
+{
+    const hd_ptx_kernel *kernel = function->kernel;
+    uint32_t architecture = function->device->model->architecture;
+    if ((unsigned)attribute >= CU_FUNC_ATTRIBUTE_MAX)
+        return CUDA_ERROR_INVALID_VALUE;
+    switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+        HD_TRY(hd_function_count_registers(function)); /* to refuse a kernel that cannot run */
+        *value = (int)hd_function_thread_bound(function);
+        break;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS:
+        HD_TRY(hd_function_count_registers(function));
+        *value = (int)function->registers;
+        break;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = (int)kernel->shared_bytes; break;
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: *value = (int)function->program->constant_bytes; break;
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *value = (int)kernel->local_bytes; break;
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION:
+        *value = (int)(function->program->ptx ? function->program->contents->target : architecture);
+        break;
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: *value = (int)architecture; break;
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+        *value = (int)hd_function_dynamic_shared_limit(function);
+        break;
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: *value = carveout_of(function); break;
+    default: *value = 0; break; /* the cache mode, and those of clusters, which no model has */
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult hd_function_set_attribute(hd_function *function, CUfunction_attribute attribute, int value)
+{
+    switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+        if (value < 0 || (uint64_t)value + function->kernel->shared_bytes >
+                             function->device->model->shared_per_block_opt_in)
+            return CUDA_ERROR_INVALID_VALUE;
+        function->max_dynamic_shared = value;
+        return CUDA_SUCCESS;
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+        if (value < CU_SHAREDMEM_CARVEOUT_DEFAULT || value > CU_SHAREDMEM_CARVEOUT_MAX_SHARED)
+            return CUDA_ERROR_INVALID_VALUE;
+        function->carveout = value;
+        return CUDA_SUCCESS;
+    default: return CUDA_ERROR_INVALID_VALUE;
+    }
+}

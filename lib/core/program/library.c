@@ -1,0 +1,241 @@
+#include "core/program/library.h"
+
+#include "util/alloc.h"
+#include "util/log.h"
+
+#include <string.h>
+
+static void closed(hd_object *object)
+{
+    hd_library *library = (hd_library *)object;
+    hd_map modules = library->modules;
+    library->modules = (hd_map){0};
+    for (size_t i = 0; i < modules.capacity; i++)
+        if (modules.slots[i].value)
+            hd_object_retire(modules.slots[i].value);
+    hd_map_free(&modules);
+    for (size_t i = 0; i < library->kernels.capacity; i++) {
+        hd_object *kernel = library->kernels.slots[i].value;
+        hd_object_retain(kernel);
+        if (kernel)
+            hd_object_close(kernel);
+    }
+}
+
+static void destroy(hd_object *object)
+{
+    hd_library *library = (hd_library *)object;
+    for (size_t i = 0; i < library->kernels.capacity; i++)
+        hd_object_release(library->kernels.slots[i].value);
+    for (size_t i = 0; i < library->managed.capacity; i++) {
+        hd_allocation *storage = library->managed.slots[i].value;
+        if (storage) {
+            hd_memory_free(storage);
+            hd_object_release(&storage->object);
+        }
+    }
+    for (uint32_t i = 0; i < hd_device_count(); i++)
+        hd_object_release((hd_object *)library->programs[i]);
+    hd_map_free(&library->kernels);
+    hd_map_free(&library->managed);
+    free(library);
+}
+
+static void destroy_kernel(hd_object *object)
+{
+    free(object);
+}
+
+const hd_object_type hd_library_type = {.close = closed, .destroy = destroy};
+const hd_object_type hd_kernel_type = {.destroy = destroy_kernel};
+
+CUresult hd_program_load(const hd_load_request *request, uint32_t architecture,
+                         hd_program **program, hd_text *log)
+{
+    uint32_t depth = hd_lock_suspend();
+    CUresult status = request->path ? hd_program_from_file(request->path, architecture,
+                                                           request->max_registers, program, log)
+                                    : hd_program_from_image(request->image, SIZE_MAX, architecture,
+                                                            request->max_registers, program, log);
+    hd_lock_resume(depth);
+    return status;
+}
+
+static uint32_t architecture_of(uint32_t ordinal)
+{
+    return hd_device_at((CUdevice)ordinal)->model->architecture;
+}
+
+/* Loads once for each architecture, and succeeds if some device can run it. */
+static CUresult load_programs(hd_library *library, const hd_load_request *request, hd_text *log)
+{
+    CUresult status = CUDA_SUCCESS;
+    for (uint32_t i = 0; i < hd_device_count(); i++) {
+        uint32_t alike = 0;
+        while (architecture_of(alike) != architecture_of(i))
+            alike++;
+        if (alike < i)
+            hd_object_retain((hd_object *)(library->programs[i] = library->programs[alike]));
+        else if ((status =
+                      hd_program_load(request, architecture_of(i), &library->programs[i], log)) &&
+                 status != CUDA_ERROR_NO_BINARY_FOR_GPU)
+            return status;
+        if (!library->first)
+            library->first = library->programs[i];
+    }
+    return library->first ? CUDA_SUCCESS : status;
+}
+
+static void *requested_address(const hd_load_request *request, const char *name)
+{
+    for (size_t i = 0; i < request->name_count; i++)
+        if (request->names[i] && !strcmp(request->names[i], name))
+            return request->addresses[i];
+    return NULL;
+}
+
+static CUresult place_managed(hd_library *library, const hd_load_request *request)
+{
+    const hd_ptx_contents *contents = library->first->contents;
+    for (uint32_t i = 0; i < contents->variable_count; i++) {
+        const hd_ptx_variable *variable = &contents->variables[i];
+        hd_allocation *storage;
+        if (variable->storage != HD_PTX_MANAGED)
+            continue;
+        void *address = requested_address(request, variable->name);
+        HD_TRY(hd_variable_place(NULL, variable, address, &storage));
+        if (!address || !request->addresses_are_preset)
+            hd_variable_initialize(storage, variable);
+        if (!hd_map_put_text(&library->managed, variable->name, strlen(variable->name), storage)) {
+            hd_memory_free(storage);
+            hd_object_release(&storage->object);
+            return CUDA_ERROR_OUT_OF_MEMORY;
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult hd_library_load(const hd_load_request *request, hd_library **loaded, hd_text *log)
+{
+    hd_library *library = hd_calloc(1, sizeof *library);
+    if (!library)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    hd_object_init(&library->object, &hd_library_type, NULL);
+    CUresult status = load_programs(library, request, log);
+    if (status || (status = place_managed(library, request))) {
+        hd_object_release(&library->object);
+        return status;
+    }
+    HD_TRY(hd_object_open(&library->object));
+    *loaded = library;
+    return CUDA_SUCCESS;
+}
+
+hd_allocation *hd_library_managed(const hd_library *library, const char *name)
+{
+    return hd_map_get_text(&library->managed, name, strlen(name));
+}
+
+void hd_library_forget_module(hd_library *library, const hd_module *module)
+{
+    uint64_t id = module->object.context->id;
+    if (hd_map_get(&library->modules, id) == module)
+        hd_map_remove(&library->modules, id);
+}
+
+void hd_library_drop_module(hd_library *library, const hd_context *context)
+{
+    hd_module *module = hd_map_get(&library->modules, context->id);
+    if (!module)
+        return;
+    for (size_t i = 0; i < library->kernels.capacity; i++) {
+        hd_kernel *kernel = library->kernels.slots[i].value;
+        if (kernel && kernel->last_context_id == context->id)
+            kernel->last_context_id = 0;
+    }
+    hd_object_retire(&module->object);
+}
+
+CUresult hd_library_module(hd_library *library, hd_context *context, hd_module **module)
+{
+    if (!context)
+        HD_TRY(hd_context_current(&context));
+    if ((*module = hd_map_get(&library->modules, context->id)))
+        return CUDA_SUCCESS;
+    hd_program *program = library->programs[context->device->info.ordinal];
+    if (!program) {
+        hd_log(HD_LOG_ERROR,
+               "the program has no PTX that an %s device can run; rebuild it with -arch=compute_%u",
+               context->device->model->name, context->device->model->architecture);
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    }
+    hd_module *loaded;
+    HD_TRY(hd_module_load(context, program, library, &loaded));
+    /* Meanwhile another thread may have done the same, or unloaded the library. */
+    CUresult status = CUDA_SUCCESS;
+    if (!library->object.handle)
+        status = CUDA_ERROR_INVALID_HANDLE;
+    else if (!(*module = hd_map_get(&library->modules, context->id)) &&
+             !hd_map_put(&library->modules, context->id, *module = loaded))
+        status = CUDA_ERROR_OUT_OF_MEMORY;
+    if (status || *module != loaded)
+        hd_object_close(&loaded->object);
+    return status;
+}
+
+static const hd_ptx_kernel *find_description(const hd_program *program, const char *name)
+{
+    if (!program || program->ptx)
+        return program ? hd_ptx_find_kernel(program->ptx, name) : NULL;
+    for (uint32_t i = 0; i < program->contents->kernel_count; i++)
+        if (!strcmp(program->contents->kernels[i].name, name))
+            return &program->contents->kernels[i];
+    return NULL;
+}
+
+CUresult hd_library_kernel(hd_library *library, const char *name, hd_kernel **found)
+{
+    if ((*found = hd_map_get_text(&library->kernels, name, strlen(name))))
+        return CUDA_SUCCESS;
+    hd_kernel *kernel =
+        hd_calloc(1, sizeof *kernel + hd_device_count() * sizeof *kernel->on_device);
+    if (!kernel)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    hd_object_init(&kernel->object, &hd_kernel_type, NULL);
+    kernel->library = library;
+    for (uint32_t i = 0; i < hd_device_count(); i++) {
+        const hd_program *program = library->programs[i];
+        kernel->on_device[i] = hd_function_describe(program, find_description(program, name),
+                                                    hd_device_at((CUdevice)i));
+        if (!kernel->description)
+            kernel->description = kernel->on_device[i].kernel;
+    }
+    if (!kernel->description) {
+        free(kernel);
+        return CUDA_ERROR_NOT_FOUND;
+    }
+    HD_TRY(hd_object_open(&kernel->object));
+    if (!hd_map_put_text(&library->kernels, kernel->description->name, strlen(name), kernel)) {
+        hd_object_close(&kernel->object);
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    *found = kernel;
+    return CUDA_SUCCESS;
+}
+
+CUresult hd_kernel_function(hd_kernel *kernel, hd_context *context, hd_function **function)
+{
+    if (!context)
+        HD_TRY(hd_context_current(&context));
+    if (!context->active)
+        return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    if (kernel->last_context_id != context->id) {
+        hd_module *module;
+        HD_TRY(hd_library_module(kernel->library, context, &module));
+        HD_TRY(hd_module_function(module, kernel->description->name, &kernel->last_function));
+        kernel->last_function->defaults = &kernel->on_device[context->device->info.ordinal];
+        kernel->last_context_id = context->id;
+    }
+    *function = kernel->last_function;
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,11 @@
+heddle_sources += \
+	lib/core/program/function.c \
+	lib/core/program/library.c \
+	lib/core/program/library.h \
+	lib/core/program/module.c \
+	lib/core/program/module.h \
+	lib/core/program/native.c \
+	lib/core/program/native.h \
+	lib/core/program/occupancy.c \
+	lib/core/program/occupancy.h \
+	lib/core/program/program.c

@@ -1,0 +1,121 @@
+/* Turning an image or a file into a program. */
+#include "core/program/module.h"
+
+#include "core/program/native.h"
+#include "ptx/limits.h"
+#include "util/alloc.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Zeros after a file, so that a reader of a truncated header stays inside the buffer. */
+enum { FILE_PADDING = 64 };
+
+static void destroy(hd_object *object)
+{
+    hd_program *program = (hd_program *)object;
+    if (program->ptx)
+        hd_ptx_free(program->ptx);
+    if (program->native)
+        hd_native_close(program->native);
+    free(program);
+}
+
+static CUresult finish(hd_program *program, CUresult status, hd_program **finished, hd_text *log)
+{
+    static const hd_object_type program_type = {.destroy = destroy};
+    hd_object_init(&program->object, &program_type, NULL);
+    uint64_t constants = 0;
+    if (!status) {
+        const hd_ptx_contents *contents = program->contents =
+            program->ptx ? hd_ptx_describe(program->ptx) : hd_native_describe(program->native);
+        for (uint32_t i = 0; i < contents->variable_count; i++)
+            if (contents->variables[i].storage == HD_PTX_CONSTANT)
+                constants += HD_MIN(contents->variables[i].size, UINT32_MAX);
+    }
+    if (constants > HD_MAX_CONSTANT_BYTES) {
+        hd_text_printf(log, "the module has %" PRIu64 " bytes of constants, and the limit is %d\n",
+                       constants, HD_MAX_CONSTANT_BYTES);
+        status = CUDA_ERROR_INVALID_PTX;
+    }
+    program->constant_bytes = (uint32_t)constants;
+    if (status)
+        destroy(&program->object);
+    else
+        *finished = program;
+    return status;
+}
+
+CUresult hd_program_from_image(const void *image, size_t size, uint32_t architecture,
+                               uint32_t max_registers, hd_program **loaded, hd_text *log)
+{
+    hd_program *program = hd_calloc(1, sizeof *program);
+    if (!program)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    hd_text ptx = {0};
+    heddle_status status = hd_ptx_extract(image, size, architecture, &ptx, log);
+    if (!status)
+        status = hd_ptx_limit_registers(&ptx, max_registers, log);
+    if (!status)
+        status = ptx.failed ? CUDA_ERROR_OUT_OF_MEMORY
+                            : hd_ptx_parse(hd_text_string(&ptx), ptx.length, &program->ptx, log);
+    hd_text_free(&ptx);
+    return finish(program, (CUresult)status, loaded, log);
+}
+
+CUresult hd_image_read_file(const char *path, hd_text *image, hd_text *log)
+{
+    static const char zeros[FILE_PADDING];
+    struct stat file;
+    if (stat(path, &file) == 0 && (file.st_size > HD_PTX_MAX_TEXT_BYTES || S_ISCHR(file.st_mode))) {
+        hd_text_printf(log, "%s is not a file of at most %d MiB\n", path,
+                       HD_PTX_MAX_TEXT_BYTES >> 20);
+        return CUDA_ERROR_INVALID_IMAGE;
+    }
+    bool read = hd_text_read_file(image, path);
+    int error = errno;
+    hd_text_append(image, zeros, sizeof zeros);
+    if (image->failed || (!read && error == ENOMEM))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    image->length -= sizeof zeros;
+    if (read)
+        return CUDA_SUCCESS;
+    hd_text_printf(log, "cannot read %s: %s\n", path, strerror(error));
+    return CUDA_ERROR_FILE_NOT_FOUND;
+}
+
+/* A cubin is ELF too, but for another machine. */
+static bool is_host_library(const hd_text *image)
+{
+    Elf64_Ehdr header;
+    if (image->length < sizeof header)
+        return false;
+    memcpy(&header, image->data, sizeof header);
+    return !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_type == ET_DYN &&
+           header.e_machine != EM_CUDA;
+}
+
+static CUresult open_native(const char *path, hd_program **loaded, hd_text *log)
+{
+    hd_program *program = hd_calloc(1, sizeof *program);
+    return program
+               ? finish(program, (CUresult)hd_native_open(path, &program->native, log), loaded, log)
+               : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult hd_program_from_file(const char *path, uint32_t architecture, uint32_t max_registers,
+                              hd_program **program, hd_text *log)
+{
+    hd_text image = {0};
+    CUresult status = hd_image_read_file(path, &image, log);
+    if (!status)
+        status = is_host_library(&image)
+                     ? open_native(path, program, log)
+                     : hd_program_from_image(image.data, image.length, architecture, max_registers,
+                                             program, log);
+    hd_text_free(&image);
+    return status;
+}

@@ -1,0 +1,290 @@
+/* Checking copies and fills, and the rules for when their caller waits. */
+#include "core/queue/capture.h"
+
+#include "core/memory/array.h"
+#include "core/memory/virtual.h"
+#include "core/queue/fence.h"
+#include "util/alloc.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A pageable source up to this size is copied aside, so that its caller need not wait. */
+#define STAGING_LIMIT_BYTES ((size_t)1 << 20)
+
+/* The bytes from a box's first to its last; false on overflow. */
+static bool span_of(size_t row_bytes, size_t rows, size_t slices, const hd_copy_side *side,
+                    size_t *span)
+{
+    size_t down, across;
+    return !__builtin_mul_overflow(rows - 1, side->pitch, &down) &&
+           !__builtin_mul_overflow(slices - 1, side->slice_pitch, &across) &&
+           !__builtin_add_overflow(down, across, span) &&
+           !__builtin_add_overflow(*span, row_bytes, span) &&
+           *span <= UINTPTR_MAX - (uintptr_t)side->address;
+}
+
+/* Catches null, wild and freed pointers for the price of a system call, which the last few answers
+ * save for the usual loop that reuses its buffers. */
+static bool is_mapped(const uint8_t *address)
+{
+    static uintptr_t recent[8];
+    uintptr_t page = (uintptr_t)address & -(uintptr_t)getpagesize();
+    uintptr_t *entry = &recent[page / HD_PAGE_BYTES % HD_COUNT(recent)];
+    unsigned char resident;
+    if (!page || (*entry != page && mincore((void *)page, 1, &resident) != 0 && errno == ENOMEM))
+        return false;
+    *entry = page;
+    return true;
+}
+
+static CUresult check_side(const hd_copy *copy, hd_copy_side *side, CUmemorytype type)
+{
+    size_t span;
+    if (!span_of(copy->row_bytes, copy->rows, copy->slices, side, &span))
+        return CUDA_ERROR_INVALID_VALUE;
+    hd_allocation *found;
+    if (hd_memory_find_range(side->address, span, &found) == CUDA_SUCCESS) {
+        side->allocation = found;
+        return side == &copy->to && !hd_memory_is_writable(found, side->address, span)
+                   ? CUDA_ERROR_INVALID_VALUE
+                   : CUDA_SUCCESS;
+    }
+    /* The program's own memory may well go on past the part that it registered. */
+    bool pageable = type != CU_MEMORYTYPE_DEVICE && (found ? found->kind == HEDDLE_MEMORY_REGISTERED
+                                                           : !hd_is_claimed(side->address));
+    return pageable && is_mapped(side->address) && is_mapped(side->address + span - 1)
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_INVALID_VALUE;
+}
+
+static bool is_empty(const hd_copy *copy)
+{
+    return !copy->row_bytes || !copy->rows || !copy->slices;
+}
+
+CUresult hd_copy_from_linear(hd_copy *copy, void *to, CUmemorytype to_type, const void *from,
+                             CUmemorytype from_type, size_t size)
+{
+    *copy = (hd_copy){{to, size, size, NULL}, {(uint8_t *)from, size, size, NULL}, size, 1, 1};
+    if (!size)
+        return CUDA_SUCCESS;
+    HD_TRY(check_side(copy, &copy->to, to_type));
+    return check_side(copy, &copy->from, from_type);
+}
+
+/* One side of a CUDA_MEMCPY3D. */
+typedef struct operand {
+    CUmemorytype type;
+    const void *host;
+    CUdeviceptr device;
+    CUarray array;
+    size_t x, y, z, level, pitch, height;
+} operand;
+
+static bool fits(size_t offset, size_t count, size_t limit)
+{
+    return offset <= limit && count <= limit - offset;
+}
+
+static CUresult place_in_array(const hd_copy *copy, const operand *given, hd_copy_side *side)
+{
+    hd_array_memory array;
+    HD_TRY(hd_array_layout(given->array, &array));
+    if (given->level || given->x % array.element_bytes || copy->row_bytes % array.element_bytes ||
+        !fits(given->x, copy->row_bytes, array.row_bytes) ||
+        !fits(given->y, copy->rows, array.rows) || !fits(given->z, copy->slices, array.slices))
+        return CUDA_ERROR_INVALID_VALUE;
+    *side = (hd_copy_side){.pitch = array.row_bytes,
+                           .slice_pitch = array.row_bytes * array.rows,
+                           .allocation = array.allocation};
+    side->address = array.base + given->z * side->slice_pitch + given->y * side->pitch + given->x;
+    return CUDA_SUCCESS;
+}
+
+static CUresult place(const hd_copy *copy, const operand *given, hd_copy_side *side)
+{
+    if (given->type == CU_MEMORYTYPE_ARRAY)
+        return place_in_array(copy, given, side);
+    if (given->type != CU_MEMORYTYPE_HOST && given->type != CU_MEMORYTYPE_DEVICE &&
+        given->type != CU_MEMORYTYPE_UNIFIED)
+        return CUDA_ERROR_INVALID_VALUE;
+    /* A pitch or height of 0 means that rows or slices are packed. */
+    size_t height = given->height ? given->height : copy->rows, offset;
+    side->pitch = given->pitch ? given->pitch : copy->row_bytes;
+    side->address =
+        given->type == CU_MEMORYTYPE_HOST ? (uint8_t *)given->host : hd_pointer(given->device);
+    bool one_row = copy->rows == 1 && copy->slices == 1;
+    if (!side->address || (!one_row && !fits(given->x, copy->row_bytes, side->pitch)) ||
+        (copy->slices > 1 && !fits(given->y, copy->rows, height)) ||
+        __builtin_mul_overflow(side->pitch, height, &side->slice_pitch) ||
+        !span_of(given->x, given->y + 1, given->z + 1, side, &offset))
+        return CUDA_ERROR_INVALID_VALUE;
+    side->address += offset;
+    return check_side(copy, side, given->type);
+}
+
+CUresult hd_copy_from_3d(hd_copy *copy, const CUDA_MEMCPY3D *description)
+{
+    const CUDA_MEMCPY3D *d = description;
+    operand to = {d->dstMemoryType, d->dstHost, d->dstDevice, d->dstArray, d->dstXInBytes,
+                  d->dstY,          d->dstZ,    d->dstLOD,    d->dstPitch, d->dstHeight};
+    operand from = {d->srcMemoryType, d->srcHost, d->srcDevice, d->srcArray, d->srcXInBytes,
+                    d->srcY,          d->srcZ,    d->srcLOD,    d->srcPitch, d->srcHeight};
+    *copy = (hd_copy){.row_bytes = d->WidthInBytes, .rows = d->Height, .slices = d->Depth};
+    if (is_empty(copy))
+        return CUDA_SUCCESS;
+    HD_TRY(place(copy, &to, &copy->to));
+    return place(copy, &from, &copy->from);
+}
+
+CUresult hd_fill_check(hd_fill *fill)
+{
+    size_t element = fill->element_bytes, row_bytes, span;
+    hd_copy_side side = {.address = fill->address, .pitch = fill->pitch};
+    fill->allocation = NULL;
+    if (element != 1 && element != 2 && element != 4)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (!fill->width || !fill->rows)
+        return CUDA_SUCCESS;
+    if ((uintptr_t)fill->address % element ||
+        __builtin_mul_overflow(fill->width, element, &row_bytes) ||
+        (fill->rows > 1 && (fill->pitch < row_bytes || fill->pitch % element)) ||
+        !span_of(row_bytes, fill->rows, 1, &side, &span))
+        return CUDA_ERROR_INVALID_VALUE;
+    HD_TRY(hd_memory_find_range(fill->address, span, &fill->allocation));
+    return hd_memory_is_writable(fill->allocation, fill->address, span) ? CUDA_SUCCESS
+                                                                        : CUDA_ERROR_INVALID_VALUE;
+}
+
+static bool starts_at_once(const hd_command *command)
+{
+    return command->blockers == 1;
+}
+
+static bool stage_source(hd_command *command)
+{
+    hd_copy *copy = &command->work.copy;
+    size_t slice_bytes = copy->row_bytes * copy->rows, size = slice_bytes * copy->slices;
+    uint8_t *next = command->staging = size <= STAGING_LIMIT_BYTES ? hd_malloc(size) : NULL;
+    if (!next)
+        return false;
+    for (size_t z = 0; z < copy->slices; z++)
+        for (size_t y = 0; y < copy->rows; y++, next += copy->row_bytes)
+            memcpy(next, copy->from.address + z * copy->from.slice_pitch + y * copy->from.pitch,
+                   copy->row_bytes);
+    copy->from = (hd_copy_side){command->staging, copy->row_bytes, slice_bytes, NULL};
+    command->staged_bytes = size;
+    hd_stream_account(command->stream, (ptrdiff_t)size);
+    return true;
+}
+
+/* With `wait`, the caller is promised the result. Otherwise an observer is not told that the host
+ * has seen it, even if the caller does the work because that is quickest. */
+static CUresult run(hd_stream *stream, hd_command *command, bool on_caller, bool wait)
+{
+    command->on_caller = on_caller && starts_at_once(command);
+    hd_object_retain(&stream->object);
+    hd_command_go(command);
+    CUresult status = CUDA_SUCCESS;
+    if (on_caller)
+        hd_command_wait(command);
+    else
+        hd_stream_throttle(stream);
+    if (wait) {
+        hd_stream_report_seen(stream);
+        status = hd_context_synchronized(stream->object.context);
+    }
+    hd_object_release(&stream->object);
+    return status;
+}
+
+/* Null stands for pageable memory. */
+static bool is_on_host(const hd_allocation *allocation)
+{
+    return !allocation || hd_memory_is_host(allocation) ||
+           (allocation->kind == HEDDLE_MEMORY_MAPPED &&
+            hd_mapping_physical(allocation)->properties.location.type !=
+                CU_MEM_LOCATION_TYPE_DEVICE);
+}
+
+static bool is_on_device(const hd_allocation *allocation)
+{
+    return !is_on_host(allocation) && !hd_memory_is_managed(allocation);
+}
+
+/* Whether a synchronous call that touches the allocation returns only once it is done. */
+static bool makes_caller_wait(const hd_stream *stream, const hd_allocation *allocation)
+{
+    return !is_on_device(allocation) || allocation->sync_memops ||
+           stream->object.context->flags & CU_CTX_SYNC_MEMOPS;
+}
+
+/* A copy between devices is ordered with all the work of both, unless the program gave it a stream
+ * of its own or used one of the asynchronous calls for peers. */
+static CUresult append_copy(hd_stream *stream, const hd_work *work, const hd_copy_call *call,
+                            hd_command **command)
+{
+    const hd_allocation *to = work->copy.to.allocation, *from = work->copy.from.allocation;
+    hd_fence fence = {{{.context = call->to_context}, {.context = call->from_context}}};
+    if (call->asynchronous && (call->between_peers || !stream->legacy))
+        return hd_stream_append(stream, work, command);
+    if (is_on_device(to) && is_on_device(from) && to->device != from->device)
+        fence =
+            (hd_fence){{{to->object.context, to->device}, {from->object.context, from->device}}};
+    else if (!call->between_peers)
+        return hd_stream_append(stream, work, command);
+    return hd_fence_append(&fence, stream, work, command);
+}
+
+static bool promises_result(const hd_stream *stream, const hd_copy *copy, const hd_copy_call *call)
+{
+    const hd_allocation *to = copy->to.allocation, *from = copy->from.allocation;
+    if (!to || (is_on_host(to) && is_on_host(from)))
+        return true;
+    if (call->asynchronous)
+        return from && call->source_order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+    return makes_caller_wait(stream, to) || makes_caller_wait(stream, from);
+}
+
+CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, const hd_copy_call *call)
+{
+    HD_TRY(hd_stream_check(stream));
+    hd_work work = {.kind = HD_WORK_COPY, .copy = *copy};
+    /* A graph would read the source long after the call. */
+    if (stream->capture &&
+        (!call->asynchronous || call->source_order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL))
+        return hd_capturing->refuse_stream(stream);
+    if (is_empty(copy))
+        return CUDA_SUCCESS;
+    if (stream->capture)
+        return hd_capturing->submit(stream, &work);
+    hd_command *command;
+    HD_TRY(append_copy(stream, &work, call, &command));
+    if (promises_result(stream, copy, call))
+        return run(stream, command, true, true);
+    if (copy->from.allocation)
+        return run(stream, command, !call->asynchronous && starts_at_once(command), false);
+    /* The caller may reuse a pageable source as soon as this returns. */
+    bool staged = !starts_at_once(command) &&
+                  call->source_order != CU_MEMCPY_SRC_ACCESS_ORDER_STREAM && stage_source(command);
+    return run(stream, command, !staged, false);
+}
+
+CUresult hd_stream_fill(hd_stream *stream, const hd_fill *fill, bool asynchronous)
+{
+    HD_TRY(hd_stream_check(stream));
+    hd_work work = {.kind = HD_WORK_FILL, .fill = *fill};
+    if (stream->capture && !asynchronous)
+        return hd_capturing->refuse_stream(stream);
+    if (!fill->allocation)
+        return CUDA_SUCCESS;
+    if (stream->capture)
+        return hd_capturing->submit(stream, &work);
+    hd_command *command;
+    HD_TRY(hd_stream_append(stream, &work, &command));
+    bool wait = !asynchronous && makes_caller_wait(stream, fill->allocation);
+    return run(stream, command, wait || (!asynchronous && starts_at_once(command)), wait);
+}

@@ -1,0 +1,69 @@
+/* Helpers: C functions that do an intricate instruction for a whole warp, in both engines.
+ * A helper never blocks. It may fault, so it holds
+ * no lock while it checks or uses a kernel's pointer. It leaves the floating-point mode as it found
+ * it. */
+#ifndef HD_DEVICE_HELPER_H
+#define HD_DEVICE_HELPER_H
+
+#include "simt/confine.h"
+
+/* Operands are garbage, and results are ignored, in lanes outside `mask`. */
+typedef struct hd_helper_call {
+    const hd_lanes *operands;
+    hd_lanes *results;
+    uint32_t mask, modifier, operand_count, result_count, location;
+} hd_helper_call;
+
+typedef void hd_helper_function(hd_warp *warp, const hd_helper_call *call);
+
+#define HD_IR_HELPER(name, function, flags) hd_helper_function hd_helper_##function;
+#include "ir/helpers.def"
+#undef HD_IR_HELPER
+
+extern hd_helper_function *const hd_helper_table[HD_HELPER_COUNT];
+
+static inline hd_use hd_helper_use(const hd_helper_call *call, size_t bytes, bool is_write)
+{
+    return (hd_use){.bytes = bytes,
+                    .location = call->location,
+                    .alignment = 1,
+                    .action = is_write ? HD_WRITES : HD_READS,
+                    .window = call->location % HD_WINDOWS};
+}
+
+/* Whether a range is already known to be the kernel's to use. */
+static inline bool hd_helper_knows(const hd_warp *warp, const hd_helper_call *call,
+                                   const void *address, size_t bytes, bool is_write)
+{
+    return hd_window_covers(&warp->block->windows[is_write][call->location % HD_WINDOWS],
+                            (uintptr_t)address, bytes);
+}
+
+/* Call this, or the next, before following a kernel's pointer. It faults unless the kernel may. */
+static inline void hd_helper_confine(hd_warp *warp, const hd_helper_call *call, uint32_t lane,
+                                     const void *address, size_t bytes, bool is_write)
+{
+    if (HD_UNLIKELY(!hd_helper_knows(warp, call, address, bytes, is_write))) {
+        const hd_use use = hd_helper_use(call, bytes, is_write);
+        hd_confine(warp, &use, warp->index * HD_WARP_SIZE + lane, (uintptr_t)address);
+    }
+}
+
+/* This also shows the access to `heddle check`. */
+static inline void hd_helper_touch(hd_warp *warp, const hd_helper_call *call, uint32_t lane,
+                                   const void *address, size_t bytes, bool is_write)
+{
+    if (HD_UNLIKELY(warp->block->touch))
+        warp->block->touch(warp, lane, (uintptr_t)address, bytes, is_write);
+    hd_helper_confine(warp, call, lane, address, bytes, is_write);
+}
+
+/* Runs `function` on the worker's own stack, which is large, and where a bad access is not taken
+ * for the kernel's. No other warp of this worker runs meanwhile. */
+void hd_warp_call_on_worker(hd_warp *warp, void (*function)(void *), void *argument);
+
+/* One lane's ATOMIC at a host address; `expected` is for CAS. Returns the old value. */
+uint64_t hd_atomic_apply(void *address, hd_ir_combine kind, hd_ir_type type, uint64_t value,
+                         uint64_t expected);
+
+#endif

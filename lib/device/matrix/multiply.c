@@ -1,0 +1,225 @@
+/* The helper for mma and wmma.mma. */
+/* These products are exact, short of overflow and underflow, so fusing them only saves time. */
+#ifndef __clang__
+#pragma GCC optimize("fp-contract=fast")
+#endif
+
+#include "device/matrix/fragment.h"
+
+#include "device/vectorize.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <string.h>
+
+enum { TILE = 8, MAX_REGISTERS = 8, MAX_FIELDS = 8, MAX_DEPTH = 128 };
+
+typedef float tile_row __attribute__((vector_size(TILE * sizeof(float))));
+
+HD_INLINE uint32_t fields_of(hd_factor_type type)
+{
+    return type == HD_FACTOR_TF32 ? 1 : type <= HD_FACTOR_BF16 ? 2 : type <= HD_FACTOR_S8 ? 4 : 8;
+}
+
+/* A small float whose sign is at bit 31, given its exponent's width and its least NaN or infinity.
+ */
+HD_INLINE void widen(hd_words *x, uint32_t exponent_bits, uint32_t special, float rescale)
+{
+    HD_EACH_LANE (lane) {
+        uint32_t magnitude = x->u[lane] & INT32_MAX;
+        x->u[lane] = magnitude >> (8 - exponent_bits) | (x->u[lane] & 0x80000000);
+        x->f[lane] *= rescale;
+        x->u[lane] |= magnitude >= special ? 0x7F800000 : 0;
+    }
+}
+
+/* Each field of a register, as floats. The integers and all their sums are exact as floats too. */
+HD_INLINE void decode(hd_factor_type type, uint32_t fields, const hd_lanes source,
+                      hd_words *restrict planes)
+{
+    uint32_t width = 32 / fields;
+    uint32_t kept = type == HD_FACTOR_TF32 ? 0xFFFFE000 : UINT32_MAX << (32 - width);
+    for (uint32_t field = 0; field < fields; field++) {
+        hd_words *x = &planes[field];
+        HD_EACH_LANE (lane)
+            x->u[lane] = (uint32_t)source[lane] << (32 - width * (field + 1)) & kept;
+        if (type == HD_FACTOR_F16 || type == HD_FACTOR_E5M2) {
+            widen(x, 5, 0x7C000000, 0x1p112f);
+        } else if (type == HD_FACTOR_E4M3) {
+            widen(x, 4, 0x7F000000, 0x1p120f);
+        } else if (type == HD_FACTOR_S8 || type == HD_FACTOR_S4) {
+            HD_EACH_LANE (lane)
+                x->f[lane] = (float)(x->i[lane] >> (32 - width));
+        } else if (type == HD_FACTOR_U8 || type == HD_FACTOR_U4) {
+            HD_EACH_LANE (lane)
+                x->f[lane] = (float)(int32_t)(x->u[lane] >> (32 - width));
+        }
+    }
+}
+
+/* The true column of a sparse row's element number `stored`. Metadata has two bits for each stored
+ * unit, saying which of four it is; a unit is 16 bits of the wider types and 8 of the rest. */
+HD_INLINE uint32_t sparse_column(hd_product product, uint32_t fields, const hd_lanes metadata,
+                                 uint32_t row, uint32_t stored)
+{
+    uint32_t unit = fields == 1 ? 2 * stored : fields == 8 ? stored / 2 : stored;
+    uint32_t half = row / TILE, thread, position;
+    if (fields <= 2) {
+        thread = product.selector * (product.depth_tiles / 2) + unit / 8;
+        position = 8 * half + unit % 8;
+    } else {
+        thread = 2 * (product.selector + unit / 16) + half;
+        position = unit % 16;
+    }
+    uint32_t column = unit / 2 * 4 + (metadata[row % TILE * 4 + thread % 4] >> 2 * position & 3);
+    return fields == 1 ? column / 2 : fields == 8 ? 2 * column + stored % 2 : column;
+}
+
+/* Adds a tile of sums to C's two elements. */
+HD_INLINE void accumulate(hd_product product, const tile_row sums[TILE], const hd_lanes *c,
+                          hd_lanes *d)
+{
+    float flat[TILE * TILE];
+    hd_words added[2], total;
+    memcpy(flat, sums, sizeof flat);
+    HD_EACH_LANE (lane) {
+        added[0].f[lane] = flat[2 * lane];
+        added[1].f[lane] = flat[2 * lane + 1];
+    }
+    for (uint32_t j = 0; j < 2; j++) {
+        HD_EACH_LANE (lane)
+            total.u[lane] = (uint32_t)c[j][lane];
+        if (product.a_type < HD_FACTOR_U8) {
+            HD_EACH_LANE (lane)
+                total.f[lane] += added[j].f[lane];
+        } else if (!product.saturates) {
+            HD_EACH_LANE (lane)
+                total.u[lane] += (uint32_t)(int32_t)added[j].f[lane];
+        } else {
+            HD_EACH_LANE (lane) {
+                int64_t exact = (int64_t)total.i[lane] + (int32_t)added[j].f[lane];
+                total.i[lane] = (int32_t)HD_MAX(HD_MIN(exact, INT32_MAX), INT32_MIN);
+            }
+        }
+        HD_EACH_LANE (lane)
+            d[j][lane] = total.u[lane];
+    }
+}
+
+/* `fields` and `sparse` are constants, so that each case gets its own loops. */
+HD_INLINE void multiply_as_floats(const hd_helper_call *call, uint32_t fields, bool sparse)
+{
+    hd_product product = {.modifier = call->modifier};
+    uint32_t a_depth = product.depth_tiles >> sparse, a_count = product.row_tiles * a_depth;
+    const hd_lanes *b = call->operands + a_count;
+    const hd_lanes *c = b + product.depth_tiles * product.column_tiles;
+    hd_words a_planes[MAX_REGISTERS * MAX_FIELDS / 2], b_planes[MAX_FIELDS];
+    for (uint32_t i = 0; i < a_count; i++)
+        decode(product.a_type, fields, call->operands[i], &a_planes[i * fields]);
+
+    for (uint32_t across = 0; across < product.column_tiles; across++) {
+        tile_row b_rows[MAX_DEPTH];
+        for (uint32_t tile = 0; tile < product.depth_tiles; tile++) {
+            decode(product.b_type, fields, *b++, b_planes);
+            for (uint32_t k = 0; k < 4 * fields; k++) {
+                const float *x = &b_planes[k % fields].f[k / fields];
+                b_rows[tile * 4 * fields + k] =
+                    (tile_row){x[0], x[4], x[8], x[12], x[16], x[20], x[24], x[28]};
+            }
+        }
+        for (uint32_t down = 0; down < product.row_tiles; down++) {
+            tile_row sums[TILE] = {0};
+            for (uint32_t k = 0; k < a_depth * 4 * fields; k++) {
+                uint32_t source = down + k / (4 * fields) * product.row_tiles;
+                const float *a = &a_planes[source * fields + k % fields].f[k / fields % 4];
+#pragma GCC unroll 8
+                for (uint32_t g = 0; g < TILE; g++)
+                    sums[g] +=
+                        a[4 * g] *
+                        b_rows[sparse ? sparse_column(product, fields, c[4], down * TILE + g, k)
+                                      : k];
+            }
+            uint32_t first = 2 * (down + across * product.row_tiles);
+            accumulate(product, sums, c + first, call->results + first);
+        }
+    }
+}
+
+HD_VECTORIZED static void multiply_dense(const hd_helper_call *call, uint32_t fields)
+{
+    switch (fields) {
+    case 1: multiply_as_floats(call, 1, false); break;
+    case 2: multiply_as_floats(call, 2, false); break;
+    case 4: multiply_as_floats(call, 4, false); break;
+    default: multiply_as_floats(call, 8, false); break;
+    }
+}
+
+HD_VECTORIZED static void multiply_sparse(const hd_helper_call *call, uint32_t fields)
+{
+    if (fields == 2)
+        multiply_as_floats(call, 2, true);
+    else
+        multiply_as_floats(call, fields, true);
+}
+
+HD_VECTORIZED static void multiply_bits(const hd_helper_call *call)
+{
+    hd_product product = {.modifier = call->modifier};
+    const hd_lanes *a = call->operands, *b = a + product.row_tiles * product.depth_tiles;
+    const hd_lanes *c = b + product.depth_tiles;
+    for (uint32_t i = 0; i < call->result_count; i++) {
+        for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++) {
+            uint32_t sum = (uint32_t)c[i][lane], column = lane % 4 * 2 + i % 2;
+            for (uint32_t word = 0; word < 4 * product.depth_tiles; word++) {
+                uint64_t x = a[i / 2 + word / 4 * product.row_tiles][lane / 4 * 4 + word % 4];
+                uint64_t y = b[word / 4][column * 4 + word % 4];
+                sum += (uint32_t)__builtin_popcountll(product.exclusive_or ? x ^ y : x & y);
+            }
+            call->results[i][lane] = sum;
+        }
+    }
+}
+
+static double double_at(const hd_lanes lanes, uint32_t lane)
+{
+    double value;
+    memcpy(&value, &lanes[lane], sizeof value);
+    return value;
+}
+
+/* One tile by one tile, in the current rounding mode. */
+HD_VECTORIZED static void multiply_doubles(const hd_helper_call *call)
+{
+    for (uint32_t j = 0; j < 2; j++) {
+        for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++) {
+            double sum = double_at(call->operands[2 + j], lane);
+            for (uint32_t k = 0; k < 4; k++)
+                sum = fma(double_at(call->operands[0], lane / 4 * 4 + k),
+                          double_at(call->operands[1], (lane % 4 * 2 + j) * 4 + k), sum);
+            memcpy(&call->results[j][lane], &sum, sizeof sum);
+        }
+    }
+}
+
+void hd_helper_matrix_multiply(hd_warp *warp, const hd_helper_call *call)
+{
+    static const int modes[] = {[HD_IR_TOWARD_ZERO] = FE_TOWARDZERO,
+                                [HD_IR_DOWNWARD] = FE_DOWNWARD,
+                                [HD_IR_UPWARD] = FE_UPWARD};
+    hd_require_whole_warp(warp, call);
+    hd_product product = {.modifier = call->modifier};
+    if (product.rounding != HD_IR_NEAREST_EVEN) {
+        fesetround(modes[product.rounding]);
+        multiply_doubles(call);
+        fesetround(FE_TONEAREST);
+    } else if (product.a_type == HD_FACTOR_F64) {
+        multiply_doubles(call);
+    } else if (product.a_type == HD_FACTOR_B1) {
+        multiply_bits(call);
+    } else if (product.sparse) {
+        multiply_sparse(call, fields_of(product.a_type));
+    } else {
+        multiply_dense(call, fields_of(product.a_type));
+    }
+}

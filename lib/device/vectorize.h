@@ -1,0 +1,39 @@
+/* Helpers written as plain loops over all 32 lanes, which the C compiler vectorizes. */
+#ifndef HD_DEVICE_VECTORIZE_H
+#define HD_DEVICE_VECTORIZE_H
+
+#include "util/base.h"
+
+/* A function with a copy for each generation of vector instructions, and one to inline there.
+ * The loader chooses the copy, before ThreadSanitizer or libFuzzer can run any code. */
+#ifdef __clang__
+#define HD_INSTRUMENTS_RESOLVERS \
+    (__has_feature(thread_sanitizer) || __has_feature(coverage_sanitizer))
+#elif defined(__SANITIZE_THREAD__)
+#define HD_INSTRUMENTS_RESOLVERS 1
+#else
+#define HD_INSTRUMENTS_RESOLVERS 0
+#endif
+#if HD_INSTRUMENTS_RESOLVERS
+#define HD_VECTORIZED
+#else
+#define HD_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#endif
+#define HD_INLINE static inline __attribute__((always_inline))
+
+/* No lane of such a loop may depend on another. */
+#ifdef __clang__
+#define HD_INDEPENDENT
+#else
+#define HD_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#define HD_EACH_LANE(lane) HD_INDEPENDENT for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
+
+/* 32 bits for each lane. */
+typedef union hd_words {
+    _Alignas(64) float f[HD_WARP_SIZE];
+    int32_t i[HD_WARP_SIZE];
+    uint32_t u[HD_WARP_SIZE];
+} hd_words;
+
+#endif

@@ -1,0 +1,75 @@
+/* The queue of grids that have blocks left, and the workers that wait for them. */
+#ifndef HD_SIMT_DISPATCH_H
+#define HD_SIMT_DISPATCH_H
+
+#include "simt/clock.h"
+#include "simt/grid.h"
+
+/* What cooperative groups finds through %envreg1 and %envreg2. */
+typedef struct hd_grid_workspace {
+    uint32_t size, barrier;
+    uint8_t unused[24]; /* makes it wide enough for a window, which has a grain */
+} hd_grid_workspace;
+
+typedef struct hd_grid {
+    hd_grid_request request;
+    uint64_t number; /* that no other grid has had; not 0 */
+    uint64_t block_count;
+    uint32_t worker_limit; /* how many workers may serve it at once */
+    uint32_t share;        /* how many of its blocks each must be able to keep resident */
+    /* If it may have more workers than there are cores: that many cores; else 0. Once it polls,
+     * only a worker with a seat claims its blocks, since the others would wait for a core in turn.
+     */
+    uint32_t seats;
+    atomic_uint seats_taken;
+    hd_run_clock *clock; /* may be null */
+    atomic_bool failed;
+    atomic_bool polls; /* a block was parked, so its neighbours had better start soon */
+
+    /* Under the pool's lock. */
+    struct hd_grid *next, *previous; /* a circle for each priority; null once it has left */
+    uint32_t workers;
+
+    _Alignas(64) _Atomic uint64_t next_block;
+    _Atomic uint64_t run_length; /* what the last worker to leave had learnt, or 0 */
+    _Alignas(64) hd_grid_workspace workspace;
+} hd_grid;
+
+/* Where a worker waits. */
+typedef struct hd_bed {
+    struct hd_bed *next; /* under the pool's lock */
+    atomic_uint state;
+    uint32_t worker;
+    uint32_t shared_waits; /* how often it has waited on the host thread's core */
+} hd_bed;
+
+static inline bool hd_grid_stopped(const hd_grid *grid)
+{
+    return __atomic_load_n(grid->request.launch->cancelled, __ATOMIC_RELAXED) ||
+           atomic_load_explicit(&grid->failed, memory_order_relaxed);
+}
+
+/* The most urgent grid that `wanted` accepts, or null. Grids of one priority take turns. Unless
+ * `wanted` sets `*joined`, because the worker serves that grid already, the worker joins it. With a
+ * bed, a worker that gets null must go on to hd_dispatch_wait. `wanted` must refuse a serial grid
+ * unless it is worker 0. */
+typedef bool hd_grid_filter(const hd_grid *grid, void *argument, bool *joined);
+hd_grid *hd_dispatch_pick(hd_grid_filter *wanted, void *argument, hd_bed *bed);
+
+/* Returns false if the time ran out; the worker must then wait again. 0 sets no limit. */
+bool hd_dispatch_wait(hd_bed *bed, uint32_t seconds);
+
+/* Sleeps, unless that would leave a core without a worker that is awake. Returns whether it did. */
+bool hd_dispatch_nap_if_crowded(uint64_t duration_ns);
+
+/* Without locking: how many grids have blocks that nobody has claimed. */
+uint32_t hd_dispatch_open_grids(void);
+
+/* Claims up to `count` blocks, and returns how many it got. */
+uint64_t hd_grid_claim(hd_grid *grid, uint64_t count, uint64_t *first);
+
+/* The last worker to leave a grid that has no blocks left completes and frees it. `going_idle` says
+ * that this worker is free to run whatever that completion submits. */
+void hd_grid_leave(hd_grid *grid, bool going_idle);
+
+#endif
