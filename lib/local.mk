@@ -1,4 +1,5 @@
 include lib/util/local.mk
+include lib/image/local.mk
 include lib/ir/local.mk
 include lib/ptx/local.mk
 include lib/ptx/math/local.mk

@@ -1,0 +1,48 @@
+/* ELF files in memory: programs, libraries, objects and cubins. Nothing in a file is trusted, and
+ * each function finds nothing in one that is not 64-bit ELF. Results point into the file. */
+#ifndef HD_IMAGE_ELF_H
+#define HD_IMAGE_ELF_H
+
+#include "image/bytes.h"
+
+/* Whether it starts as ELF does. Stops at a zero byte, so the size may be unknown. */
+bool hd_elf_has_magic(hd_bytes file);
+
+/* A shared object for a host, and not a cubin. */
+bool hd_elf_is_host_library(hd_bytes file);
+
+/* The contents of the first section of that name; empty if there is none, or if it is cut short. */
+hd_bytes hd_elf_section(hd_bytes file, const char *name);
+
+typedef enum hd_elf_table { HD_ELF_LINKER_SYMBOLS, HD_ELF_DYNAMIC_SYMBOLS } hd_elf_table;
+
+typedef struct hd_elf_symbols {
+    hd_bytes entries, names;
+} hd_elf_symbols;
+
+typedef struct hd_elf_symbol {
+    const char *name;
+    uint64_t value, size;
+    uint16_t section;
+    bool is_defined, is_common, is_data;
+    bool is_global; /* neither local nor weak */
+} hd_elf_symbol;
+
+hd_elf_symbols hd_elf_symbol_table(hd_bytes file, hd_elf_table which);
+
+/* False after the last. */
+bool hd_elf_symbol_at(hd_elf_symbols table, size_t index, hd_elf_symbol *symbol);
+
+bool hd_elf_imports(hd_bytes file, const char *name);
+
+/* The libraries that it needs, from 0; null after the last. */
+const char *hd_elf_needed_library(hd_bytes file, size_t index);
+
+/* Whether it has DT_RPATH, which outranks LD_LIBRARY_PATH. */
+bool hd_elf_has_rpath(hd_bytes file);
+
+/* Edits a relocatable object so that the named constructor runs before the others of its list.
+ * Returns whether anything changed. */
+bool hd_elf_run_constructor_first(void *object, size_t size, const char *name);
+
+#endif

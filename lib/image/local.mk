@@ -1,0 +1,4 @@
+heddle_sources += \
+	lib/image/bytes.h \
+	lib/image/elf.c \
+	lib/image/elf.h
