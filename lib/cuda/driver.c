@@ -1,6 +1,7 @@
 /* Starting the driver, its version, and error texts. */
 #include "cuda/entry.h"
 
+#include "core/driver/engine_calls.h"
 #include "util/log.h"
 
 #include <cudaProfiler.h>
@@ -44,6 +45,7 @@ CUresult cuGetErrorString(CUresult status, const char **text)
 CUresult cuInit(unsigned int flags)
 {
     HD_REQUIRE(flags == 0);
+    hd_supply_engine_calls();
     return hd_driver_start();
 }
 

@@ -58,10 +58,6 @@ static inline void hd_helper_touch(hd_warp *warp, const hd_helper_call *call, ui
     hd_helper_confine(warp, call, lane, address, bytes, is_write);
 }
 
-/* Runs `function` on the worker's own stack, which is large, and where a bad access is not taken
- * for the kernel's. No other warp of this worker runs meanwhile. */
-void hd_warp_call_on_worker(hd_warp *warp, void (*function)(void *), void *argument);
-
 /* One lane's ATOMIC at a host address; `expected` is for CAS. Returns the old value. */
 uint64_t hd_atomic_apply(void *address, hd_ir_combine kind, hd_ir_type type, uint64_t value,
                          uint64_t expected);

@@ -1,4 +1,4 @@
-/* The helpers of runtime.def, apart from mbarriers and the calls that need the core. */
+/* The helpers of runtime.def, apart from mbarriers. */
 #include "device/helper.h"
 
 #include "device/printf.h"
@@ -163,12 +163,6 @@ static uint64_t environment_register(const hd_slot *slot, uint32_t number)
     return number == 1 ? workspace >> 32 : number == 2 ? (uint32_t)workspace : 0;
 }
 
-void *hd_grid_workspace_of(const hd_block *block)
-{
-    bool cooperative = block->launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
-    return cooperative ? &((const hd_slot *)block)->stint->grid->workspace : NULL;
-}
-
 static uint64_t query(const hd_slot *slot, uint32_t what)
 {
     const heddle_launch *launch = slot->block.launch;
@@ -185,4 +179,9 @@ static uint64_t query(const hd_slot *slot, uint32_t what)
 void hd_helper_query(hd_warp *warp, const hd_helper_call *call)
 {
     broadcast(call, query(hd_slot_of(warp), call->modifier));
+}
+
+void hd_helper_runtime_call(hd_warp *warp, const hd_helper_call *call)
+{
+    hd_core.runtime_call(warp, call);
 }

@@ -1,5 +1,4 @@
 /* Running a block: starting its warps, the ring, and choosing among them when out of the ring. */
-#include "device/helper.h"
 #include "simt/worker.h"
 
 #include <cuda.h>

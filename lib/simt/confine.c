@@ -9,7 +9,6 @@
 #include <string.h>
 
 _Atomic uint64_t hd_window_generation;
-hd_permit (*hd_find_window)(const heddle_context *context, uint64_t address, bool writes);
 
 void hd_windows_review(hd_window_cache *cache, hd_block *block, uint64_t grid_number)
 {
@@ -89,7 +88,7 @@ static bool find_own_memory(const hd_slot *slot, uint64_t address, bool writes, 
 static const char *find_context_memory(hd_slot *slot, uint64_t address, bool writes,
                                        hd_window *found)
 {
-    const hd_permit permit = hd_find_window(slot->block.launch->context, address, writes);
+    const hd_permit permit = hd_core.find_window(slot->block.launch->context, address, writes);
     *found = permit.window;
     if (!permit.refusal)
         hd_window_set_add(&slot->window_cache.answers[writes], *found);

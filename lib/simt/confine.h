@@ -8,6 +8,7 @@
 #ifndef HD_SIMT_CONFINE_H
 #define HD_SIMT_CONFINE_H
 
+#include "simt/core_calls.h"
 #include "simt/window_set.h"
 
 #include <stdatomic.h>
@@ -28,17 +29,6 @@
 
 /* The core raises this with every change to who may use what. Blocks then forget their windows. */
 extern _Atomic uint64_t hd_window_generation;
-
-/* Either a range around an address, all of which a context may use, or why it may not. */
-typedef struct hd_permit {
-    hd_window window;
-    const char *refusal; /* null if there is a window */
-    bool is_pageable;    /* the window is the host's own memory */
-} hd_permit;
-
-/* The core sets this. It is not in heddle_host, since a back end that wraps an engine may replace
- * that table with one that knows nothing of it. The permit holds until the grid ends. */
-extern hd_permit (*hd_find_window)(const heddle_context *context, uint64_t address, bool writes);
 
 typedef enum hd_action { HD_READS, HD_WRITES, HD_UPDATES } hd_action;
 

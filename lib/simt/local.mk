@@ -7,6 +7,8 @@ heddle_sources += \
 	lib/simt/clock.h \
 	lib/simt/confine.c \
 	lib/simt/confine.h \
+	lib/simt/core_calls.c \
+	lib/simt/core_calls.h \
 	lib/simt/dispatch.c \
 	lib/simt/dispatch.h \
 	lib/simt/exchange.c \

@@ -165,3 +165,9 @@ void hd_slot_tidy(hd_slot *slot)
     slot->may_rejoin = slot->turn_was_idle = slot->has_worked = slot->disturbed = false;
     slot->outcome = HD_BLOCK_FINISHED;
 }
+
+void *hd_grid_workspace_of(const hd_block *block)
+{
+    bool cooperative = block->launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
+    return cooperative ? &((const hd_slot *)block)->stint->grid->workspace : NULL;
+}

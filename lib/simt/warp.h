@@ -103,6 +103,10 @@ _Noreturn void hd_warp_abandon(hd_warp *warp);
 /* Lets other warps, and the other parts of a split warp, run. */
 void hd_warp_yield(hd_warp *warp);
 
+/* Runs `function` on the worker's own stack, which is large, and where a bad access is not taken
+ * for the kernel's. No other warp of this worker runs meanwhile. */
+void hd_warp_call_on_worker(hd_warp *warp, void (*function)(void *), void *argument);
+
 /* For code that schedules its own lanes, and so is never split. */
 
 /* The lanes in `mask` reach a barrier; `threads` is 0 for the whole block. Never blocks. Unless the

@@ -27,7 +27,7 @@ static uint32_t visit(uint32_t pages)
     hd_warp warp = {.block = &slot.block};
     const hd_use use = {.bytes = 1, .alignment = 1};
     questions = 0;
-    hd_find_window = allow_first_halves;
+    hd_core.find_window = allow_first_halves;
     hd_windows_review(&slot.window_cache, &slot.block, 1);
     for (uint64_t i = 0; i < pages; i++)
         ck_assert_uint_eq(

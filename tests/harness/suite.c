@@ -20,7 +20,7 @@ static hd_permit allow_anything(const heddle_context *context, uint64_t address,
 
 void hd_test_unconfine(void)
 {
-    hd_find_window = allow_anything;
+    hd_core.find_window = allow_anything;
 }
 
 int main(void)

@@ -29,7 +29,7 @@ static const hd_permit *permit_for(const hd_checked_access *access)
     hd_permit *permit =
         &((hd_check_grid *)access->warp->block->grid->tool)->permits[access->writes];
     if (!hd_window_covers(&permit->window, access->address, 1))
-        *permit = hd_find_window(launch->context, access->address, access->writes);
+        *permit = hd_core.find_window(launch->context, access->address, access->writes);
     return permit;
 }
 

@@ -3,6 +3,7 @@
  * one is copied in before, and what it stores through one is copied out after. */
 #include "core/work/child.h"
 
+#include "core/driver/engine_calls.h"
 #include "core/graph/condition.h"
 #include "device/helper.h"
 
@@ -461,7 +462,7 @@ static void run_locked(void *argument)
     hd_unlock();
 }
 
-void hd_helper_runtime_call(hd_warp *warp, const hd_helper_call *helper)
+void hd_serve_runtime_call(hd_warp *warp, const hd_helper_call *helper)
 {
     const struct call_form *form = &forms[helper->modifier];
     const hd_block *block = warp->block;

@@ -204,7 +204,7 @@ static const char *search(const hd_context *context, uint64_t address, bool writ
     return NULL;
 }
 
-static hd_permit find_window(const hd_context *context, uint64_t address, bool writes)
+hd_permit hd_find_window(const hd_context *context, uint64_t address, bool writes)
 {
     range window = {0, 0};
     bool is_pageable = false;
@@ -212,11 +212,6 @@ static hd_permit find_window(const hd_context *context, uint64_t address, bool w
     const char *refusal = search(context, address, writes, &window, &is_pageable);
     pthread_rwlock_unlock(&lock);
     return (hd_permit){{(int64_t)window.start, (int64_t)window.end}, refusal, is_pageable};
-}
-
-__attribute__((constructor)) static void answer_the_engines(void)
-{
-    hd_find_window = find_window;
 }
 
 static void note_oldest_user(void)

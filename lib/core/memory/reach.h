@@ -5,6 +5,7 @@
 
 #include "core/base/model.h"
 #include "core/base/object.h"
+#include "simt/core_calls.h"
 #include "util/tree.h"
 
 /* What each device, and the host, may do with some memory. */
@@ -43,6 +44,8 @@ typedef struct hd_claim {
 void hd_claim_add(hd_claim *claim, const void *address, size_t size, const char *refusal);
 void hd_claim_remove(hd_claim *claim);
 bool hd_is_claimed(const void *address);
+
+hd_permit hd_find_window(const hd_context *context, uint64_t address, bool writes);
 
 /* Put these around a change to what a grant refers to: an hd_rights, or a context's peers. */
 void hd_reach_begin_change(void);
