@@ -2,8 +2,14 @@
 
 #include "util/cancellation.h"
 
-/* It is held for well under a microsecond, so spinning for it beats sleeping. */
-static pthread_mutex_t mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+#include <sched.h>
+
+static struct {
+    pthread_mutex_t mutex; /* held for well under a microsecond, so spinning beats sleeping */
+    _Atomic uint32_t waits_begun, waits_ended;
+} lock = {.mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+
+_Atomic pthread_t hd_lock_holder;
 
 typedef struct thread_state {
     uint32_t depth;
@@ -15,9 +21,21 @@ typedef struct thread_state {
 
 static _Thread_local thread_state this_thread;
 
+static void take(void)
+{
+    if (pthread_mutex_trylock(&lock.mutex) != 0) {
+        lock.waits_begun++;
+        pthread_mutex_lock(&lock.mutex);
+        atomic_store_explicit(&lock.waits_ended, lock.waits_ended + 1, memory_order_relaxed);
+    }
+    atomic_store_explicit(&hd_lock_holder, pthread_self(), memory_order_relaxed);
+}
+
 static void drop(thread_state *state)
 {
-    pthread_mutex_unlock(&mutex);
+    hd_assert_locked();
+    atomic_store_explicit(&hd_lock_holder, 0, memory_order_relaxed);
+    pthread_mutex_unlock(&lock.mutex);
     if (state->running_calls)
         return;
     state->running_calls = true;
@@ -34,7 +52,7 @@ void hd_lock(void)
     if (state->entries++ == 0)
         state->former_cancellation = hd_cancellation_hold();
     if (state->depth++ == 0)
-        pthread_mutex_lock(&mutex);
+        take();
 }
 
 void hd_unlock(void)
@@ -59,12 +77,25 @@ uint32_t hd_lock_suspend(void)
 void hd_lock_resume(uint32_t depth)
 {
     if (depth)
-        pthread_mutex_lock(&mutex);
+        take();
     this_thread.depth = depth;
+}
+
+void hd_lock_give_way(void)
+{
+    uint32_t ended = lock.waits_ended;
+    if (lock.waits_begun == ended)
+        return;
+    /* A mutex is not fair: taking it again at once would beat a waiter that has to wake first. */
+    uint32_t depth = hd_lock_suspend();
+    while (lock.waits_ended == ended)
+        sched_yield();
+    hd_lock_resume(depth);
 }
 
 void hd_after_unlock(hd_deferred *call, void (*run)(hd_deferred *call))
 {
+    hd_assert_locked();
     thread_state *state = &this_thread;
     *call = (hd_deferred){.run = run};
     if (state->first)

@@ -9,6 +9,22 @@
 
 #include "util/base.h"
 
+#include <assert.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* The thread that has the lock, or 0. */
+extern _Atomic pthread_t hd_lock_holder;
+
+static inline bool hd_lock_is_held(void)
+{
+    return atomic_load_explicit(&hd_lock_holder, memory_order_relaxed) == pthread_self();
+}
+
+/* The first opens a function that changes the core's state, and the second one that is slow. */
+#define hd_assert_locked() assert(hd_lock_is_held())
+#define hd_assert_unlocked() assert(!hd_lock_is_held())
+
 /* These nest. The outermost unlock starts the commands that became ready meanwhile. Until
  * then, even while the lock is suspended, pthread_cancel cannot end the thread. */
 void hd_lock(void);
@@ -17,6 +33,10 @@ void hd_unlock(void);
 /* Drops every level of the lock around slow work. Pass the result to hd_lock_resume. */
 uint32_t hd_lock_suspend(void);
 void hd_lock_resume(uint32_t depth);
+
+/* For a long loop that needs the lock: gives it to another thread for a turn, if one is waiting.
+ * May unlock. */
+void hd_lock_give_way(void);
 
 /* A call that this thread makes once it has dropped the lock. */
 typedef struct hd_deferred {
