@@ -5,6 +5,7 @@ include lib/ptx/local.mk
 include lib/ptx/math/local.mk
 include lib/ptx/matrix/local.mk
 include lib/ptx/texture/local.mk
+include lib/model/local.mk
 include lib/simt/local.mk
 include lib/device/local.mk
 include lib/interp/local.mk

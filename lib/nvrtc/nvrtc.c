@@ -1,5 +1,5 @@
 /* libnvrtc's entry points. */
-#include "core/base/model.h"
+#include "model/model.h"
 #include "nvrtc/program.h"
 #include "util/alloc.h"
 #include "util/map.h"

@@ -1,7 +1,7 @@
 /* Starting the driver, devices and their settings, and finding entry points. */
 #include "tests/driver/support.h"
 
-#include "core/base/model.h"
+#include "model/model.h"
 #include "util/system.h"
 
 #include <dlfcn.h>

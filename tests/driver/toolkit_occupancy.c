@@ -1,6 +1,6 @@
 /* Compares our occupancy with that of the toolkit's calculator, for every NVIDIA model. Prints how
  * many cases agree, or the first that does not. */
-#include "core/program/occupancy.h"
+#include "model/occupancy.h"
 
 #include <cuda_occupancy.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* A libFuzzer target for the settings. Each line of the input is the value of one of them. */
-#include "core/base/model.h"
+#include "model/model.h"
 #include "util/settings.h"
 
 #include <stdlib.h>

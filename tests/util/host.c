@@ -1,5 +1,5 @@
 /* What Heddle takes from its host: control groups' limits, on mock trees, and descriptors. */
-#include "core/base/model.h"
+#include "model/model.h"
 #include "tests/harness/suite.h"
 #include "util/cgroup.h"
 #include "util/descriptor.h"

@@ -1,7 +1,7 @@
 #include "tools/heddle-cc/constants.h"
 
 #include "config.h"
-#include "core/base/model.h"
+#include "model/model.h"
 #include "tools/heddle-cc/image.h"
 #include "util/map.h"
 

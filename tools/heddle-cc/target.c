@@ -1,6 +1,6 @@
 #include "tools/heddle-cc/target.h"
 
-#include "core/base/model.h"
+#include "model/model.h"
 #include "util/settings.h"
 
 #include <ctype.h>

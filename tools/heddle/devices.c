@@ -1,5 +1,5 @@
 /* heddle devices */
-#include "core/base/model.h"
+#include "model/model.h"
 #include "tools/heddle/command.h"
 #include "util/settings.h"
 

@@ -2,7 +2,7 @@
 #ifndef HD_TOOLS_OCCUPANCY_H
 #define HD_TOOLS_OCCUPANCY_H
 
-#include "core/program/occupancy.h"
+#include "model/occupancy.h"
 
 #include <jansson.h>
 

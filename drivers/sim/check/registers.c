@@ -2,8 +2,8 @@
  * takes, so the core lets it run, and this warns on the strength of an estimate. */
 #include "drivers/sim/check/check.h"
 
-#include "core/program/occupancy.h"
 #include "drivers/sim/check/findings.h"
+#include "model/occupancy.h"
 
 #include <inttypes.h>
 

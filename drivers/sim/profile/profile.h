@@ -2,8 +2,8 @@
 #ifndef HD_SIM_PROFILE_PROFILE_H
 #define HD_SIM_PROFILE_PROFILE_H
 
-#include "core/program/occupancy.h"
 #include "drivers/sim/sim.h"
+#include "model/occupancy.h"
 
 typedef enum hd_counter {
 #define HD_COUNTER(NAME, name) HD_COUNT_##NAME,

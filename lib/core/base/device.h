@@ -2,8 +2,8 @@
 #ifndef HD_CORE_BASE_DEVICE_H
 #define HD_CORE_BASE_DEVICE_H
 
-#include "core/base/model.h"
 #include "core/base/object.h"
+#include "model/model.h"
 
 #include <heddle/driver.h>
 

@@ -6,11 +6,8 @@ heddle_sources += \
 	lib/core/base/device.c \
 	lib/core/base/device.h \
 	lib/core/base/device_attributes.c \
-	lib/core/base/device_list.c \
 	lib/core/base/lock.c \
 	lib/core/base/lock.h \
-	lib/core/base/model.c \
-	lib/core/base/model.h \
 	lib/core/base/object.c \
 	lib/core/base/object.h \
 	lib/core/base/services.c \

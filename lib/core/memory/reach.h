@@ -3,8 +3,8 @@
 #ifndef HD_CORE_MEMORY_REACH_H
 #define HD_CORE_MEMORY_REACH_H
 
-#include "core/base/model.h"
 #include "core/base/object.h"
+#include "model/model.h"
 #include "simt/core_calls.h"
 #include "util/tree.h"
 

@@ -1,7 +1,7 @@
 /* A kernel in a module: readying it, and its attributes. */
 #include "core/program/module.h"
 
-#include "core/program/occupancy.h"
+#include "model/occupancy.h"
 #include "simt/clock.h"
 #include "util/log.h"
 

@@ -6,6 +6,4 @@ heddle_sources += \
 	lib/core/program/module.h \
 	lib/core/program/native.c \
 	lib/core/program/native.h \
-	lib/core/program/occupancy.c \
-	lib/core/program/occupancy.h \
 	lib/core/program/program.c

@@ -1,8 +1,8 @@
 /* How many blocks of a kernel fit on one SM. Needs neither the lock nor an initialized driver. */
-#ifndef HD_CORE_PROGRAM_OCCUPANCY_H
-#define HD_CORE_PROGRAM_OCCUPANCY_H
+#ifndef HD_MODEL_OCCUPANCY_H
+#define HD_MODEL_OCCUPANCY_H
 
-#include "core/base/model.h"
+#include "model/model.h"
 #include "ptx/ptx.h"
 
 typedef struct hd_block_needs {

@@ -1,5 +1,5 @@
 /* Parses HEDDLE_DEVICES and CUDA_VISIBLE_DEVICES. */
-#include "core/base/model.h"
+#include "model/model.h"
 
 #include "util/system.h"
 

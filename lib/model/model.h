@@ -1,7 +1,7 @@
 /* Device models, which are rows of limits, and the settings that choose among them. Nothing here
  * needs the lock or an initialized driver. */
-#ifndef HD_CORE_BASE_MODEL_H
-#define HD_CORE_BASE_MODEL_H
+#ifndef HD_MODEL_MODEL_H
+#define HD_MODEL_MODEL_H
 
 #include "util/base.h"
 

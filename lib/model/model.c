@@ -1,4 +1,4 @@
-#include "core/base/model.h"
+#include "model/model.h"
 
 #include <stdio.h>
 #include <strings.h>

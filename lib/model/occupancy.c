@@ -1,4 +1,4 @@
-#include "core/program/occupancy.h"
+#include "model/occupancy.h"
 
 enum {
     SCHEDULERS = 4,         /* an SM's registers are split among them, and a warp lives in one */
