@@ -8,7 +8,12 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
 
-AS_CASE([$host], [x86_64-*linux*], [], [AC_MSG_ERROR([Heddle runs on x86-64 Linux, not on $host])])
+# All that is particular to a processor is in folders of its name, which these links stand for.
+heddle_arches=`cd "$srcdir/lib/arch" && echo */ | tr -d /`
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Heddle runs on Linux, not on $host])])
+AS_IF([test ! -d "$srcdir/lib/arch/$host_cpu"],
+  [AC_MSG_ERROR([Heddle does not run on $host_cpu processors, only on: $heddle_arches])])
+AC_CONFIG_LINKS([arch/host:lib/arch/$host_cpu])
 
 AC_PROG_CC
 AM_PROG_AS

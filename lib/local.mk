@@ -1,3 +1,4 @@
+include lib/arch/local.mk
 include lib/util/local.mk
 include lib/image/local.mk
 include lib/ir/local.mk

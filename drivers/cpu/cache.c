@@ -1,13 +1,13 @@
 /* An entry is a shared object with a trailer, which the loader ignores. */
 #include "drivers/cpu/cache.h"
 
+#include "arch/processor.h"
 #include "config.h"
 #include "util/alloc.h"
 #include "util/descriptor.h"
 #include "util/settings.h"
 #include "util/system.h"
 
-#include <cpuid.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -45,15 +45,9 @@ static void identify_file(const char *path)
 
 static void identify_build(void)
 {
-    static const unsigned leaves[][2] = {{1, 0}, {7, 0}, {7, 1}, {0xD, 0}, {0x80000001, 0}};
-    build_identity = HD_LLVM_MAJOR;
-    for (size_t i = 0; i < HD_COUNT(leaves); i++) {
-        unsigned words[4] = {0};
-        __get_cpuid_count(leaves[i][0], leaves[i][1], &words[0], &words[1], &words[2], &words[3]);
-        if (leaves[i][0] == 1)
-            words[1] = 0; /* differs from core to core */
-        build_identity = XXH3_64bits_withSeed(words, sizeof words, build_identity);
-    }
+    uint32_t processor[HD_IDENTITY_WORDS];
+    hd_processor_identity(processor);
+    build_identity = XXH3_64bits_withSeed(processor, sizeof processor, HD_LLVM_MAJOR);
     char path[PATH_MAX];
     hd_jit_compiler_path(path, sizeof path);
     identify_file(path);

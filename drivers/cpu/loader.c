@@ -1,5 +1,6 @@
 #include "drivers/cpu/loader.h"
 
+#include "arch/processor.h"
 #include "drivers/cpu/cache.h"
 #include "util/alloc.h"
 #include "util/descriptor.h"
@@ -64,18 +65,9 @@ static void *open_for_worker(void *argument)
     return NULL;
 }
 
-/* Whether Heddle started this thread. The tiering threads count too, though nobody waits for them.
- */
-static bool on_own_thread(void)
-{
-    static const char prefix[] = "heddle-";
-    char name[16] = "";
-    pthread_getname_np(pthread_self(), name, sizeof name);
-    return gettid() != getpid() && !strncmp(name, prefix, sizeof prefix - 1);
-}
-
 /* A library's constructor holds the dynamic loader's lock, and may be waiting for a kernel. So a
- * worker has another thread take that lock, and waits only so long. Returns null if it gave up. */
+ * thread of Heddle's has another one take that lock, and waits only so long. Returns null if it
+ * gave up. */
 static opening *open_within(const char *path, time_t seconds)
 {
     opening *o = hd_calloc(1, sizeof *o);
@@ -83,7 +75,7 @@ static opening *open_within(const char *path, time_t seconds)
         return NULL;
     snprintf(o->path, sizeof o->path, "%s", path);
     pthread_t thread;
-    if (!on_own_thread()) {
+    if (!hd_thread_is_ours()) {
         open_here(o);
         return o;
     }
@@ -162,9 +154,9 @@ static hd_compiled *open_from_memory(const hd_jit_object *object, const hd_jit_j
 static void describe(const hd_jit_job *job, hd_jit_request *request, hd_cache_entry *entry)
 {
     const char *target = hd_settings_get()->jit_target;
-    /* The compiler runs outside valgrind, and would see the AVX-512 that valgrind lacks. */
+    /* The compiler runs outside valgrind, and would see instructions that valgrind lacks. */
     if (!target && RUNNING_ON_VALGRIND)
-        target = __builtin_cpu_supports("avx2") ? "x86-64-v3" : "x86-64";
+        target = hd_level_name(hd_processor_level());
     *request = (hd_jit_request){.shape = job->shape, .length = strlen(job->ir)};
     snprintf(request->target, sizeof request->target, "%s", target ? target : "");
     hd_cache_locate(request, job->ir, entry);

@@ -1,6 +1,6 @@
 #include "drivers/cpu/race.h"
 
-#include <x86intrin.h>
+#include "arch/processor.h"
 
 /* A race is over after this many blocks each, or fewer if they are long. */
 enum { MOST_BLOCKS = 256, FEWEST_BLOCKS = 4, ENOUGH_TICKS = 4000000, MOST_LAUNCHES_BETWEEN = 256 };
@@ -13,9 +13,9 @@ static void run_and_time(hd_warp *warp)
     hd_race *race = warp->block->code->data;
     /* The Thue-Morse order is fair to both where the work rises, falls or alternates. */
     int form = __builtin_parity(race->turns++ / TURN);
-    uint64_t start = __rdtsc();
+    uint64_t start = hd_ticks();
     race->forms[form]->entry(warp);
-    uint64_t taken = __rdtsc() - start;
+    uint64_t taken = hd_ticks() - start;
     if (taken > SHORT_BLOCK_TICKS)
         race->turns += TURN / 2 - 1;
     race->ticks[form] += taken;

@@ -2,9 +2,11 @@
 #ifndef HD_DEVICE_VECTORIZE_H
 #define HD_DEVICE_VECTORIZE_H
 
+#include "arch/memory.h"
+#include "arch/vectors.h"
 #include "util/base.h"
 
-/* A function with a copy for each generation of vector instructions, and one to inline there.
+/* A function with a copy for each generation of vector instructions; it can call HD_INLINE ones.
  * The loader chooses the copy, before ThreadSanitizer or libFuzzer can run any code. */
 #ifdef __clang__
 #define HD_INSTRUMENTS_RESOLVERS \
@@ -17,9 +19,8 @@
 #if HD_INSTRUMENTS_RESOLVERS
 #define HD_VECTORIZED
 #else
-#define HD_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define HD_VECTORIZED HD_FOR_EACH_LEVEL
 #endif
-#define HD_INLINE static inline __attribute__((always_inline))
 
 /* No lane of such a loop may depend on another. */
 #ifdef __clang__
@@ -31,7 +32,7 @@
 
 /* 32 bits for each lane. */
 typedef union hd_words {
-    _Alignas(64) float f[HD_WARP_SIZE];
+    _Alignas(HD_CACHE_LINE_BYTES) float f[HD_WARP_SIZE];
     int32_t i[HD_WARP_SIZE];
     uint32_t u[HD_WARP_SIZE];
 } hd_words;

@@ -5,7 +5,6 @@
 
 #include "interp/addresses.h"
 
-#include <emmintrin.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -164,7 +163,7 @@ HD_INLINE void poke(char *address, uint32_t bytes, uint64_t value)
 static void copy_whole(char *to, const char *from, uint32_t bytes)
 {
     if (bytes == 16)
-        *(volatile __m128i_u *)to = *(const volatile __m128i_u *)from;
+        hd_copy_16_whole(to, from);
     else if (bytes <= 8 && hd_is_power_of_two(bytes))
         poke(to, bytes, peek(from, bytes));
     else
@@ -207,14 +206,14 @@ static void load_quads(void *out, const hd_step *step, hd_machine *machine)
         return;
     }
     const hd_addresses at = hd_confined_addresses(machine, step);
-    __m128 *columns[4];
+    hd_four_floats *columns[4];
     for (uint32_t i = 0; i < 4; i++)
         columns[i] = hd_write(machine, step->detail->results[i].operand);
     for (uint32_t quad = 0; quad < HD_WARP_SIZE / 4; quad++) {
-        __m128 rows[4];
+        hd_four_floats rows[4];
         for (uint32_t i = 0; i < 4; i++)
-            rows[i] = _mm_loadu_ps((const float *)hd_address_of(&at, quad * 4 + i));
-        _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
+            rows[i] = *(const hd_unaligned_floats *)hd_address_of(&at, quad * 4 + i);
+        hd_transpose(rows);
         for (uint32_t i = 0; i < 4; i++)
             columns[i][quad] = rows[i];
     }
@@ -264,14 +263,15 @@ static void store_quads(void *out, const hd_step *step, hd_machine *machine)
         return;
     }
     const hd_addresses at = hd_confined_addresses(machine, step);
-    const __m128 *columns[4];
+    const hd_four_floats *columns[4];
     for (uint32_t i = 0; i < 4; i++)
         columns[i] = hd_read(machine, step->detail->operands[1 + i].operand);
     for (uint32_t quad = 0; quad < HD_WARP_SIZE / 4; quad++) {
-        __m128 rows[4] = {columns[0][quad], columns[1][quad], columns[2][quad], columns[3][quad]};
-        _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
+        hd_four_floats rows[4] = {columns[0][quad], columns[1][quad], columns[2][quad],
+                                  columns[3][quad]};
+        hd_transpose(rows);
         for (uint32_t i = 0; i < 4; i++)
-            _mm_storeu_ps((float *)hd_address_of(&at, quad * 4 + i), rows[i]);
+            *(hd_unaligned_floats *)hd_address_of(&at, quad * 4 + i) = rows[i];
     }
 }
 

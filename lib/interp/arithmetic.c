@@ -4,7 +4,6 @@
 
 #include "interp/machine.h"
 
-#include <emmintrin.h>
 #include <string.h>
 
 typedef uint32_t u32;
@@ -267,19 +266,18 @@ FLOATS(64, DOUBLE, UINT64_C(0x7FF0000000000000))
 UNARY(to_double, f64, f32, x)
 UNARY(to_single, f32, f64, x)
 
-/* C's sqrt sets errno, which keeps it out of vectors. */
 static void fsqrt32(void *out, const hd_step *step, hd_machine *machine)
 {
-    INPUT(__m128, xs, 0);
+    INPUT(hd_four_floats, xs, 0);
     for (size_t i = 0; i < HD_WARP_SIZE / 4; i++)
-        ((__m128 *)out)[i] = _mm_sqrt_ps(xs[i]);
+        ((hd_four_floats *)out)[i] = hd_sqrt_floats(xs[i]);
 }
 
 static void fsqrt64(void *out, const hd_step *step, hd_machine *machine)
 {
-    INPUT(__m128d, xs, 0);
+    INPUT(hd_two_doubles, xs, 0);
     for (size_t i = 0; i < HD_WARP_SIZE / 2; i++)
-        ((__m128d *)out)[i] = _mm_sqrt_pd(xs[i]);
+        ((hd_two_doubles *)out)[i] = hd_sqrt_doubles(xs[i]);
 }
 
 /* Scaling by 2^112 moves the exponent's bias, and normalizes a subnormal. */

@@ -12,7 +12,7 @@ typedef enum hd_slot_class {
     HD_SLOT_LONGS
 } hd_slot_class;
 
-#define HD_SLOT_ALIGNMENT 64
+#define HD_SLOT_ALIGNMENT HD_CACHE_LINE_BYTES
 
 static inline hd_slot_class hd_slot_class_of(hd_ir_type type)
 {

@@ -5,8 +5,6 @@
 #include "device/vectorize.h"
 #include "interp/code.h"
 
-#include <emmintrin.h>
-
 /* One activation of a function. Its slots follow it, at HD_SLOT_ALIGNMENT. */
 typedef struct hd_frame {
     struct hd_frame *caller; /* or the next spare frame */
@@ -95,14 +93,6 @@ void hd_interp_narrow(void *to, const hd_lanes from, hd_slot_class class, uint32
 bool hd_interp_meet_at_once(hd_machine *machine, const hd_step *step);
 /* Does every meeting that is complete among the groups in `meeting`, and returns those lanes. */
 uint32_t hd_interp_meet_waiting(hd_machine *machine);
-
-/* The top bits of a byte for each lane. Compilers reduce a loop to a mask far less well. */
-HD_INLINE uint32_t hd_pack_mask(const int8_t *bytes)
-{
-    const __m128i low = _mm_loadu_si128((const __m128i *)bytes),
-                  high = _mm_loadu_si128((const __m128i *)bytes + 1);
-    return (uint32_t)_mm_movemask_epi8(low) | (uint32_t)_mm_movemask_epi8(high) << 16;
-}
 
 /* Reading a lane's bit from a table vectorizes where shifting does not. */
 #define HD_FOUR_BITS(n) 1u << (n), 2u << (n), 4u << (n), 8u << (n)

@@ -97,7 +97,7 @@ static hd_fiber *begin_block(hd_slot *slot)
     hd_fiber *first = slot->fibers, *last = first + slot->fiber_count - 1;
     for (hd_fiber *fiber = first; fiber <= last; fiber++) {
         hd_warp *warp = &fiber->warp;
-        warp->context = hd_stack_first_context(&fiber->stack, start);
+        warp->context = hd_context_first(fiber->stack.top, start);
         warp->next = (hd_warp *)(fiber + 1);
         warp->lanes = warp->live = warp->ring_lanes = HD_ALL_LANES;
     }

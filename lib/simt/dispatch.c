@@ -1,5 +1,6 @@
 #include "simt/dispatch.h"
 
+#include "arch/processor.h"
 #include "simt/admission.h"
 #include "simt/signals.h"
 #include "simt/worker.h"
@@ -31,8 +32,8 @@ static struct {
     uint32_t started;
     uint32_t cores;       /* if there may be more workers than that; else 0. Never changes */
     atomic_int host_core; /* where the latest launch from outside the pool was made */
-    _Alignas(64) atomic_uint open_grids; /* written under the lock */
-    _Alignas(64) atomic_int awake;       /* workers; counted only if `cores` is set */
+    _Alignas(HD_CACHE_LINE_BYTES) atomic_uint open_grids; /* written under the lock */
+    _Alignas(HD_CACHE_LINE_BYTES) atomic_int awake; /* workers; counted only if `cores` is set */
 } pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
 /* Set while a worker with nothing else to do completes a grid. */
@@ -254,7 +255,7 @@ static void spin(hd_bed *bed)
         if (shares_core)
             sched_yield();
         else
-            __builtin_ia32_pause();
+            hd_pause();
     }
 }
 

@@ -30,9 +30,9 @@ typedef struct hd_grid {
     struct hd_grid *next, *previous; /* a circle for each priority; null once it has left */
     uint32_t workers;
 
-    _Alignas(64) _Atomic uint64_t next_block;
+    _Alignas(HD_CACHE_LINE_BYTES) _Atomic uint64_t next_block;
     _Atomic uint64_t run_length; /* what the last worker to leave had learnt, or 0 */
-    _Alignas(64) hd_grid_workspace workspace;
+    _Alignas(HD_CACHE_LINE_BYTES) hd_grid_workspace workspace;
 } hd_grid;
 
 /* Where a worker waits. */

@@ -107,7 +107,8 @@ static bool may_map_separately(void)
 bool hd_region_map(hd_region *region, size_t size, size_t guard)
 {
     hd_region_unmap(region);
-    size = hd_round_up(size, HD_REGION_PAGE);
+    size = hd_round_up(size, HD_PAGE_BYTES);
+    guard = hd_round_up(guard, HD_PAGE_BYTES);
     return may_map_separately() ? map_separately(region, size, guard)
                                 : pack_in_slab(region, size, HD_MIN(guard, NARROW_GUARD));
 }

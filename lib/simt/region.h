@@ -2,9 +2,8 @@
 #ifndef HD_SIMT_REGION_H
 #define HD_SIMT_REGION_H
 
+#include "arch/memory.h"
 #include "util/base.h"
-
-#define HD_REGION_PAGE ((size_t)4096)
 
 /* Zero-initialise before use. */
 typedef struct hd_region {

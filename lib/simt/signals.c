@@ -1,5 +1,6 @@
 #include "simt/signals.h"
 
+#include "arch/interrupted.h"
 #include "simt/worker.h"
 
 #include <cuda.h>
@@ -7,7 +8,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
-#include <ucontext.h>
 
 /* A host that installs a handler usually keeps the one that it replaced, to call or restore later.
  * That must lead to the handler before it, not back to its own. So each time Heddle puts itself
@@ -30,21 +30,19 @@ static handler_chain *chain_of(int signal)
     return signal == SIGSEGV ? &segv_chain : &bus_chain;
 }
 
-HD_BARE_FRAME static void leave_faulted_block(hd_slot *slot)
+HD_BARE_FRAME static void leave_faulted_block(void *argument)
 {
+    hd_slot *slot = argument;
     hd_stack_jump(NULL, slot->home_stack, &slot->home);
 }
 
 /* Returning from the handler, rather than jumping out of it, restores the signal mask. */
 static void end_block(hd_slot *slot, const siginfo_t *info, ucontext_t *context)
 {
-    slot->worker->fault_address = info->si_code == SI_KERNEL ? (void *)UINTPTR_MAX : info->si_addr;
+    slot->worker->fault_address = (void *)hd_interrupted_address(info);
     slot->worker->fault_message[0] = '\0';
     slot->outcome = HD_BLOCK_FAULTED;
-    greg_t *registers = context->uc_mcontext.gregs;
-    registers[REG_RSP] = (greg_t)(slot->fibers[0].stack.top - sizeof(void *));
-    registers[REG_RDI] = (greg_t)slot;
-    registers[REG_RIP] = (greg_t)leave_faulted_block;
+    hd_interrupted_redirect(context, slot->fibers[0].stack.top, leave_faulted_block, slot);
 }
 
 static void pass_on(const struct sigaction *host, int signal, siginfo_t *info, void *context)

@@ -57,7 +57,7 @@ typedef struct hd_barrier {
 } hd_barrier;
 
 typedef struct hd_fiber {
-    _Alignas(64) hd_warp warp;
+    _Alignas(HD_CACHE_LINE_BYTES) hd_warp warp;
     hd_stack stack;
     hd_part *part;     /* the one on the stack */
     bool ring_arrival; /* hd_warp_arrive has left a pass through the ring to hd_warp_wait */

@@ -33,8 +33,8 @@ void __sanitizer_finish_switch_fiber(void *frames, const void **old_base, size_t
     __attribute__((weak));
 
 #define GUARD_BYTES ((size_t)32 << 10)
-#define CACHE_LINE 64
-/* 39/64 is close to the golden ratio, so any number of stacks is spread evenly over a page. */
+/* 39/64 is close to the golden ratio, so any number of stacks is spread evenly over the cache's
+ * sets. */
 #define STAGGER_LINES 39
 /* More than a stack usually touches, so that a launch fails before the RAM runs out. */
 #define RAM_PER_STACK ((size_t)16 << 10)
@@ -67,18 +67,19 @@ void hd_stack_adopt(hd_stack *stack)
 
 bool hd_stack_reserve(hd_stack *stack, size_t size, uint32_t position)
 {
-    /* A page goes to the stagger. An odd count spreads neighbouring stacks over the TLB's sets. */
-    size_t pages = (hd_round_up(size, HD_REGION_PAGE) / HD_REGION_PAGE + 1) | 1;
-    if (stack->region.size >= pages * HD_REGION_PAGE)
+    /* The stagger needs room too. An odd count spreads neighbouring stacks over the TLB's sets. */
+    size_t pages = hd_round_up(size + HD_CACHE_WAY_BYTES, HD_PAGE_BYTES) / HD_PAGE_BYTES | 1;
+    if (stack->region.size >= pages * HD_PAGE_BYTES)
         return true;
     hd_stack_release(stack);
     if (atomic_fetch_add(&stack_count, 1) >= max_stacks ||
-        !hd_region_map(&stack->region, pages * HD_REGION_PAGE, GUARD_BYTES)) {
+        !hd_region_map(&stack->region, pages * HD_PAGE_BYTES, GUARD_BYTES)) {
         atomic_fetch_sub(&stack_count, 1);
         return false;
     }
     uint8_t *end = stack->region.base + stack->region.size;
-    stack->top = end - CACHE_LINE - position * STAGGER_LINES * CACHE_LINE % HD_REGION_PAGE;
+    stack->top = end - HD_CACHE_LINE_BYTES -
+                 position * STAGGER_LINES * HD_CACHE_LINE_BYTES % HD_CACHE_WAY_BYTES;
     stack->tsan_fiber = __tsan_create_fiber(0);
     stack->valgrind_id = VALGRIND_STACK_REGISTER(stack->region.base, end);
     return true;

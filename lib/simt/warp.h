@@ -3,6 +3,8 @@
 #ifndef HD_SIMT_WARP_H
 #define HD_SIMT_WARP_H
 
+#include "arch/fiber.h"
+#include "arch/memory.h"
 #include "ir/ir.h"
 
 #include <heddle/driver.h>
@@ -40,7 +42,7 @@ typedef struct hd_block {
     uint32_t warp_count;
     uint32_t shared_bytes;
     uint32_t local_bytes; /* for each thread; a multiple of 16 */
-    uint8_t *shared;      /* page-aligned */
+    uint8_t *shared;      /* aligned to HD_SHARED_MARGIN */
     const void *parameters;
     const uint64_t *symbols;   /* the address of each of the program's symbols */
     const uint32_t *cancelled; /* the launch's */
@@ -55,14 +57,8 @@ typedef struct hd_block {
     uint32_t fitted_count;                      /* the rest are empty */
 } hd_block;
 
-/* A fiber that is switched out. To resume it, load rsp and rbp, put its warp in rdi and jump to
- * `resume`. No other register is kept, and the red zone is not used across a switch. */
-typedef struct hd_fiber_context {
-    void *sp, *fp, *resume;
-} hd_fiber_context;
-
 typedef struct hd_warp {
-    hd_fiber_context context;
+    hd_fiber_context context; /* first, so a fiber resumes with its warp's address */
     /* The ring: while a block does nothing but meet at whole-block barrier 0, its live warps take
      * turns in rising order, and nothing is counted. A warp whose arriving mask equals `ring_lanes`
      * passes that barrier by saving its context and resuming `next`, which may be itself. Out of

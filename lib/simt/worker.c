@@ -402,7 +402,7 @@ bool hd_worker_start(uint32_t index)
     char name[16];
     snprintf(name, sizeof name, "heddle-%u", index % 100000);
     pthread_t thread;
-    if (hd_region_map(&worker->signal_stack, SIGNAL_STACK_BYTES, HD_REGION_PAGE) &&
+    if (hd_region_map(&worker->signal_stack, SIGNAL_STACK_BYTES, HD_PAGE_BYTES) &&
         hd_thread_start(&thread, name, work, worker)) {
         pthread_detach(thread);
         return true;

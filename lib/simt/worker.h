@@ -41,7 +41,7 @@ typedef struct hd_worker {
 
     uint32_t stint_count; /* entries from here on are free */
     hd_stint stints[HD_MAX_STINTS];
-    _Alignas(64) hd_bed bed;
+    _Alignas(HD_CACHE_LINE_BYTES) hd_bed bed;
 } hd_worker;
 
 /* Null on other threads. Safe to read in a signal handler. */

@@ -1,5 +1,6 @@
 #include "util/alloc.h"
 
+#include "arch/processor.h"
 #include "util/valgrind.h"
 
 #include <errno.h>
@@ -75,32 +76,55 @@ void *hd_mmap(void *address, size_t size, int protection, int flags, int fd, off
 }
 
 /* Heddle's threads still run at exit. glibc points only into the middle of a thread's table of
- * local storage, from the second word of its descriptor, so valgrind would call the table possibly
- * lost. */
+ * local storage, so valgrind would call the table possibly lost. */
 static void show_table_to_valgrind(pthread_t thread)
 {
     enum { TABLE_HEADER_BYTES = 16 };
     static const char *volatile tables[1024];
     static atomic_uint count;
     if (RUNNING_ON_VALGRIND)
-        tables[count++ % HD_COUNT(tables)] = ((const char *const *)thread)[1] - TABLE_HEADER_BYTES;
+        tables[count++ % HD_COUNT(tables)] = hd_thread_storage_table(thread) - TABLE_HEADER_BYTES;
+}
+
+typedef struct thread_job {
+    void *(*run)(void *);
+    void *argument;
+} thread_job;
+
+static _Thread_local bool is_ours;
+
+static void *begin_thread(void *allocated)
+{
+    const thread_job job = *(thread_job *)allocated;
+    free(allocated);
+    is_ours = true;
+    return job.run(job.argument);
+}
+
+bool hd_thread_is_ours(void)
+{
+    return is_ours;
 }
 
 bool hd_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
 {
-    if (must_fail())
+    thread_job *job = hd_calloc(1, sizeof *job);
+    if (!job)
         return false;
+    *job = (thread_job){run, argument};
     static const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGPROF};
     sigset_t blocked, saved;
     sigfillset(&blocked);
     for (size_t i = 0; i < HD_COUNT(synchronous); i++)
         sigdelset(&blocked, synchronous[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &saved);
-    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    bool started = pthread_create(thread, NULL, begin_thread, job) == 0;
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     if (started) {
         pthread_setname_np(*thread, name);
         show_table_to_valgrind(*thread);
+    } else {
+        free(job);
     }
     return started;
 }

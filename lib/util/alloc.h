@@ -19,6 +19,8 @@ void *hd_mmap(void *address, size_t size, int protection, int flags, int fd, off
 
 /* Starts a named thread with asynchronous signals blocked: those belong to the host program. */
 bool hd_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
+/* Whether that started the calling thread. */
+bool hd_thread_is_ours(void);
 
 /* Makes request number `count` from now fail (0 is the next), and all later ones too if
  * `persistent`. A negative count turns this off. */

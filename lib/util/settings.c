@@ -1,5 +1,6 @@
 #include "util/settings.h"
 
+#include "arch/processor.h"
 #include "util/system.h"
 
 #include <ctype.h>
@@ -112,34 +113,26 @@ static void parse_driver(parser *p, char *chosen)
     snprintf(chosen, PATH_MAX, "%s", driver);
 }
 
-/* The highest of the x86-64 levels that this processor runs, counting from 0. */
-static int processor_level(void)
-{
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("popcnt"))
-        return 0;
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
-        !__builtin_cpu_supports("fma"))
-        return 1;
-    if (!__builtin_cpu_supports("avx512bw") || !__builtin_cpu_supports("avx512cd") ||
-        !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512vl"))
-        return 2;
-    return 3;
-}
-
 /* Code for a higher level than the processor's would end the process with SIGILL. */
 static const char *parse_jit_target(parser *p)
 {
-    static const char *const levels[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", NULL};
-    static const char *const valid[] = {
-        "x86-64, as this processor runs no higher level",
-        "x86-64 or x86-64-v2, as this processor runs no higher level",
-        "x86-64, x86-64-v2 or x86-64-v3, as this processor runs no higher level",
-        "x86-64, x86-64-v2, x86-64-v3 or x86-64-v4"};
-    const int highest = processor_level(), level = choose(p, levels, -1, valid[highest]);
-    if (level > highest)
-        reject(p, valid[highest]);
-    return level < 0 || level > highest ? NULL : levels[level];
+    const int highest = hd_processor_level();
+    char valid[256] = "";
+    for (int level = 0; level <= highest; level++) {
+        if (!strcasecmp(p->value, hd_level_name(level)))
+            return hd_level_name(level);
+        const size_t length = strlen(valid);
+        const bool is_last = level == highest;
+        snprintf(valid + length, sizeof valid - length, "%s%s%s",
+                 !level    ? ""
+                 : is_last ? " or "
+                           : ", ",
+                 hd_level_name(level),
+                 is_last && level < HD_LEVEL_COUNT - 1 ? ", as this processor runs no higher level"
+                                                       : "");
+    }
+    reject(p, valid);
+    return NULL;
 }
 
 static void parse_cache_dir(parser *p, char *path)

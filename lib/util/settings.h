@@ -15,7 +15,7 @@ typedef enum hd_jit_mode { HD_JIT_AUTO, HD_JIT_ALWAYS, HD_JIT_NEVER } hd_jit_mod
 typedef struct hd_settings {
     hd_log_level log_level;
     hd_jit_mode jit;
-    const char *jit_target; /* an x86-64 level that this processor runs; null for its own */
+    const char *jit_target; /* a level that this processor runs; null for its own code */
     uint32_t threads;
     uint64_t timeout_ns; /* 0: none */
     bool launch_blocking;

@@ -1,12 +1,14 @@
 /* Dispatching blocks, and forward progress between blocks and grids. */
+#include "arch/processor.h"
 #include "tests/simt/fixture.h"
 
 #include "simt/stack.h"
 #include "util/alloc.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <sched.h>
 #include <string.h>
-#include <xmmintrin.h>
 
 static const unsigned worker_counts[] = {1, 2, 7};
 static atomic_uint visits[11][7][300], counter, flag;
@@ -103,17 +105,29 @@ START_TEST(code_changes_between_blocks)
     ck_assert_uint_eq(counter, 1500);
 }
 
+static volatile float one = 1, least_normal = FLT_MIN, subnormal = FLT_MIN / 2;
+
+/* One each for rounding upward, and for flushing results and operands. */
+static int count_unusual_modes(void)
+{
+    const union {
+        float value;
+        uint32_t bits;
+    } halved = {least_normal * 0.75f};
+    return (one + least_normal > 1) + (halved.bits == 0) + (subnormal * 4 == 0);
+}
+
 static void check_mode(hd_warp *warp)
 {
-    EXPECT(warp, (_mm_getcsr() & ~0x3FU) == 0x1F80);
+    EXPECT(warp, count_unusual_modes() == 0);
 }
 
 START_TEST(workers_ignore_the_hosts_floating_point_mode)
 {
-    unsigned mode = 0x1F80 | _MM_ROUND_UP | _MM_FLUSH_ZERO_ON | 0x40;
-    _mm_setcsr(mode);
+    fesetround(FE_UPWARD);
+    hd_flush_subnormals();
     run_blocks(check_mode, 8, 32);
-    ck_assert_uint_eq(_mm_getcsr() & ~0x3FU, mode);
+    ck_assert_int_eq(count_unusual_modes(), 3);
 }
 
 static void sync_grid(hd_warp *warp)

@@ -78,7 +78,7 @@ START_TEST(memory_in_a_slab_keeps_its_guards)
 {
     static hd_region regions[20001];
     size_t count = 1;
-    while (hd_region_map(&regions[count - 1], HD_REGION_PAGE, HD_REGION_PAGE) &&
+    while (hd_region_map(&regions[count - 1], HD_PAGE_BYTES, HD_PAGE_BYTES) &&
            !regions[count - 1].slab && count < HD_COUNT(regions))
         count++;
     const hd_region *packed = &regions[count - 1];

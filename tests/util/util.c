@@ -1,4 +1,5 @@
 /* The containers against simple models, and the other utilities at their edges. */
+#include "arch/processor.h"
 #include "tests/harness/suite.h"
 #include "util/alloc.h"
 #include "util/map.h"
@@ -8,7 +9,9 @@
 #include "util/tasks.h"
 #include "util/text.h"
 
+#include <ctype.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -206,7 +209,10 @@ START_TEST(settings_forgive_spaces_and_case)
     ck_assert_uint_eq(settings->timeout_ns, 1250000000);
     ck_assert_str_eq(settings->driver, "sim");
     ck_assert_str_eq(settings->cache_dir, "/cache/heddle");
-    ck_assert_str_eq(PARSE("HEDDLE_JIT_TARGET", " X86-64\r")->jit_target, "x86-64");
+    char untidy[64];
+    snprintf(untidy, sizeof untidy, " %s\r", hd_level_name(0));
+    untidy[1] = (char)toupper(untidy[1]);
+    ck_assert_str_eq(PARSE("HEDDLE_JIT_TARGET", untidy)->jit_target, hd_level_name(0));
     ck_assert_ptr_null(PARSE("HEDDLE_JIT_TARGET", " ")->jit_target);
     ck_assert(PARSE("CUDA_LAUNCH_BLOCKING", " 1\r")->launch_blocking);
     ck_assert(!PARSE("CUDA_LAUNCH_BLOCKING", "False")->launch_blocking);
@@ -225,7 +231,12 @@ START_TEST(a_wrong_setting_names_its_valid_values)
     ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_DRIVER", "gpu")->error, "cpu, sim"));
     ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_TIMEOUT", ".")->error, "seconds"));
     ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_THREADS", "-18446744073709551615")->error, "1024"));
-    ck_assert_ptr_nonnull(strstr(PARSE("HEDDLE_JIT_TARGET", "znver3")->error, "use x86-64"));
+    const char *choices = strstr(PARSE("HEDDLE_JIT_TARGET", "abacus")->error, "use ") + 4;
+    for (int level = 0; level < HD_LEVEL_COUNT; level++) {
+        ck_assert_int_eq(strstr(choices, hd_level_name(level)) != NULL,
+                         level <= hd_processor_level());
+        ck_assert_ptr_nonnull(strstr(HD_LEVEL_CHOICES, hd_level_name(level)));
+    }
     ck_assert_ptr_nonnull(strstr(PARSE("CUDA_LAUNCH_BLOCKING", "maybe")->error, "0 or 1"));
 
     static char long_path[PATH_MAX + 1];

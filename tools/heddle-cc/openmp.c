@@ -1,5 +1,6 @@
 #include "tools/heddle-cc/openmp.h"
 
+#include "arch/toolchain.h"
 #include "config.h"
 #include "tools/heddle-cc/support.h"
 
@@ -28,7 +29,7 @@ static const char *find_in_some_llvm(const char *pattern)
 const char *hd_cc_openmp_library(void)
 {
     /* The system's own path outlasts an upgrade of LLVM, and built programs record it. */
-    static const char usual[] = "/usr/lib/x86_64-linux-gnu/libomp.so.5";
+    static const char usual[] = "/usr/lib/" HD_MULTIARCH "/libomp.so.5";
     if (hd_cc_exists(usual))
         return usual;
     const char *versioned = find_in_some_llvm("lib/libomp.so.5");
@@ -45,7 +46,7 @@ const char *hd_cc_openmp_header(void)
 static hd_cc_list called_functions(const char *assembly, void *library)
 {
     hd_cc_list names = {0};
-    for (const char *end = assembly; (end = strstr(end, "@PLT")); end++) {
+    for (const char *end = assembly; (end = strstr(end, HD_ASSEMBLY_AFTER_CALLEE)); end++) {
         const char *start = end;
         while (start > assembly && !strchr(" \t\n*", start[-1]))
             start--;
@@ -72,22 +73,19 @@ const char *hd_cc_bind_openmp(const char *assembly)
                    "%s\t.section .rodata\n.Lopenmp_path:\t.asciz \"%s\"\n"
                    "\t.section .init_array.00100,\"aw\",@init_array\n\t.p2align 3\n"
                    "\t.quad .Lopenmp_bind\n"
-                   "\t.text\n.Lopenmp_bind:\tpushq %%rbx\n\tleaq .Lopenmp_path(%%rip), %%rdi\n"
-                   "\tmovl $1, %%esi\n\tcallq dlopen@PLT\n\tmovq %%rax, %%rbx\n",
+                   "\t.text\n.Lopenmp_bind:" HD_ASSEMBLY_OPEN(".Lopenmp_path"),
                    assembly, library);
     for (uint32_t i = 0; i < names.count; i++)
-        hd_text_printf(&text,
-                       "\tmovq %%rbx, %%rdi\n\tleaq .Lopenmp_name%u(%%rip), %%rsi\n"
-                       "\tcallq dlsym@PLT\n\tmovq %%rax, .Lopenmp_slot%u(%%rip)\n",
-                       i, i);
-    hd_text_puts(&text, "\tpopq %rbx\n\tretq\n");
+        hd_text_printf(&text, HD_ASSEMBLY_LOOK_UP(".Lopenmp_name%u", ".Lopenmp_slot%u"), i, i);
+    hd_text_printf(&text, HD_ASSEMBLY_FINISH);
     if (!dlsym(loaded, LOOP_END))
-        hd_text_puts(&text, LOOP_END ":\tretq\n");
+        hd_text_printf(&text, LOOP_END ":" HD_ASSEMBLY_RETURN);
     for (uint32_t i = 0; i < names.count; i++)
-        hd_text_printf(&text,
-                       "\t.text\n%s:\tjmpq *.Lopenmp_slot%u(%%rip)\n"
-                       "\t.section .rodata\n.Lopenmp_name%u:\t.asciz \"%s\"\n"
-                       "\t.bss\n\t.p2align 3\n.Lopenmp_slot%u:\t.zero 8\n",
-                       names.items[i], i, i, names.items[i], i);
+        hd_text_printf(
+            &text,
+            "\t.text\n%s:" HD_ASSEMBLY_JUMP_THROUGH(
+                ".Lopenmp_slot%u") "\t.section .rodata\n.Lopenmp_name%u:\t.asciz \"%s\"\n"
+                                   "\t.bss\n\t.p2align 3\n.Lopenmp_slot%u:\t.zero 8\n",
+            names.items[i], i, i, names.items[i], i);
     return hd_cc_finish(&text);
 }

@@ -1,5 +1,6 @@
 #include "tools/heddle-cc/toolkit.h"
 
+#include "arch/toolchain.h"
 #include "config.h"
 #include "util/system.h"
 
@@ -54,7 +55,7 @@ static void add_folders(hd_cc_list *command, hd_cc_list *toolkits, const char *f
 /* Folders that may hold Thrust, CUB and libcu++ although the command line does not name them. */
 static void add_usual_places(hd_cc_list *toolkits)
 {
-    static const char *const conda_folders[] = {"targets/x86_64-linux/include", "include"};
+    static const char *const conda_folders[] = {"targets/" HD_TOOLKIT_TARGET "/include", "include"};
     const char *conda = getenv("CONDA_PREFIX");
     for (size_t i = 0; conda && i < HD_COUNT(conda_folders); i++) {
         const char *folder = HD_CC_FORMAT("%s/%s", conda, conda_folders[i]);

@@ -1,4 +1,5 @@
 /* heddle: chooses the subcommand. */
+#include "arch/processor.h"
 #include "config.h"
 #include "tools/heddle/command.h"
 #include "util/text.h"

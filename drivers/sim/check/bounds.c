@@ -1,4 +1,5 @@
 /* Where an address leads, and whether the thread may use it. */
+#include "arch/memory.h"
 #include "drivers/sim/check/check.h"
 
 #include "drivers/sim/check/findings.h"

@@ -235,7 +235,7 @@ static void compare_with_cells(const hd_range_access *range, hd_sim_allocation *
          word += HD_CELL_BYTES) {
         const hd_cell *cell = hd_shadow_cell(allocation->tool, word);
         if (!cell)
-            word |= HD_PAGE_BYTES - HD_CELL_BYTES;
+            word |= HD_SHADOW_PAGE_BYTES - HD_CELL_BYTES;
         for (uint32_t i = 0; cell && i < HD_CELL_RECORDS; i++) {
             const hd_record before = cell->records[i];
             if (!(before.bytes & bytes_within(word, range->offset, end)) ||

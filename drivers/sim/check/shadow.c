@@ -60,18 +60,19 @@ void hd_segment_free(hd_segment *segment)
 
 static uint64_t page_count(const hd_shadow *shadow)
 {
-    return hd_round_up(shadow->bytes, HD_PAGE_BYTES) / HD_PAGE_BYTES;
+    return hd_round_up(shadow->bytes, HD_SHADOW_PAGE_BYTES) / HD_SHADOW_PAGE_BYTES;
 }
 
 static uint64_t cells_in_page(const hd_shadow *shadow, uint64_t page)
 {
-    const uint64_t bytes = HD_MIN(shadow->bytes - page * HD_PAGE_BYTES, HD_PAGE_BYTES);
+    const uint64_t bytes =
+        HD_MIN(shadow->bytes - page * HD_SHADOW_PAGE_BYTES, HD_SHADOW_PAGE_BYTES);
     return hd_round_up(bytes, HD_CELL_BYTES) / HD_CELL_BYTES;
 }
 
 hd_cell *hd_shadow_make_cell(hd_shadow *shadow, uint64_t offset)
 {
-    const uint64_t page = offset / HD_PAGE_BYTES;
+    const uint64_t page = offset / HD_SHADOW_PAGE_BYTES;
     if (!shadow->pages &&
         !(shadow->pages = (hd_cell **)allocate(page_count(shadow), sizeof(hd_cell *))))
         return NULL;

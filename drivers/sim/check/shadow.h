@@ -74,7 +74,8 @@ void hd_shadow_define(hd_shadow *shadow, uint64_t offset, uint64_t bytes);
 uint64_t hd_shadow_find(const hd_shadow *shadow, uint64_t offset, uint64_t end, bool defined);
 void hd_shadow_blame(hd_shadow *shadow, hd_taint taint);
 
-#define HD_PAGE_BYTES 4096
+/* Cells are made for this much memory at a time, whatever the host's page is. */
+#define HD_SHADOW_PAGE_BYTES 4096
 
 /* Null if memory ran out. */
 hd_cell *hd_shadow_make_cell(hd_shadow *shadow, uint64_t offset);
@@ -82,8 +83,8 @@ hd_cell *hd_shadow_make_cell(hd_shadow *shadow, uint64_t offset);
 /* Null if no kernel has touched its page. */
 static inline hd_cell *hd_shadow_cell(const hd_shadow *shadow, uint64_t offset)
 {
-    hd_cell *page = shadow->pages ? shadow->pages[offset / HD_PAGE_BYTES] : NULL;
-    return page ? &page[offset % HD_PAGE_BYTES / HD_CELL_BYTES] : NULL;
+    hd_cell *page = shadow->pages ? shadow->pages[offset / HD_SHADOW_PAGE_BYTES] : NULL;
+    return page ? &page[offset % HD_SHADOW_PAGE_BYTES / HD_CELL_BYTES] : NULL;
 }
 
 /* Comes with one reference; null if memory ran out. */

@@ -3,6 +3,8 @@
  * through. */
 #include "drivers/sim/check/check.h"
 
+#include "arch/interrupted.h"
+#include "arch/memory.h"
 #include "drivers/sim/check/findings.h"
 #include "drivers/sim/session.h"
 
@@ -10,9 +12,6 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
-
-#define PAGE_FAULT_WAS_WRITE 2
 
 static struct sigaction previous_action;
 static int users;
@@ -39,7 +38,6 @@ static bool set_reachable(const hd_sim_allocation *allocation, bool reachable)
 /* Returns whether the fault was of sim's making. It is synchronous, so locks are safe to take. */
 static bool let_through(uint64_t address, const ucontext_t *context)
 {
-    const greg_t *registers = context->uc_mcontext.gregs;
     if (hd_sim_holds_lock())
         return false;
     hd_sim_lock();
@@ -51,9 +49,9 @@ static bool let_through(uint64_t address, const ucontext_t *context)
         address / HD_PAGE_BYTES >= allocation->address / HD_PAGE_BYTES &&
         address < hd_round_up(allocation->address + allocation->bytes, HD_PAGE_BYTES);
     const hd_sim_stack *stack =
-        is_ours ? hd_sim_capture_interrupted((const void *)registers[REG_RIP]) : NULL;
+        is_ours ? hd_sim_capture_interrupted(hd_interrupted_instruction(context)) : NULL;
     if (stack) {
-        const char *action = registers[REG_ERR] & PAGE_FAULT_WAS_WRITE ? "write" : "read";
+        const char *action = hd_interrupted_was_writing(context) ? "write" : "read";
         const hd_finding finding = {.kind = HD_FINDING_OUT_OF_BOUNDS,
                                     .culprit = {.action = action, .stack = stack},
                                     .allocation = allocation};

@@ -5,6 +5,7 @@
  * dropped from the page tables: one that is back when a device next wants it, or at the end, has
  * been touched. So the work is in proportion to the pages that kernels use. Linux maps 64 KiB
  * around a read fault, so that is the size of a page here. */
+#include "arch/memory.h"
 #include "drivers/sim/profile/profile.h"
 
 #include "drivers/sim/allocations.h"
@@ -19,7 +20,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 65536, HOST_PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = 65536 };
 #define PAGEMAP_PRESENT (UINT64_C(1) << 63)
 
 /* Each takes two of the 65,530 mappings that Linux allows a process by default, and the program
@@ -105,14 +106,13 @@ static void find_host_touch(const hd_sim_allocation *allocation, uint64_t index)
     const page *watched = &state->pages[index];
     if (watched->owner == HOST || watched->needs_dropping)
         return;
-    uint64_t entries[PAGE_BYTES / HOST_PAGE_BYTES] = {0}, any = 0;
+    uint64_t entries[PAGE_BYTES / HD_LEAST_PAGE_BYTES] = {0}, any = 0;
     const extent range = extent_of(allocation, index);
-    const size_t size =
-        hd_round_up(range.bytes, HOST_PAGE_BYTES) / HOST_PAGE_BYTES * sizeof entries[0];
+    const size_t size = hd_round_up(range.bytes, HD_PAGE_BYTES) / HD_PAGE_BYTES * sizeof entries[0];
     state->sees_host =
         state->sees_host &&
         pread(page_map(), entries, size,
-              (off_t)(range.start / HOST_PAGE_BYTES * sizeof entries[0])) == (ssize_t)size;
+              (off_t)(range.start / HD_PAGE_BYTES * sizeof entries[0])) == (ssize_t)size;
     for (size_t i = 0; i < HD_COUNT(entries); i++)
         any |= entries[i];
     /* Where the host cannot be watched, assume that it touched each page first. */
@@ -137,7 +137,7 @@ static void drop_device_pages(void)
 
 static bool remap(const hd_sim_allocation *allocation, int sharing)
 {
-    return allocation->address % HOST_PAGE_BYTES == 0 &&
+    return allocation->address % HD_PAGE_BYTES == 0 &&
            hd_mmap((void *)allocation->address, allocation->bytes, PROT_READ | PROT_WRITE,
                    sharing | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
 }

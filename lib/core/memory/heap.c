@@ -104,13 +104,14 @@ static uint32_t choose_colour(const hd_heap *heap, size_t size)
         if (HD_MAX(size, other->block_size) - HD_MIN(size, other->block_size) <= size / 16)
             return other->colour % COLOURS + 1;
     }
-    return HD_PAGE_BYTES / HD_ALLOCATION_ALIGNMENT;
+    return HD_CACHE_WAY_BYTES / HD_ALLOCATION_ALIGNMENT;
 }
 
 static bool take_large(hd_heap *heap, size_t size, hd_heap_block *block)
 {
-    /* A page and a bit, which moves the block in both the first and the second cache level. */
-    size_t step = hd_round_up(HD_PAGE_BYTES + HD_ALLOCATION_ALIGNMENT, heap->alignment);
+    /* A way and a bit, which moves the block to other sets in both the first and the second cache.
+     */
+    size_t step = hd_round_up(HD_CACHE_WAY_BYTES + HD_ALLOCATION_ALIGNMENT, heap->alignment);
     size_t needed = hd_round_up(COLOURS * step + size + SLACK_BYTES, HD_HUGE_PAGE_BYTES);
     hd_segment *segment = take_spare(heap, needed);
     /* A last page that is mostly slack stays small, so as to cost little memory. */
@@ -190,7 +191,7 @@ void hd_heap_trim(hd_heap *heap)
 /* Pages of zeros stay holes in the file, so what was never touched still costs nothing. */
 static bool copy_into_piece(const hd_extent *extent, const hd_piece *piece)
 {
-    static const uint8_t zeros[HD_PAGE_BYTES];
+    static const uint8_t zeros[HD_LEAST_PAGE_BYTES];
     int fd = hd_piece_descriptor(piece);
     hd_set_poisoned(extent->start, extent->size, false);
     for (size_t offset = 0; offset < extent->size;) {

@@ -4,11 +4,9 @@
 #ifndef HD_CORE_MEMORY_SPACE_H
 #define HD_CORE_MEMORY_SPACE_H
 
+#include "arch/memory.h"
 #include "core/memory/reach.h"
 #include "util/ranges.h"
-
-#define HD_PAGE_BYTES ((size_t)4096)
-#define HD_HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 /* Readable and writable memory that begins a huge page. On each side is a gap, which is in no zone,
  * so a kernel that runs off either end faults. */

@@ -4,7 +4,7 @@
 
 #include "core/memory/memory.h"
 
-#define HD_VIRTUAL_GRANULE HD_HUGE_PAGE_BYTES
+#define HD_VIRTUAL_GRANULE ((size_t)2 << 20) /* as on a GPU */
 
 /* Its handle stays open while it is retained or mapped. */
 typedef struct hd_physical {

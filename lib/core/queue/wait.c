@@ -1,6 +1,7 @@
 /* How a host thread waits for a command. */
 #include "core/queue/command.h"
 
+#include "arch/processor.h"
 #include "core/base/backend.h"
 #include "util/system.h"
 
@@ -23,15 +24,6 @@ typedef struct hd_waiter {
     _Atomic uint32_t state;
 } hd_waiter;
 
-static void relax(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
 static bool watch(hd_waiter *waiter)
 {
     if (waiter->state == RELEASED)
@@ -42,7 +34,7 @@ static bool watch(hd_waiter *waiter)
          now = hd_now_ns()) {
         if (waiter->state == RELEASED)
             return true;
-        relax();
+        hd_pause();
     }
     while (waiter->state != RELEASED && now >= no_yield_before && now < start + WATCH_NS) {
         uint64_t before = now;

@@ -31,7 +31,7 @@ static bool span_of(size_t row_bytes, size_t rows, size_t slices, const hd_copy_
 static bool is_mapped(const uint8_t *address)
 {
     static uintptr_t recent[8];
-    uintptr_t page = (uintptr_t)address & -(uintptr_t)getpagesize();
+    uintptr_t page = (uintptr_t)address & -HD_PAGE_BYTES;
     uintptr_t *entry = &recent[page / HD_PAGE_BYTES % HD_COUNT(recent)];
     unsigned char resident;
     if (!page || (*entry != page && mincore((void *)page, 1, &resident) != 0 && errno == ENOMEM))

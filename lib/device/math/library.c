@@ -1,6 +1,7 @@
 /* The math functions that lowering does not expand. */
 #include "device/math/library.h"
 
+#include "arch/vectors.h"
 #include "device/helper.h"
 
 #include <heddle/math/special.h>
@@ -44,14 +45,13 @@ static int quotient_bits(double x, double y)
 #include "device/math/library.def"
 #undef HD_MATH_FUNCTION
 
-/* SLEEF's "finz" functions are those in which a lane's result does not depend on its neighbours.
- * <sleef.h> would declare them only if this whole file were compiled for AVX. */
-enum { VECTOR_LANES = 4 };
+/* <sleef.h> would declare its vector functions only if this whole file were compiled for them. */
+enum { VECTOR_LANES = HD_SLEEF_LANES };
 typedef double vector __attribute__((vector_size(VECTOR_LANES * sizeof(double))));
 typedef vector vector_function(vector x);
 
 #define HD_MATH_FUNCTION(name, arguments, scalar, vector, limit) vector
-#define SLEEF(name, accuracy) vector_function Sleef_finz_##name##d4_##accuracy##avx2;
+#define SLEEF(name, accuracy) vector_function HD_SLEEF(name, accuracy);
 #define NONE
 #include "device/math/library.def"
 #undef HD_MATH_FUNCTION
@@ -66,14 +66,14 @@ typedef struct implementation {
 
 static const implementation implementations[] = {
 #define HD_MATH_FUNCTION(name, arguments, scalar, vector, limit) {scalar_##name, vector, limit},
-#define SLEEF(name, accuracy) Sleef_finz_##name##d4_##accuracy##avx2
+#define SLEEF(name, accuracy) HD_SLEEF(name, accuracy)
 #define NONE NULL
 #include "device/math/library.def"
 };
 
 /* Returns the lanes that it leaves undone. */
-__attribute__((target("avx2"))) static uint32_t run_vector(const implementation *function,
-                                                           const hd_helper_call *call)
+HD_CALLS_SLEEF static uint32_t run_vector(const implementation *function,
+                                          const hd_helper_call *call)
 {
     uint32_t undone = 0;
     for (uint32_t first = 0; first < HD_WARP_SIZE; first += VECTOR_LANES) {
@@ -101,7 +101,7 @@ void hd_helper_math(hd_warp *warp, const hd_helper_call *call)
     (void)warp;
     const implementation *function = &implementations[call->modifier];
     uint32_t undone = call->mask;
-    if (function->vector && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (function->vector && hd_runs_sleef_vectors())
         undone = run_vector(function, call);
     HD_FOR_LANES (lane, undone) {
         double arguments[HD_MATH_MAX_ARGUMENTS] = {0};

@@ -7,8 +7,8 @@ typedef struct decomposition {
     hd_value e, f;
 } decomposition;
 
-/* For a positive, finite x. It avoids what AVX2 lacks for 64-bit integers: arithmetic shifts and
- * conversions. */
+/* For a positive, finite x. It avoids what many processors lack for vectors of 64-bit integers:
+ * arithmetic shifts and conversions. */
 static decomposition decompose(hd_ir_builder *b, hd_value x, bool may_be_subnormal)
 {
     const hd_float_format *format = hd_format_of(x);
