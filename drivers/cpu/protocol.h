@@ -37,21 +37,25 @@ typedef struct hd_jit_reply {
 #define HD_JIT_ENTRY_COUNT 2
 #define HD_JIT_TABLE_SYMBOL "hd_compiled_table"
 
-/* X(NAME, function, signature): the result, then the parameters, as v(oid), p(ointer), w(ord). */
-#define HD_JIT_RUNTIME(X)                            \
-    X(TRAP, hd_thread_trap, "vpwww")                 \
-    X(GUARD, hd_cpu_guard, "vp")                     \
-    X(ABANDON, hd_warp_abandon, "vp")                \
-    X(YIELD, hd_warp_yield, "vp")                    \
-    X(BARRIER, hd_warp_barrier, "wpwwwww")           \
-    X(MEET, hd_warp_meet, "vpwp")                    \
-    X(POLL, hd_warp_poll, "vpwww")                   \
-    X(EXCHANGE, hd_exchange_evaluate, "vpw")         \
-    X(WHOLE_WARP, hd_cpu_call_as_whole_warp, "vppw") \
-    X(ATOMIC, hd_cpu_atomic, "vpwww")
+/* X(NAME, function, result, parameters...): what compiled code calls besides the helpers. The
+ * loader checks each row against the C prototype, and the compiler derives LLVM's declaration from
+ * it. */
+#define HD_JIT_RUNTIME(X)                                                                         \
+    X(TRAP, hd_thread_trap, void, hd_warp *, uint32_t, uint32_t, heddle_status)                   \
+    X(GUARD, hd_cpu_guard, void, const hd_jit_guard_call *)                                       \
+    X(ABANDON, hd_warp_abandon, void, hd_warp *)                                                  \
+    X(YIELD, hd_warp_yield, void, hd_warp *)                                                      \
+    X(BARRIER, hd_warp_barrier, uint32_t, hd_warp *, uint32_t, uint32_t, uint32_t, hd_ir_barrier, \
+      uint32_t)                                                                                   \
+    X(MEET, hd_warp_meet, void, hd_warp *, uint32_t, hd_exchange *)                               \
+    X(POLL, hd_warp_poll, void, hd_warp *, uint32_t, uint32_t, bool)                              \
+    X(EXCHANGE, hd_exchange_evaluate, void, hd_exchange *, uint32_t)                              \
+    X(WHOLE_WARP, hd_cpu_call_as_whole_warp, void, hd_warp *, const hd_helper_call *,             \
+      hd_ir_helper)                                                                               \
+    X(ATOMIC, hd_cpu_atomic, void, hd_jit_atomic *, uint32_t, hd_ir_combine, hd_ir_type)
 
 typedef enum hd_jit_runtime {
-#define X(name, function, signature) HD_JIT_##name,
+#define X(name, ...) HD_JIT_##name,
     HD_JIT_RUNTIME(X)
 #undef X
         HD_JIT_FIRST_HELPER /* hd_helper_table follows */

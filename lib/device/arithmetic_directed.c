@@ -1,5 +1,6 @@
 /* Double-precision operations that round in a given direction, by the host's own rounding mode. */
 #include "device/helper.h"
+#include "ir/helpers/arithmetic.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -20,9 +21,10 @@ void hd_helper_directed(hd_warp *warp, const hd_helper_call *call)
                                 [HD_IR_TOWARD_ZERO] = FE_TOWARDZERO,
                                 [HD_IR_DOWNWARD] = FE_DOWNWARD,
                                 [HD_IR_UPWARD] = FE_UPWARD};
-    hd_ir_op op = (hd_ir_op)(call->modifier >> 8);
+    const hd_directed directed = {call->modifier};
+    const hd_ir_op op = directed.op;
     int before = fegetround();
-    fesetround(modes[call->modifier & 3]);
+    fesetround(modes[directed.rounding]);
     HD_FOR_LANES (lane, call->mask) {
         /* Volatile keeps the compiler from moving the arithmetic across a change of mode. */
         volatile double x = operand(call, 0, lane);

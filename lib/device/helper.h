@@ -14,9 +14,10 @@ typedef struct hd_helper_call {
     uint32_t mask, modifier, operand_count, result_count, location;
 } hd_helper_call;
 
-typedef void hd_helper_function(hd_warp *warp, const hd_helper_call *call);
+#define HD_HELPER_PARAMETERS hd_warp *, const hd_helper_call *
+typedef void hd_helper_function(HD_HELPER_PARAMETERS);
 
-#define HD_IR_HELPER(name, function, flags) hd_helper_function hd_helper_##function;
+#define HD_IR_HELPER(name, function, ...) hd_helper_function hd_helper_##function;
 #include "ir/helpers.def"
 #undef HD_IR_HELPER
 

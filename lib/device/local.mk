@@ -4,23 +4,19 @@ heddle_sources += \
 	lib/device/helper.h \
 	lib/device/helper_table.c \
 	lib/device/math/library.c \
-	lib/device/math/library.def \
-	lib/device/math/library.h \
-	lib/device/matrix/fragment.h \
+	lib/device/matrix/matrix.h \
 	lib/device/matrix/move.c \
 	lib/device/matrix/multiply.c \
 	lib/device/mbarrier.c \
 	lib/device/printf.c \
 	lib/device/printf.h \
 	lib/device/runtime.c \
-	lib/device/texture/access.h \
 	lib/device/texture/cube.c \
 	lib/device/texture/fetch.c \
 	lib/device/texture/query.c \
 	lib/device/texture/quick.c \
 	lib/device/texture/sample.c \
 	lib/device/texture/sample.h \
-	lib/device/texture/sampler.h \
 	lib/device/texture/surface.c \
 	lib/device/texture/texel.c \
 	lib/device/texture/texture.h \

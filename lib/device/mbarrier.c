@@ -1,5 +1,6 @@
 /* An mbarrier is 64 bits of shared memory, which only its block's worker touches. */
 #include "device/helper.h"
+#include "ir/helpers/runtime.h"
 
 #include <cuda.h>
 #include <string.h>

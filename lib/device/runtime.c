@@ -2,6 +2,7 @@
 #include "device/helper.h"
 
 #include "device/printf.h"
+#include "ir/helpers/runtime.h"
 #include "simt/worker.h"
 #include "util/system.h"
 

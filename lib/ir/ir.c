@@ -7,7 +7,7 @@ const hd_ir_op_info hd_ir_ops[HD_IR_OP_COUNT] = {
 };
 
 const hd_ir_op_info hd_ir_helpers[HD_HELPER_COUNT] = {
-#define HD_IR_HELPER(name, function, flags) {#function, "*", '+', flags},
+#define HD_IR_HELPER(name, function, flags, ...) {#function, "*", '+', flags},
 #include "ir/helpers.def"
 #undef HD_IR_HELPER
 };

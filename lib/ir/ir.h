@@ -40,7 +40,7 @@ typedef enum hd_ir_op {
 } hd_ir_op;
 
 typedef enum hd_ir_helper {
-#define HD_IR_HELPER(name, function, flags) HD_HELPER_##name,
+#define HD_IR_HELPER(name, function, ...) HD_HELPER_##name,
 #include "ir/helpers.def"
 #undef HD_IR_HELPER
     HD_HELPER_COUNT
@@ -124,29 +124,6 @@ typedef enum hd_ir_barrier {
     HD_IR_BARRIER_ARRIVE,
     HD_IR_BARRIER_COUNT
 } hd_ir_barrier;
-
-enum { HD_IR_FAULT_WORDS = 64 }; /* the most operands of the FAULT helper */
-
-/* The QUERY helper's modifier. */
-typedef enum hd_ir_query {
-    HD_IR_QUERY_SM,
-    HD_IR_QUERY_SM_COUNT,
-    HD_IR_QUERY_WARPS_PER_SM,
-    HD_IR_QUERY_GRID_ID,
-    HD_IR_QUERY_DYNAMIC_SHARED_BYTES,
-    HD_IR_QUERY_ENVREG /* plus the register's number */
-} hd_ir_query;
-
-/* The MBARRIER helper's modifier. */
-typedef enum hd_ir_mbarrier {
-    HD_IR_MBARRIER_INIT,
-    HD_IR_MBARRIER_INVALIDATE,
-    HD_IR_MBARRIER_ARRIVE,
-    HD_IR_MBARRIER_ARRIVE_DROP,
-    HD_IR_MBARRIER_TEST,
-    HD_IR_MBARRIER_TEST_PARITY,
-    HD_IR_MBARRIER_PENDING_COUNT /* of a state; the address is unused */
-} hd_ir_mbarrier;
 
 typedef struct hd_ir_block hd_ir_block;
 typedef struct hd_ir_function hd_ir_function;

@@ -5,6 +5,22 @@ heddle_sources += \
 	lib/ir/edit.c \
 	lib/ir/evaluate.c \
 	lib/ir/helpers.def \
+	lib/ir/helpers/arithmetic.def \
+	lib/ir/helpers/arithmetic.h \
+	lib/ir/helpers/math.def \
+	lib/ir/helpers/math.h \
+	lib/ir/helpers/math_functions.def \
+	lib/ir/helpers/matrix.def \
+	lib/ir/helpers/matrix.h \
+	lib/ir/helpers/runtime.def \
+	lib/ir/helpers/runtime.h \
+	lib/ir/helpers/runtime_calls.def \
+	lib/ir/helpers/sampler.h \
+	lib/ir/helpers/signature.c \
+	lib/ir/helpers/signature.h \
+	lib/ir/helpers/texture.def \
+	lib/ir/helpers/texture.h \
+	lib/ir/helpers/texture_queries.def \
 	lib/ir/ir.c \
 	lib/ir/ir.h \
 	lib/ir/names.h \
@@ -15,10 +31,3 @@ heddle_sources += \
 	lib/ir/print.c \
 	lib/ir/ssa.c \
 	lib/ir/validate.c
-heddle_sources += \
-	lib/ir/helpers/arithmetic.def \
-	lib/ir/helpers/math.def \
-	lib/ir/helpers/matrix.def \
-	lib/ir/helpers/runtime.def \
-	lib/ir/helpers/runtime_calls.def \
-	lib/ir/helpers/texture.def

@@ -1,4 +1,5 @@
 #include "ir/builder.h"
+#include "ir/helpers/signature.h"
 #include "ir/names.h"
 #include "ir/passes.h"
 
@@ -104,6 +105,29 @@ static bool call_fits(const hd_ir_program *program, const hd_ir_inst *call)
            operands_have_types(call, callee->parameters.items, callee->parameters.count);
 }
 
+/* Returns null, or how the call departs from the helper's row in helpers.def. */
+static const char *helper_call_fault(hd_arena *arena, const hd_ir_inst *call)
+{
+    hd_ir_signature signature;
+    if (!hd_ir_helper_signature(call->imm, call->modifier, &signature))
+        return "no helper has this name and modifier";
+    if (!hd_ir_takes_operand_count(&signature, call->operand_count))
+        return "the helper takes another number of operands";
+    for (uint32_t i = 0; i < call->operand_count; i++) {
+        const hd_ir_run *run = hd_ir_operand_run(&signature, i);
+        if (!(run->types >> call->operands[i]->type & 1))
+            return hd_arena_printf(arena, "the helper's operand %s has the wrong type", run->name);
+    }
+    const hd_ir_run *results = &signature.results;
+    if (call->result_count < results->fewest || call->result_count > results->most)
+        return "the helper gives another number of results";
+    for (uint32_t i = 0; i < call->result_count; i++)
+        if (!(results->types >> hd_ir_result(call, i)->type & 1))
+            return hd_arena_printf(arena, "the helper's result %s has the wrong type",
+                                   results->name);
+    return NULL;
+}
+
 /* The rules that ops.def's letters cannot state. */
 static bool details_fit(const hd_ir_function *f, const hd_ir_inst *inst)
 {
@@ -146,7 +170,6 @@ static bool details_fit(const hd_ir_function *f, const hd_ir_inst *inst)
     case HD_IR_REDUCE: return imm <= HD_IR_COMBINE_XOR;
     case HD_IR_BARRIER: return imm <= HD_IR_BARRIER_COUNT;
     case HD_IR_CALL: return call_fits(f->program, inst);
-    case HD_IR_HELPER: return imm < HD_HELPER_COUNT;
     case HD_IR_RETURN:
         return f->index && operands_have_types(inst, f->results.items, f->results.count);
     default: return true;
@@ -167,6 +190,8 @@ static void check_instruction(validator *v, const hd_ir_block *block, const hd_i
         fault = "its results do not follow it";
     if (!fault && !details_fit(v->function, inst))
         fault = "wrong operands or immediate for this operation";
+    if (!fault && inst->op == HD_IR_HELPER)
+        fault = helper_call_fault(v->function->program->arena, inst);
     if (!fault && !inst->next != !!(hd_ir_ops[inst->op].flags & HD_IR_ENDS))
         fault = "a block has one terminator, at its end";
     if (!fault && inst->location >= v->function->program->locations.count)

@@ -2,6 +2,7 @@
 #ifndef HD_PTX_ISA_H
 #define HD_PTX_ISA_H
 
+#include "ir/helpers/runtime.h"
 #include "ptx/lower.h"
 
 typedef struct hd_ptx_opcode {

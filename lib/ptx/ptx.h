@@ -4,7 +4,7 @@
 #ifndef HD_PTX_PTX_H
 #define HD_PTX_PTX_H
 
-#include "device/texture/sampler.h"
+#include "ir/helpers/sampler.h"
 #include "ir/ir.h"
 #include "util/text.h"
 

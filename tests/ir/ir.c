@@ -59,6 +59,25 @@ static const struct {
     {"jump ^0", "wrong predecessors"},
     {"return", "wrong operands"},
     {"%0:i32 = add %7 %7\nexit", "does not define"},
+    {"%0:i32 = const 1\nhelper free %0\nexit", "operand address has the wrong type"},
+    {"helper free\nexit", "another number of operands"},
+    {"%0:i64 = const 1\nhelper free %0 %0\nexit", "another number of operands"},
+    {"%0:i64 = const 1\nhelper free %0 ~1\nexit", "name and modifier"},
+    {"%0:i64 = const 1\nhelper malloc %0\nexit", "another number of results"},
+    {"%0:i64 = const 1\n%1 = helper free %0\n%2:i64 = result %1\nexit",
+     "another number of results"},
+    {"%0 = helper clock\n%1:i32 = result %0\nexit", "result time has the wrong type"},
+    {"%0:f64 = const 1\n%1 = helper math %0 ~999\n%2:f64 = result %1\nexit", "name and modifier"},
+    /* These depend on the modifier: atanh has one argument, and cudaGetLastError none. */
+    {"%0:f64 = const 1\n%1 = helper math %0 %0\n%2:f64 = result %1\nexit",
+     "another number of operands"},
+    {"%0:i64 = const 1\n%1 = helper runtime_call %0\n%2:i64 = result %1\nexit",
+     "another number of operands"},
+    /* Fetches in two dimensions, and in one with a float. */
+    {"%0:i64 = const 1\n%1:f32 = const 1\nhelper texture_fetch %0 %1 ~2\nexit",
+     "another number of operands"},
+    {"%0:i64 = const 1\n%1:i32 = const 1\nhelper texture_fetch %0 %1 ~1\nexit",
+     "operand coordinate has the wrong type"},
     {"frobnicate", "line 2: unknown operation"},
 };
 

@@ -3,6 +3,7 @@
 
 #include "device/helper.h"
 #include "device/printf.h"
+#include "ir/helpers/runtime.h"
 
 #include <limits.h>
 #include <math.h>

@@ -16,6 +16,7 @@ jit_sources += \
 	drivers/cpu/compiler/emit/module.c \
 	drivers/cpu/compiler/emit/predicate.c \
 	drivers/cpu/compiler/emit/scattered.c \
+	drivers/cpu/compiler/emit/signature.c \
 	drivers/cpu/compiler/emit/spans.c \
 	drivers/cpu/compiler/emit/value.c \
 	drivers/cpu/compiler/emit/warp.c \

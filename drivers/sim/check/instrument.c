@@ -2,6 +2,7 @@
 #include "drivers/sim/check/check.h"
 
 #include "drivers/sim/check/taint.h"
+#include "ir/helpers/runtime.h"
 
 #include <string.h>
 

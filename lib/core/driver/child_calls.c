@@ -442,12 +442,8 @@ static CUresult set_condition(device_call *call)
     return CUDA_SUCCESS;
 }
 
-static const struct call_form {
-    const char *name;
-    CUresult (*run)(device_call *call);
-    uint32_t argument_count;
-} forms[] = {
-#define HD_RUNTIME_CALL(name, function, arguments) {#name, function, arguments},
+static CUresult (*const functions[])(device_call *call) = {
+#define HD_RUNTIME_CALL(name, function, arguments) function,
 #include "ir/helpers/runtime_calls.def"
 #undef HD_RUNTIME_CALL
 };
@@ -464,22 +460,18 @@ static void run_locked(void *argument)
 
 void hd_serve_runtime_call(hd_warp *warp, const hd_helper_call *helper)
 {
-    const struct call_form *form = &forms[helper->modifier];
     const hd_block *block = warp->block;
-    if (helper->operand_count != form->argument_count)
-        hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_INSTRUCTION, "%s is declared with other parameters",
-                      form->name);
     uint64_t row = (uint64_t)block->index[2] * block->grid_size[1] + block->index[1];
     HD_FOR_LANES (lane, helper->mask) {
         device_call call = {.caller = {block->launch->owner,
                                        row * block->grid_size[0] + block->index[0],
                                        warp->index * HD_WARP_SIZE + lane},
                             .launch = block->launch,
-                            .run = form->run};
+                            .run = functions[helper->modifier]};
         for (uint32_t i = 0; i < helper->operand_count; i++)
             call.arguments[i] = helper->operands[i][lane];
         void *first = hd_pointer(call.arguments[0]);
-        if (form->run == copy_3d) {
+        if (call.run == copy_3d) {
             hd_helper_confine(warp, helper, lane, first, sizeof call.copy, false);
             memcpy(&call.copy, first, sizeof call.copy);
         }

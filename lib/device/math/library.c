@@ -1,5 +1,5 @@
 /* The math functions that lowering does not expand. */
-#include "device/math/library.h"
+#include "ir/helpers/math.h"
 
 #include "arch/vectors.h"
 #include "device/helper.h"
@@ -42,7 +42,7 @@ static int quotient_bits(double x, double y)
         (void)y, (void)z, (void)w;                                                      \
         return (double)(scalar);                                                        \
     }
-#include "device/math/library.def"
+#include "ir/helpers/math_functions.def"
 #undef HD_MATH_FUNCTION
 
 /* <sleef.h> would declare its vector functions only if this whole file were compiled for them. */
@@ -53,7 +53,7 @@ typedef vector vector_function(vector x);
 #define HD_MATH_FUNCTION(name, arguments, scalar, vector, limit) vector
 #define SLEEF(name, accuracy) vector_function HD_SLEEF(name, accuracy);
 #define NONE
-#include "device/math/library.def"
+#include "ir/helpers/math_functions.def"
 #undef HD_MATH_FUNCTION
 #undef SLEEF
 #undef NONE
@@ -68,7 +68,7 @@ static const implementation implementations[] = {
 #define HD_MATH_FUNCTION(name, arguments, scalar, vector, limit) {scalar_##name, vector, limit},
 #define SLEEF(name, accuracy) HD_SLEEF(name, accuracy)
 #define NONE NULL
-#include "device/math/library.def"
+#include "ir/helpers/math_functions.def"
 };
 
 /* Returns the lanes that it leaves undone. */

@@ -1,5 +1,5 @@
 /* The helpers for wmma.load, wmma.store and ldmatrix. */
-#include "device/matrix/fragment.h"
+#include "device/matrix/matrix.h"
 
 #include "device/vectorize.h"
 

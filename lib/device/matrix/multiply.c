@@ -4,7 +4,7 @@
 #pragma GCC optimize("fp-contract=fast")
 #endif
 
-#include "device/matrix/fragment.h"
+#include "device/matrix/matrix.h"
 
 #include "device/vectorize.h"
 

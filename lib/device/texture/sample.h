@@ -4,9 +4,9 @@
 #define HD_DEVICE_TEXTURE_SAMPLE_H
 
 #include "device/helper.h"
-#include "device/texture/access.h"
 #include "device/texture/texture.h"
 #include "device/vectorize.h"
+#include "ir/helpers/texture.h"
 
 /* The hardware's interpolation weights have 8 fractional bits. */
 enum { HD_WEIGHT_BITS = 8, HD_WEIGHT_ONE = 1 << HD_WEIGHT_BITS };

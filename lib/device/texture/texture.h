@@ -3,7 +3,7 @@
 #ifndef HD_DEVICE_TEXTURE_TEXTURE_H
 #define HD_DEVICE_TEXTURE_TEXTURE_H
 
-#include "device/texture/sampler.h"
+#include "ir/helpers/sampler.h"
 
 #include <cuda.h>
 #include <heddle/driver.h>

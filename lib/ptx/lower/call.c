@@ -2,6 +2,7 @@
 #include "ptx/lower/frame.h"
 
 #include <cuda.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 typedef HD_VECTOR(hd_ir_inst *) values;
@@ -147,18 +148,26 @@ static bool call_function(hd_ptx_lowering *l, const hd_ptx_function *callee, con
     return true;
 }
 
-void hd_ptx_fault_in_callee(hd_ir_builder *b, int status, const hd_ptx_function *callee,
-                            const char *reason)
+void hd_ptx_emit_fault(hd_ir_builder *b, int status, const char *format, ...)
 {
     /* The text travels as constants, so that cached code needs nothing beside it. */
     uint64_t text[HD_IR_FAULT_WORDS] = {0};
-    snprintf((char *)text, sizeof text, "an indirect call reached %.200s, which cannot run: %s",
-             callee->symbol->name, reason);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf((char *)text, sizeof text, format, arguments);
+    va_end(arguments);
     hd_ir_inst *words[HD_IR_FAULT_WORDS];
     uint32_t count = 0;
     for (; count < HD_IR_FAULT_WORDS && text[count]; count++)
         words[count] = constant(b, HD_IR_I64, text[count]);
     hd_ir_call_helper(b, HD_HELPER_FAULT, (uint32_t)status, count, words, HD_IR_VOID, 0);
+}
+
+void hd_ptx_fault_in_callee(hd_ir_builder *b, int status, const hd_ptx_function *callee,
+                            const char *reason)
+{
+    hd_ptx_emit_fault(b, status, "an indirect call reached %.200s, which cannot run: %s",
+                      callee->symbol->name, reason);
     trap(b, status);
 }
 

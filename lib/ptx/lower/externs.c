@@ -1,19 +1,20 @@
 /* The functions that a module may call without defining them. */
+#include "ir/helpers/signature.h"
 #include "ptx/lower/frame.h"
 
+#include <cuda.h>
 #include <string.h>
 
 static const struct {
     const char *name;
     hd_ir_helper helper;
     uint32_t argument_count;
-    hd_ir_type result;
 } system_calls[] = {
-    {"vprintf", HD_HELPER_PRINTF, 2, HD_IR_I32},
-    {"malloc", HD_HELPER_MALLOC, 1, HD_IR_I64},
-    {"__cuda_syscall_aligned_malloc", HD_HELPER_MALLOC, 2, HD_IR_I64},
-    {"free", HD_HELPER_FREE, 1, HD_IR_VOID},
-    {"__assertfail", HD_HELPER_ASSERT_FAIL, 5, HD_IR_VOID},
+    {"vprintf", HD_HELPER_PRINTF, 2},
+    {"malloc", HD_HELPER_MALLOC, 1},
+    {"__cuda_syscall_aligned_malloc", HD_HELPER_MALLOC, 2},
+    {"free", HD_HELPER_FREE, 1},
+    {"__assertfail", HD_HELPER_ASSERT_FAIL, 5},
 };
 
 /* Both lists end in a null name. */
@@ -67,11 +68,30 @@ uint32_t hd_ptx_extern_services(const char *name)
     return 0;
 }
 
+/* A module declares the function itself, so its arguments may have other sizes than the helper's
+ * operands, or another number. A module is not refused for a call that it may never reach. */
 static void call_helper(hd_ptx_lowering *l, hd_ptx_extern_call *call, hd_ir_helper helper,
-                        uint32_t modifier, hd_ir_type result)
+                        uint32_t modifier)
 {
-    hd_ir_inst *inst = hd_ir_call_helper(l->b, helper, modifier, call->argument_count,
-                                         call->arguments, result, result != HD_IR_VOID);
+    hd_ir_signature signature;
+    if (!hd_ir_helper_signature(helper, modifier, &signature))
+        hd_ptx_fail(l, "%s has no helper", call->name);
+    const hd_ir_type result = hd_ir_run_type(&signature.results);
+    if (!hd_ir_takes_operand_count(&signature, call->argument_count)) {
+        hd_ptx_emit_fault(l->b, CUDA_ERROR_ILLEGAL_INSTRUCTION,
+                          "%s is declared with other parameters", call->name);
+        call->result = result ? constant(l->b, result, 0) : NULL;
+        return;
+    }
+    hd_ir_inst **operands = HD_NEW_ARRAY(l->arena, hd_ir_inst *, call->argument_count);
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        const hd_ir_run *run = hd_ir_operand_run(&signature, i);
+        operands[i] = call->arguments[i];
+        if (!(run->types >> operands[i]->type & 1))
+            operands[i] = resize(l->b, hd_ir_run_type(run), false, operands[i]);
+    }
+    hd_ir_inst *inst = hd_ir_call_helper(l->b, helper, modifier, call->argument_count, operands,
+                                         result, result != HD_IR_VOID);
     call->result = result ? hd_ir_result(inst, 0) : NULL;
 }
 
@@ -82,12 +102,12 @@ bool hd_ptx_call_extern(hd_ptx_lowering *l, hd_ptx_extern_call *call)
             continue;
         if (call->argument_count != system_calls[i].argument_count)
             hd_ptx_fail(l, "%s takes %u arguments", call->name, system_calls[i].argument_count);
-        call_helper(l, call, system_calls[i].helper, 0, system_calls[i].result);
+        call_helper(l, call, system_calls[i].helper, 0);
         return true;
     }
     for (uint32_t i = 0; runtime_calls[i]; i++) {
         if (!strcmp(call->name, runtime_calls[i])) {
-            call_helper(l, call, HD_HELPER_RUNTIME_CALL, i, HD_IR_I64);
+            call_helper(l, call, HD_HELPER_RUNTIME_CALL, i);
             return true;
         }
     }

@@ -152,6 +152,8 @@ hd_ptx_pieces hd_ptx_aligned_pieces(hd_arena *arena, const hd_ptx_symbol *symbol
 /* call.c */
 void hd_ptx_receive_arguments(hd_ptx_lowering *l);
 void hd_ptx_emit_return(hd_ptx_lowering *l);
+/* Emits a call that faults with this message when it is reached. */
+void hd_ptx_emit_fault(hd_ir_builder *b, int status, const char *format, ...) HD_PRINTF(3, 4);
 /* Ends the block with a fault, which says why a function behind a pointer cannot run. */
 void hd_ptx_fault_in_callee(hd_ir_builder *b, int status, const hd_ptx_function *callee,
                             const char *reason);

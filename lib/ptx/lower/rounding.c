@@ -3,6 +3,8 @@
  * has room for whatever f32 can lose. */
 #include "ptx/lower/rounding.h"
 
+#include "ir/helpers/arithmetic.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -107,11 +109,12 @@ hd_ir_inst *hd_ptx_rounded(hd_ir_builder *b, hd_ir_op op, int rounding,
     uint32_t count = op == HD_IR_FSQRT ? 1 : op == HD_IR_FMA ? 3 : 2;
     if (rounding == HD_IR_NEAREST_EVEN)
         return hd_ir_emit(b, op, x->type, 0, count, operands);
-    if (x->type == HD_IR_F64 && op != HD_IR_FADD)
-        return hd_ir_result(hd_ir_call_helper(b, HD_HELPER_DIRECTED,
-                                              (uint32_t)op << 8 | (uint32_t)rounding, count,
+    if (x->type == HD_IR_F64 && op != HD_IR_FADD) {
+        const hd_directed directed = {.rounding = (uint32_t)rounding, .op = op};
+        return hd_ir_result(hd_ir_call_helper(b, HD_HELPER_DIRECTED, directed.modifier, count,
                                               operands, HD_IR_F64, 1),
                             0);
+    }
     if (op == HD_IR_FMA && addend_dominates(operands)) {
         hd_ir_inst *nearest = hd_ir_ternary(b, HD_IR_FMA, x, y, z);
         return step(b, rounding, nearest, hd_ir_ternary(b, HD_IR_FMA, x, y, minus(b, z, nearest)));

@@ -5,8 +5,8 @@
 #ifndef HD_PTX_MATH_FORMULA_H
 #define HD_PTX_MATH_FORMULA_H
 
-#include "device/math/library.h"
 #include "ir/builder.h"
+#include "ir/helpers/math.h"
 
 #include <math.h>
 

@@ -62,7 +62,7 @@ typedef struct supplied {
 
 static const supplied supplied_functions[] = {
 #define HD_MATH_FUNCTION(name, arguments, scalar, vector, limit) {#name, arguments},
-#include "device/math/library.def"
+#include "ir/helpers/math_functions.def"
 #undef HD_MATH_FUNCTION
 };
 

@@ -2,7 +2,7 @@
 #ifndef HD_PTX_MATRIX_MATRIX_H
 #define HD_PTX_MATRIX_MATRIX_H
 
-#include "device/matrix/fragment.h"
+#include "ir/helpers/matrix.h"
 #include "ptx/lower.h"
 
 typedef struct hd_matrix_shape {

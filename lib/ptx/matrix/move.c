@@ -86,7 +86,7 @@ static transfer describe(hd_ptx_lowering *l, enum matrix matrix, uint32_t addres
     t.fragment.transposed = hd_ptx_need_one(l, "row col") != (matrix == MATRIX_B);
     if (bits < 8 && t.fragment.transposed)
         hd_ptx_fail(l, "with elements smaller than a byte, A must be .row and B .col");
-    t.count = lines * length * bits / HD_WARP_SIZE / HD_MAX(bits, 32);
+    t.count = hd_fragment_registers(t.fragment);
     t.written = type == HD_PTX_F16 && matrix != MATRIX_C ? HD_WMMA_HALF_REGISTERS : t.count;
 
     hd_ir_builder *b = l->b;

@@ -120,12 +120,11 @@ static void multiply(hd_ptx_lowering *l, multiplication *m, bool padded)
     product->row_tiles = m->shape.m / 8;
     product->column_tiles = m->shape.n / 8;
     product->depth_tiles = hd_depth_tiles(m->a_type, m->shape.k);
-    uint32_t counts[] = {product->row_tiles * product->depth_tiles >> product->sparse,
-                         product->column_tiles * product->depth_tiles};
+    uint32_t counts[] = {hd_product_a_registers(*product), hd_product_b_registers(*product)};
     hd_ptx_type registers = m->a_type == HD_PTX_F64 ? HD_PTX_F64 : HD_PTX_B32;
 
     hd_ir_inst *operands[3 * MAX_REGISTERS + 1], *sums[MAX_REGISTERS];
-    uint32_t used = 0, sum_count = 2 * product->row_tiles * product->column_tiles;
+    uint32_t used = 0, sum_count = hd_product_sums(*product);
     for (uint32_t i = 0; i < 2; i++) {
         hd_ptx_read_vector(l, hd_ptx_operand_at(l, 1 + i), registers,
                            padded ? HD_WMMA_HALF_REGISTERS : counts[i], operands + used);

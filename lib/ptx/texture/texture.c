@@ -1,5 +1,5 @@
-/* Texture and surface instructions, as calls to helpers; see device/texture/access.h. */
-#include "device/texture/access.h"
+/* Texture and surface instructions, as calls to helpers; see ir/helpers/texture.h. */
+#include "ir/helpers/texture.h"
 #include "ptx/lower.h"
 
 /* A handle, three coordinates, two gradients, offsets, a depth and a sampler, with room for a
@@ -163,9 +163,13 @@ static hd_ir_inst *query(hd_ptx_lowering *l, hd_texture_query what, hd_ir_inst *
 
 void hd_ptx_lower_txq(hd_ptx_lowering *l)
 {
+    static const char words[] =
+#define HD_TEXTURE_QUERY(name, word) " " word
+#include "ir/helpers/texture_queries.def"
+        ;
     bool has_level = hd_ptx_take(l, "level");
     hd_ptx_expect_operands(l, 2 + has_level);
-    hd_texture_query what = hd_ptx_need_one(l, HD_QUERY_WORDS);
+    hd_texture_query what = hd_ptx_need_one(l, words + 1);
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32));
     hd_ir_inst *handle = hd_ptx_handle(l, bracketed(l, 1, 1));
     hd_ptx_result(l, type, query(l, what, handle, has_level ? hd_ptx_source(l, 2, type) : NULL));

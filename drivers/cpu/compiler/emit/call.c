@@ -34,8 +34,7 @@ void hd_emit_helper(hd_emitter *e, const hd_ir_inst *inst)
         hd_emit_runtime(e, HD_JIT_WHOLE_WARP,
                         (hd_ref[]){e->warp, call, hd_word((uint32_t)inst->imm)});
     else
-        hd_emit_table_call(e, HD_JIT_FIRST_HELPER + (uint32_t)inst->imm, "vpp",
-                           (hd_ref[]){e->warp, call});
+        hd_emit_runtime(e, HD_JIT_FIRST_HELPER + (uint32_t)inst->imm, (hd_ref[]){e->warp, call});
     const hd_ir_inst *result = inst->next;
     for (uint32_t i = 0; i < inst->result_count; i++, result = result->next)
         hd_define_from_vector(e, result, hd_load_lanes(e, result->type, row(e, results, i)));

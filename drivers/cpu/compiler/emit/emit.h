@@ -66,14 +66,18 @@ typedef struct hd_emitter {
 
 /* emit_module.c */
 LLVMModuleRef hd_emit_module(const hd_plan *plan, const hd_target *target);
-hd_ref hd_emit_table_call(hd_emitter *e, uint32_t index, const char *signature, hd_ref *arguments);
-hd_ref hd_emit_runtime(hd_emitter *e, hd_jit_runtime function, hd_ref *arguments);
+/* Calls an entry of the table: an hd_jit_runtime, or HD_JIT_FIRST_HELPER plus a helper. */
+hd_ref hd_emit_runtime(hd_emitter *e, uint32_t index, hd_ref *arguments);
 /* The same, but it leaves nearly every register as it was, so that the code around a rare call is
  * as good as without it. The function must not switch fibers. It takes one pointer: LLVM 19 loses
  * track of a register that carries a narrower argument. */
 void hd_emit_preserving_call(hd_emitter *e, hd_jit_runtime function, hd_ref pointer);
 /* The rank in its block of the thread in lane 0. */
 hd_ref hd_first_thread(hd_emitter *e);
+
+/* signature.c */
+LLVMTypeRef hd_table_entry_type(const hd_emitter *e, uint32_t index);
+LLVMTypeRef hd_compiled_function_type(const hd_emitter *e, const hd_ir_function *function);
 
 /* emit_debug.c */
 void hd_debug_begin(hd_emitter *e);

@@ -4,37 +4,12 @@
 
 #include <string.h>
 
-static LLVMTypeRef type_of_letter(const hd_emitter *e, char letter)
+hd_ref hd_emit_runtime(hd_emitter *e, uint32_t index, hd_ref *arguments)
 {
-    return letter == 'v' ? LLVMVoidTypeInContext(hd_llvm) : letter == 'p' ? e->pointer : e->i32;
-}
-
-static LLVMTypeRef type_of_signature(const hd_emitter *e, const char *signature)
-{
-    LLVMTypeRef parameters[8];
-    uint32_t count = 0;
-    for (; signature[count + 1]; count++)
-        parameters[count] = type_of_letter(e, signature[count + 1]);
-    return LLVMFunctionType(type_of_letter(e, signature[0]), parameters, count, false);
-}
-
-hd_ref hd_emit_table_call(hd_emitter *e, uint32_t index, const char *signature, hd_ref *arguments)
-{
+    LLVMTypeRef type = hd_table_entry_type(e, index);
     hd_ref function =
         hd_load(e, e->pointer, hd_offset(e, e->table, index * (int64_t)sizeof(void *)));
-    return LLVMBuildCall2(e->b, type_of_signature(e, signature), function, arguments,
-                          (unsigned)strlen(signature) - 1, "");
-}
-
-static const char *const runtime_signatures[] = {
-#define X(name, function, signature) signature,
-    HD_JIT_RUNTIME(X)
-#undef X
-};
-
-hd_ref hd_emit_runtime(hd_emitter *e, hd_jit_runtime function, hd_ref *arguments)
-{
-    return hd_emit_table_call(e, function, runtime_signatures[function], arguments);
+    return LLVMBuildCall2(e->b, type, function, arguments, LLVMCountParamTypes(type), "");
 }
 
 static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name, uint64_t value)
@@ -43,10 +18,9 @@ static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name
     LLVMAddAttributeAtIndex(function, where, LLVMCreateEnumAttribute(hd_llvm, kind, value));
 }
 
-static hd_ref add_function(hd_emitter *e, const char *name, const char *signature,
-                           const char *tuning)
+static hd_ref add_function(hd_emitter *e, const char *name, LLVMTypeRef type, const char *tuning)
 {
-    hd_ref function = LLVMAddFunction(e->module, name, type_of_signature(e, signature));
+    hd_ref function = LLVMAddFunction(e->module, name, type);
     const char *features = hd_arena_printf(e->arena, "%s%s%s", tuning,
                                            *e->target->features ? "," : "", e->target->features);
     const char *const settings[][2] = {
@@ -70,7 +44,7 @@ static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
     const char *name =
         hd_arena_printf(e->arena, "%s.%s", source->name, plan->by_lane ? "lane" : "warp");
     /* Where LLVM thinks gathers slow, it makes a branch for each lane, which is slower. */
-    hd_ref function = add_function(e, name, source->index ? "vpwp" : "vp", "+fast-gather");
+    hd_ref function = add_function(e, name, hd_compiled_function_type(e, source), "+fast-gather");
     /* This makes LLVM report the frame's size. */
     LLVMAddTargetDependentFunctionAttr(function, "warn-stack-size", "0");
     LLVMSetVisibility(function, LLVMProtectedVisibility);
@@ -82,7 +56,7 @@ static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
 static hd_ref define_preserver(hd_emitter *e, hd_jit_runtime callee)
 {
     hd_ref function = add_function(e, hd_arena_printf(e->arena, "runtime.%d", callee),
-                                   runtime_signatures[callee], "-vzeroupper");
+                                   hd_table_entry_type(e, callee), "-vzeroupper");
     LLVMAddTargetDependentFunctionAttr(function, "no_caller_saved_registers", "");
     add_flag(function, LLVMAttributeFunctionIndex, "cold", 0);
     LLVMSetVisibility(function, LLVMHiddenVisibility);

@@ -1,7 +1,7 @@
 /* How a texture is to be sampled, as it was asked for: by the host, or by a reference's
  * initializer in PTX. */
-#ifndef HD_DEVICE_TEXTURE_SAMPLER_H
-#define HD_DEVICE_TEXTURE_SAMPLER_H
+#ifndef HD_IR_HELPERS_SAMPLER_H
+#define HD_IR_HELPERS_SAMPLER_H
 
 #include "util/base.h"
 

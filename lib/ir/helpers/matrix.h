@@ -4,12 +4,10 @@
  * 4g + t holds quarter t of line g of every tile. For A and B that quarter is one register; for C
  * it is two elements. A's and C's registers run down the lines first, and B's along them first.
  * These are the ISA's layouts for mma, and what Ampere does for wmma. */
-#ifndef HD_DEVICE_MATRIX_FRAGMENT_H
-#define HD_DEVICE_MATRIX_FRAGMENT_H
+#ifndef HD_IR_HELPERS_MATRIX_H
+#define HD_IR_HELPERS_MATRIX_H
 
-#include "device/helper.h"
-
-#include <cuda.h>
+#include "util/base.h"
 
 typedef enum hd_factor_type {
     HD_FACTOR_F16,
@@ -17,7 +15,7 @@ typedef enum hd_factor_type {
     HD_FACTOR_TF32,
     HD_FACTOR_E4M3,
     HD_FACTOR_E5M2,
-    HD_FACTOR_U8,
+    HD_FACTOR_U8, /* this and the rest, apart from F64, give integer sums */
     HD_FACTOR_S8,
     HD_FACTOR_U4,
     HD_FACTOR_S4,
@@ -25,8 +23,7 @@ typedef enum hd_factor_type {
     HD_FACTOR_F64
 } hd_factor_type;
 
-/* MATRIX_MULTIPLY. The operands are A's registers, B's, C's elements (f32, i32 or f64) and, if A is
- * sparse, its metadata. The results are D's elements. */
+/* MATRIX_MULTIPLY's modifier, for D = A * B + C. */
 typedef union hd_product {
     uint32_t modifier;
     struct {
@@ -39,8 +36,23 @@ typedef union hd_product {
     };
 } hd_product;
 
-/* FRAGMENT_LOAD and FRAGMENT_STORE. The operands are a generic address, the bytes from one row of
- * memory to the next, and the registers to store. */
+/* What each lane holds. A sparse A stores half of its elements. */
+static inline uint32_t hd_product_a_registers(hd_product product)
+{
+    return (uint32_t)(product.row_tiles * product.depth_tiles) >> product.sparse;
+}
+
+static inline uint32_t hd_product_b_registers(hd_product product)
+{
+    return (uint32_t)(product.column_tiles * product.depth_tiles);
+}
+
+static inline uint32_t hd_product_sums(hd_product product)
+{
+    return 2U * product.row_tiles * product.column_tiles;
+}
+
+/* The modifier of FRAGMENT_LOAD and FRAGMENT_STORE. */
 typedef union hd_fragment {
     uint32_t modifier;
     struct {
@@ -51,13 +63,11 @@ typedef union hd_fragment {
     };
 } hd_fragment;
 
-/* Faults unless all 32 lanes are here. */
-static inline void hd_require_whole_warp(hd_warp *warp, const hd_helper_call *call)
+/* A lane's two elements of a tile of C share one register if they are halves. */
+static inline uint32_t hd_fragment_registers(hd_fragment fragment)
 {
-    if (HD_UNLIKELY(call->mask != HD_ALL_LANES))
-        hd_warp_fault(warp, CUDA_ERROR_ILLEGAL_INSTRUCTION,
-                      "a matrix instruction needs a whole warp, but has only the lanes %#x",
-                      call->mask);
+    const uint32_t per_tile = fragment.is_accumulator && fragment.element_bytes > 2 ? 2 : 1;
+    return per_tile * fragment.tiles_down * fragment.tiles_along;
 }
 
 #endif
