@@ -13,7 +13,10 @@ heddle_arches=`cd "$srcdir/lib/arch" && echo */ | tr -d /`
 AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Heddle runs on Linux, not on $host])])
 AS_IF([test ! -d "$srcdir/lib/arch/$host_cpu"],
   [AC_MSG_ERROR([Heddle does not run on $host_cpu processors, only on: $heddle_arches])])
-AC_CONFIG_LINKS([arch/host:lib/arch/$host_cpu])
+heddle_target=drivers/cpu/compiler/target/$host_cpu
+AC_CONFIG_LINKS([arch/host:lib/arch/$host_cpu
+  drivers/cpu/compiler/target/host/code.c:$heddle_target/code.c
+  drivers/cpu/compiler/target/host/processor.c:$heddle_target/processor.c])
 
 AC_PROG_CC
 AM_PROG_AS

@@ -23,6 +23,7 @@ llvm_major=0
 AS_IF([test -n "$LLVM_CONFIG"], [llvm_major=`"$LLVM_CONFIG" --version | cut -d. -f1`])
 AS_IF([test "$llvm_major" -ge 19 && test -f "`"$LLVM_CONFIG" --includedir`/llvm-c/Core.h"], [
   LLVM_CFLAGS="-isystem `"$LLVM_CONFIG" --includedir`"
+  LLVM_CXXFLAGS=`"$LLVM_CONFIG" --cxxflags`
   llvm_libdir=`"$LLVM_CONFIG" --libdir`
   LLVM_LIBS="-L$llvm_libdir -Wl,-rpath,$llvm_libdir `"$LLVM_CONFIG" --libs --system-libs | xargs`"
   AC_PATH_PROGS([CLANG], [clang], [], [`"$LLVM_CONFIG" --bindir`])
@@ -33,6 +34,7 @@ AS_IF([test "$llvm_major" -ge 19 && test -f "`"$LLVM_CONFIG" --includedir`/llvm-
 AC_PATH_PROGS([CLANG], [clang-$llvm_major])
 AS_IF([test -z "$CLANG"], [HEDDLE_MISSING([clang $llvm_major], [clang-$llvm_major])])
 AC_SUBST([LLVM_CFLAGS])
+AC_SUBST([LLVM_CXXFLAGS])
 AC_SUBST([LLVM_LIBS])
 AC_DEFINE_UNQUOTED([HD_CLANG], ["$CLANG"], [The clang that heddle-cc runs.])
 AC_DEFINE_UNQUOTED([HD_LLVM_MAJOR], [$llvm_major], [The major version of LLVM and clang.])

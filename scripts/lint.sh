@@ -55,7 +55,7 @@ lint() {
     local includes=(-Iinclude -Ilib -I. "-I$build")
     read -ra flags < <(make_variable AM_CPPFLAGS CHECK_CFLAGS OPENCL_CFLAGS)
     matching '\.c$' | "${tidy[@]}" -std=c11 "${includes[@]}" "${flags[@]}" || problems+=("clang-tidy (C)")
-    matching '\.(cc|cpp)$' | "${tidy[@]}" -std=c++17 "${includes[@]}" || problems+=("clang-tidy (C++)")
+    matching '\.(cc|cpp)$' | "${tidy[@]}" -std=c++17 "${includes[@]}" "${flags[@]}" || problems+=("clang-tidy (C++)")
     matching '\.cu$' | in_parallel tidy_cuda "$llvm_prefix/bin/clang-tidy" {} -std=gnu++17 -x cuda \
         --cuda-host-only --cuda-path=/nonexistent -nocudainc -nocudalib -Xclang -target-sdk-version=12.3 \
         -Xclang -fcuda-allow-variadic-functions -Wno-c++11-narrowing -Wno-register -ferror-limit=0 -D__CUDACC__ \

@@ -17,6 +17,7 @@ tests_harness_libsuite_a_SOURCES = tests/harness/suite.c tests/harness/suite.h
 suite_ldadd = tests/harness/libsuite.a $(libheddle) $(CHECK_LIBS) @STAGE_RPATH@
 
 include tests/harness/local.mk
+include tests/arch/local.mk
 include tests/util/local.mk
 include tests/ir/local.mk
 include tests/ptx/local.mk

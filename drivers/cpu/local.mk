@@ -26,4 +26,4 @@ include drivers/cpu/compiler/local.mk
 heddlelib_PROGRAMS += stage/lib/heddle/heddle-jit
 stage_lib_heddle_heddle_jit_SOURCES = $(jit_sources)
 stage_lib_heddle_heddle_jit_LDFLAGS = -Wl,-rpath,'$$ORIGIN'
-stage_lib_heddle_heddle_jit_LDADD = $(libheddle) $(LLVM_LIBS) $(XXHASH_LIBS) -ldl -lm
+stage_lib_heddle_heddle_jit_LDADD = $(jit_option).o $(libheddle) $(LLVM_LIBS) $(XXHASH_LIBS) -ldl -lm

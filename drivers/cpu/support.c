@@ -119,8 +119,8 @@ ALWAYS_INLINE uint64_t combine_lanes(hd_jit_atomic *atomic, uint32_t lanes, hd_i
     return value.bits;
 }
 
-/* Neighbours with one address work on a copy, and publish the outcome with one locked instruction.
- */
+/* Neighbours with one address work on a copy, and publish the outcome with one compare-and-swap.
+ * That is sequentially consistent, which serves for every order. */
 ALWAYS_INLINE void apply_in_runs(hd_jit_atomic *atomic, uint32_t mask, hd_ir_combine kind,
                                  hd_ir_type type)
 {

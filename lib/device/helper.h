@@ -59,7 +59,8 @@ static inline void hd_helper_touch(hd_warp *warp, const hd_helper_call *call, ui
     hd_helper_confine(warp, call, lane, address, bytes, is_write);
 }
 
-/* One lane's ATOMIC at a host address; `expected` is for CAS. Returns the old value. */
+/* One lane's ATOMIC at a host address; `expected` is for CAS. Returns the old value. It is
+ * sequentially consistent, which serves for every order. */
 uint64_t hd_atomic_apply(void *address, hd_ir_combine kind, hd_ir_type type, uint64_t value,
                          uint64_t expected);
 

@@ -1,4 +1,5 @@
-/* An mbarrier is 64 bits of shared memory, which only its block's worker touches. */
+/* An mbarrier is 64 bits of shared memory, which only its block's worker touches. So an arrival
+ * releases, and a wait acquires, with no fence. */
 #include "device/helper.h"
 #include "ir/helpers/runtime.h"
 

@@ -138,36 +138,75 @@ LOAD_PARAMETER(load_parameter16, memory16, uint32_t)
 LOAD_PARAMETER(load_parameter32, memory32, uint32_t)
 LOAD_PARAMETER(load_parameter64, memory64, uint64_t)
 
-/* Atomic, which costs nothing on x86, since ordered accesses use these too. */
-HD_INLINE uint64_t peek(const char *address, uint32_t bytes)
+/* Atomic, since ordered accesses use these too. The order must be a constant. */
+HD_INLINE uint64_t peek_with(int order, const char *address, uint32_t bytes)
 {
     switch (bytes) {
-    case 1: return __atomic_load_n((const uint8_t *)address, __ATOMIC_ACQUIRE);
-    case 2: return __atomic_load_n((const uint16_t *)address, __ATOMIC_ACQUIRE);
-    case 4: return __atomic_load_n((const uint32_t *)address, __ATOMIC_ACQUIRE);
-    default: return __atomic_load_n((const uint64_t *)address, __ATOMIC_ACQUIRE);
+    case 1: return __atomic_load_n((const uint8_t *)address, order);
+    case 2: return __atomic_load_n((const uint16_t *)address, order);
+    case 4: return __atomic_load_n((const uint32_t *)address, order);
+    default: return __atomic_load_n((const uint64_t *)address, order);
     }
+}
+
+HD_INLINE void poke_with(int order, char *address, uint32_t bytes, uint64_t value)
+{
+    switch (bytes) {
+    case 1: __atomic_store_n((uint8_t *)address, (uint8_t)value, order); break;
+    case 2: __atomic_store_n((uint16_t *)address, (uint16_t)value, order); break;
+    case 4: __atomic_store_n((uint32_t *)address, (uint32_t)value, order); break;
+    default: __atomic_store_n((uint64_t *)address, value, order);
+    }
+}
+
+HD_INLINE uint64_t peek(const char *address, uint32_t bytes)
+{
+    return peek_with(__ATOMIC_RELAXED, address, bytes);
 }
 
 HD_INLINE void poke(char *address, uint32_t bytes, uint64_t value)
 {
-    switch (bytes) {
-    case 1: __atomic_store_n((uint8_t *)address, (uint8_t)value, __ATOMIC_RELEASE); break;
-    case 2: __atomic_store_n((uint16_t *)address, (uint16_t)value, __ATOMIC_RELEASE); break;
-    case 4: __atomic_store_n((uint32_t *)address, (uint32_t)value, __ATOMIC_RELEASE); break;
-    default: __atomic_store_n((uint64_t *)address, value, __ATOMIC_RELEASE);
-    }
+    poke_with(__ATOMIC_RELAXED, address, bytes, value);
 }
 
-/* Copies with one load and one store where there are such, which other threads see as a whole. */
-static void copy_whole(char *to, const char *from, uint32_t bytes)
+static void host_fence(hd_ir_order order)
 {
+#ifdef __SANITIZE_THREAD__
+    static atomic_uint fences; /* ThreadSanitizer understands this, but no fence */
+    if (order != HD_IR_RELAXED)
+        atomic_fetch_add(&fences, 1);
+#else
+    switch (order) {
+    case HD_IR_ACQUIRE: atomic_thread_fence(memory_order_acquire); break;
+    case HD_IR_RELEASE: atomic_thread_fence(memory_order_release); break;
+    case HD_IR_ACQ_REL: atomic_thread_fence(memory_order_acq_rel); break;
+    case HD_IR_SEQ_CST: atomic_thread_fence(memory_order_seq_cst); break;
+    default: break;
+    }
+#endif
+}
+
+/* Copies with one load and one store where there are such, which other threads see as a whole. The
+ * load may acquire, or the store release. */
+static void copy_whole(char *to, const char *from, uint32_t bytes, hd_ir_order order)
+{
+    if (bytes <= 8 && hd_is_power_of_two(bytes)) {
+        if (order == HD_IR_ACQUIRE)
+            poke(to, bytes, peek_with(__ATOMIC_ACQUIRE, from, bytes));
+        else if (order == HD_IR_RELEASE)
+            poke_with(__ATOMIC_RELEASE, to, bytes, peek(from, bytes));
+        else
+            poke(to, bytes, peek(from, bytes));
+        return;
+    }
+    if (order == HD_IR_RELEASE)
+        host_fence(order);
     if (bytes == 16)
         hd_copy_16_whole(to, from);
-    else if (bytes <= 8 && hd_is_power_of_two(bytes))
-        poke(to, bytes, peek(from, bytes));
     else
         memcpy(to, from, bytes);
+    if (order == HD_IR_ACQUIRE)
+        host_fence(order);
 }
 
 static uint32_t bytes_of(const hd_ir_inst *value)
@@ -219,7 +258,6 @@ static void load_quads(void *out, const hd_step *step, hd_machine *machine)
     }
 }
 
-/* x86 orders plain loads and stores strongly enough for acquire and release. */
 static void load_ordered(void *out, const hd_step *step, hd_machine *machine)
 {
     (void)out;
@@ -227,9 +265,10 @@ static void load_ordered(void *out, const hd_step *step, hd_machine *machine)
     const hd_ir_inst *inst = detail->inst;
     const hd_addresses at = hd_confined_addresses(machine, step);
     const uint32_t bytes = bytes_of(inst->next);
+    const hd_ir_order order = hd_ir_order_across_blocks(inst);
     _Alignas(16) char copy[inst->result_count * bytes];
     HD_FOR_LANES (lane, machine->mask) {
-        copy_whole(copy, hd_address_of(&at, lane), (uint32_t)sizeof copy);
+        copy_whole(copy, hd_address_of(&at, lane), (uint32_t)sizeof copy, order);
         for (uint32_t i = 0; i < inst->result_count; i++)
             hd_set_lane(hd_write(machine, detail->results[i].operand), detail->results[i].class,
                         lane, peek(copy + i * bytes, bytes));
@@ -245,6 +284,7 @@ static void store_general(void *out, const hd_step *step, hd_machine *machine)
     const hd_slot *values = step->detail->operands + 1;
     const hd_addresses at = hd_confined_addresses(machine, step);
     const uint32_t bytes = bytes_of(inst->operands[1]), count = inst->operand_count - 1;
+    const hd_ir_order order = hd_ir_order_across_blocks(inst);
     _Alignas(16) char copy[count * bytes];
     HD_FOR_LANES (lane, machine->mask) {
         char *to = inst->order == HD_IR_WEAK ? hd_address_of(&at, lane) : copy;
@@ -252,7 +292,7 @@ static void store_general(void *out, const hd_step *step, hd_machine *machine)
             poke(to + i * bytes, bytes,
                  hd_lane_of(hd_read(machine, values[i].operand), values[i].class, lane));
         if (to == copy)
-            copy_whole(hd_address_of(&at, lane), copy, (uint32_t)sizeof copy);
+            copy_whole(hd_address_of(&at, lane), copy, (uint32_t)sizeof copy, order);
     }
 }
 
@@ -314,14 +354,7 @@ static void fence(void *out, const hd_step *step, hd_machine *machine)
 {
     (void)out;
     (void)machine;
-    if (step->imm == HD_IR_SCOPE_BLOCK)
-        return;
-#ifdef __SANITIZE_THREAD__
-    static atomic_uint fences; /* ThreadSanitizer understands this, but no fence */
-    atomic_fetch_add(&fences, 1);
-#else
-    atomic_thread_fence(memory_order_seq_cst);
-#endif
+    host_fence((hd_ir_order)step->imm);
 }
 
 #define SIZES(name) {name##8, name##16, name##32, name##64}
@@ -333,7 +366,7 @@ static hd_step_function *const parameter_loads[4] = SIZES(load_parameter);
 
 bool hd_interp_choose_access(const hd_ir_inst *inst, hd_step *step)
 {
-    step->imm = inst->imm;
+    step->imm = inst->op == HD_IR_FENCE ? hd_ir_order_across_blocks(inst) : inst->imm;
     if (inst->op == HD_IR_FENCE || inst->op == HD_IR_ATOMIC) {
         step->run = inst->op == HD_IR_FENCE ? fence : atomic;
         return inst->op == HD_IR_FENCE;

@@ -23,6 +23,23 @@ uint32_t hd_ir_flags(const hd_ir_inst *inst)
     }
 }
 
+/* A block runs on one host thread, which sees its own accesses in order. So what is in shared
+ * memory, or has the block for its scope, needs nothing. */
+hd_ir_order hd_ir_order_across_blocks(const hd_ir_inst *inst)
+{
+    const hd_ir_order order = (hd_ir_order)inst->order;
+    if (inst->op == HD_IR_FENCE && inst->imm == HD_IR_SCOPE_BLOCK)
+        return HD_IR_RELAXED;
+    if (inst->op == HD_IR_FENCE)
+        return order < HD_IR_ACQUIRE ? HD_IR_SEQ_CST : order;
+    if (order == HD_IR_WEAK || inst->space == HD_IR_SHARED)
+        return HD_IR_RELAXED;
+    /* PTX promises less, but much code passes data behind a volatile flag, and works on a GPU. */
+    if (order == HD_IR_VOLATILE)
+        return inst->op == HD_IR_LOAD ? HD_IR_ACQUIRE : HD_IR_RELEASE;
+    return inst->modifier == HD_IR_SCOPE_BLOCK ? HD_IR_RELAXED : order;
+}
+
 hd_ir_inst *hd_ir_result(const hd_ir_inst *inst, uint32_t index)
 {
     hd_ir_inst *result = inst->next;

@@ -212,6 +212,10 @@ extern const hd_ir_op_info hd_ir_helpers[HD_HELPER_COUNT]; /* text and flags onl
 /* The instruction's hd_ir_flag bits, counting its helper and its memory order. */
 uint32_t hd_ir_flags(const hd_ir_inst *inst);
 
+/* The order that a load, a store, an atomic or a fence needs between the host's threads, with its
+ * meaning in C11: RELAXED for none, or a stronger one. Every engine gives at least that. */
+hd_ir_order hd_ir_order_across_blocks(const hd_ir_inst *inst);
+
 static inline unsigned hd_ir_bits(hd_ir_type type)
 {
     static const uint8_t bits[] = {0, 1, 8, 16, 32, 64, 32, 64};

@@ -325,6 +325,8 @@ static void admit_successors(const hd_grid *ended)
     unlock_and_wake(&sleepers);
 }
 
+/* Unlocking releases what this worker's blocks wrote, and the last worker to lock acquires it all
+ * before it completes the launch. */
 void hd_grid_leave(hd_grid *grid, bool going_idle)
 {
     pthread_mutex_lock(&pool.lock);

@@ -58,7 +58,7 @@ typedef struct hd_block {
 } hd_block;
 
 typedef struct hd_warp {
-    hd_fiber_context context; /* first, so a fiber resumes with its warp's address */
+    hd_fiber_context context;
     /* The ring: while a block does nothing but meet at whole-block barrier 0, its live warps take
      * turns in rising order, and nothing is counted. A warp whose arriving mask equals `ring_lanes`
      * passes that barrier by saving its context and resuming `next`, which may be itself. Out of
@@ -72,6 +72,8 @@ typedef struct hd_warp {
     hd_block *block;
     uint8_t *local; /* lane n's local memory is at local + n * block->local_bytes; 128-aligned */
 } hd_warp;
+
+_Static_assert(offsetof(hd_warp, context) == 0, "a fiber resumes with its warp's address");
 
 /* The body of a warp. */
 typedef struct hd_warp_code {

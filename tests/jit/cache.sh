@@ -20,7 +20,8 @@ expect "never means never" interpreted 0 HEDDLE_JIT=never "$host"
 expect "a busy kernel is compiled in the background" compiled 1 "$host" busy
 expect "the next run starts from the cache" compiled 0 "$host"
 check_equal "the cache is private" "$(stat -c %a "$cache" "$cache"/*)" $'700\n600'
-expect "another target has another entry" compiled 1 HEDDLE_JIT=always HEDDLE_JIT_TARGET=x86-64 "$host"
+read -r lowest _ < <("$stage/lib/heddle/heddle-jit" --levels)
+expect "another target has another entry" compiled 1 HEDDLE_JIT=always HEDDLE_JIT_TARGET="$lowest" "$host"
 
 for entry in "$cache"/*; do printf 'damage' | dd of="$entry" bs=1 seek=4200 conv=notrunc status=none; done
 expect "a damaged entry is compiled again" compiled 1 HEDDLE_JIT=always "$host"

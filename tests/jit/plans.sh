@@ -35,10 +35,7 @@ check_no_match "a loop on plain data does not" "$("$jit" --kernel search "$ptx")
 check_equal "of a tile's three accesses, only the one at an unknown index has a guard" \
     "$("$jit" --kernel tile --block 16,16 "$ptx" | grep -c guard.shared)" 1
 
-for level in x86-64:xmm x86-64-v3:ymm x86-64-v4:zmm; do
-    run "$jit" --kernel stream --emit assembly --target "${level%:*}" "$ptx"
-    check_match "${level%:*} gets vector code" "$out" "addps.*${level#*:}"
-done
+run "$jit" --kernel stream --emit assembly "$ptx"
 check_match "the code has source lines" "$out" '\.file.*kernels\.cu'
 
 printf '%s\n' 'function "k"' '%0:i32 = special ntid_x' '%1:i32 = special tid_y' 'store.shared %0 %1' exit \

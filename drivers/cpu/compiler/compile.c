@@ -1,6 +1,7 @@
 #include "drivers/cpu/compiler/compile.h"
 
 #include "drivers/cpu/compiler/emit/emit.h"
+#include "drivers/cpu/compiler/frames.h"
 #include "ir/names.h"
 
 #include <inttypes.h>
@@ -8,10 +9,7 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <stdlib.h>
 #include <string.h>
-
-#define TRIPLE "x86_64-unknown-linux-gnu"
 
 /* The PTX has been optimized already, so a few cheap passes are enough. */
 static const char llvm_passes[] = "function(mem2reg,instsimplify,simplifycfg,early-cse<memssa>,"
@@ -29,38 +27,28 @@ LLVMContextRef hd_llvm;
 
 void hd_jit_initialize(void)
 {
-    static const char *const options[] = {
+    const char *options[16] = {
         "heddle-jit",
         /* Sinking moves arithmetic past a barrier, where all its operands must then be saved. */
         "-disable-machine-sink",
-        /* This takes quadratic time in the many masks of a large kernel. */
-        "-disable-x86-domain-reassignment",
-        /* There are no variables to track, and the processor reorders by itself. */
-        "-experimental-debug-variable-locations=false", "-disable-post-ra",
-        /* Without AVX-512, four varying values fill the registers, so spills matter most. */
-        "-pre-RA-sched=list-burr", "-enable-misched=false"};
-    int count = (int)HD_COUNT(options) - (__builtin_cpu_supports("avx512f") ? 2 : 0);
-    LLVMParseCommandLineOptions(count, options, NULL);
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    LLVMInitializeX86AsmParser();
+        /* There are no variables to track. */
+        "-experimental-debug-variable-locations=false"};
+    size_t count = 3;
+    for (const char *const *own = hd_target_initialize(); *own && count < HD_COUNT(options); own++)
+        options[count++] = *own;
+    LLVMParseCommandLineOptions((int)count, options, NULL);
     hd_llvm = LLVMContextCreate();
 }
 
-/* The x86-64 levels stand for whole families of processors. */
+/* By a level's name, or the host's own for no name. */
 static bool choose_target(const char *name, hd_target *target)
 {
-    static const char *const levels[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
-    for (size_t level = 0; level < HD_COUNT(levels); level++) {
-        *target = (hd_target){levels[level], "", level >= 2, level >= 3};
-        if (!strcmp(name, levels[level]))
+    for (int level = 0; level < HD_LEVEL_COUNT; level++) {
+        *target = hd_target_of_level(level);
+        if (!strcmp(name, hd_level_name(level)))
             return true;
     }
-    const char *features = LLVMGetHostCPUFeatures();
-    *target = (hd_target){LLVMGetHostCPUName(), features, strstr(features, "+avx2") != NULL,
-                          strstr(features, "+avx512bw") && strstr(features, "+avx512vl")};
+    *target = hd_target_of_host();
     return !name[0];
 }
 
@@ -68,24 +56,16 @@ const char *hd_jit_narrower_target(const char *name)
 {
     hd_target target;
     choose_target(name, &target);
-    return target.avx512 ? "x86-64-v3" : target.avx2 ? "x86-64-v2" : NULL;
+    for (int level = HD_LEVEL_COUNT - 1; level >= 0; level--)
+        if (hd_target_of_level(level).vector_bytes < target.vector_bytes)
+            return hd_level_name(level);
+    return NULL;
 }
 
-/* LLVM's only way to tell a frame's size is the warning that it is too large. */
-static void note_diagnostic(LLVMDiagnosticInfoRef info, void *argument)
+static void note_error(LLVMDiagnosticInfoRef info, void *out)
 {
-    static const char marker[] = "stack frame size (";
-    compilation *c = argument;
-    const char *text = LLVMGetDiagInfoDescription(info), *size = strstr(text, marker);
-    if (size) {
-        enum { REALIGNMENT = 128 };
-        uint64_t bytes = strtoull(size + sizeof marker - 1, NULL, 10) + REALIGNMENT;
-        if (c->reply->frame_bytes) /* the kernel comes first */
-            c->reply->call_bytes = HD_MAX(c->reply->call_bytes, bytes);
-        c->reply->frame_bytes += bytes;
-    } else if (LLVMGetDiagInfoSeverity(info) == LLVMDSError) {
-        hd_text_printf(c->out, "%s\n", text);
-    }
+    if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
+        hd_text_printf(out, "%s\n", LLVMGetDiagInfoDescription(info));
 }
 
 static void print_shape(const hd_shape *shape, hd_text *out)
@@ -128,7 +108,7 @@ static void print_plan(const hd_function_plan *plan, hd_text *out)
 static bool optimize(compilation *c, LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
     char *message = NULL;
-    LLVMSetTarget(module, TRIPLE);
+    LLVMSetTarget(module, LLVMGetTargetMachineTriple(machine));
     LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(machine));
     if (!LLVMVerifyModule(module, LLVMReturnStatusAction, &message)) {
         LLVMErrorRef error =
@@ -141,19 +121,32 @@ static bool optimize(compilation *c, LLVMModuleRef module, LLVMTargetMachineRef 
     return false;
 }
 
+static bool finish_object(compilation *c, LLVMModuleRef module, hd_bytes object)
+{
+    if (!hd_jit_read_frames(object, module, c->reply)) { /* the kernel would overrun its stack */
+        hd_text_puts(c->out, "LLVM did not record the sizes of the stack frames\n");
+        return false;
+    }
+    if (c->stage == HD_JIT_STAGE_LIBRARY)
+        return hd_jit_link(object.data, object.size, c->out);
+    hd_text_printf(c->out, "%" PRIu64 " bytes, and %" PRIu64 " for each level of recursion\n",
+                   c->reply->frame_bytes, c->reply->call_bytes);
+    return true;
+}
+
 static bool generate(compilation *c, const hd_plan *plan, const hd_target *target)
 {
-    LLVMTargetRef x86;
+    LLVMTargetRef architecture;
     LLVMMemoryBufferRef code;
     char *message = NULL;
-    if (LLVMGetTargetFromTriple(TRIPLE, &x86, &message)) {
+    if (LLVMGetTargetFromTriple(target->triple, &architecture, &message)) {
         hd_text_puts(c->out, message);
         return false;
     }
     LLVMTargetMachineRef machine =
-        LLVMCreateTargetMachine(x86, TRIPLE, target->cpu, target->features, LLVMCodeGenLevelDefault,
-                                LLVMRelocPIC, LLVMCodeModelSmall);
-    LLVMContextSetDiagnosticHandler(hd_llvm, note_diagnostic, c);
+        LLVMCreateTargetMachine(architecture, target->triple, target->cpu, target->features,
+                                LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+    LLVMContextSetDiagnosticHandler(hd_llvm, note_error, c->out);
     LLVMContextSetDiscardValueNames(hd_llvm, c->stage == HD_JIT_STAGE_LIBRARY);
     LLVMModuleRef module = hd_emit_module(plan, target);
     if (!optimize(c, module, machine))
@@ -164,15 +157,16 @@ static bool generate(compilation *c, const hd_plan *plan, const hd_target *targe
     }
     LLVMCodeGenFileType type =
         c->stage == HD_JIT_STAGE_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
+    if (type == LLVMObjectFile)
+        hd_jit_record_frames(machine);
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, type, &message, &code))
         hd_text_puts(c->out, message);
-    else if (!c->reply->frame_bytes) /* the kernel would overrun its stack */
-        hd_text_puts(c->out, "LLVM did not report the size of the stack frame\n");
     if (c->out->length)
         return false;
-    if (c->stage == HD_JIT_STAGE_LIBRARY)
-        return hd_jit_link(LLVMGetBufferStart(code), LLVMGetBufferSize(code), c->out);
-    hd_text_append(c->out, LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+    const hd_bytes bytes = {(const uint8_t *)LLVMGetBufferStart(code), LLVMGetBufferSize(code)};
+    if (type == LLVMObjectFile)
+        return finish_object(c, module, bytes);
+    hd_text_append(c->out, (const char *)bytes.data, bytes.size);
     return true;
 }
 
@@ -181,8 +175,7 @@ static void compile(void *argument)
     compilation *c = argument;
     hd_target target;
     if (!choose_target(c->request->target, &target)) {
-        hd_text_printf(c->out,
-                       "%s is not a target: use x86-64, x86-64-v2, x86-64-v3 or x86-64-v4\n",
+        hd_text_printf(c->out, "%s is not a target: use " HD_LEVEL_CHOICES "\n",
                        c->request->target);
         return;
     }

@@ -10,12 +10,13 @@ typedef enum hd_jit_stage {
     HD_JIT_STAGE_PLAN,
     HD_JIT_STAGE_LLVM,
     HD_JIT_STAGE_ASSEMBLY,
+    HD_JIT_STAGE_STACK, /* how much of it the code needs */
     HD_JIT_STAGE_LIBRARY
 } hd_jit_stage;
 
 void hd_jit_initialize(void);
 
-/* The level below this target's vectors, or null. */
+/* The highest level whose vectors are narrower than this target's, or null. */
 const char *hd_jit_narrower_target(const char *name);
 
 /* Appends the stage's product to `out`, or the reason for failing, as `reply->succeeded` says. */

@@ -1,6 +1,7 @@
 /* heddle-jit: the cpu back end's compiler process, and a tool for looking at what it makes. */
 #include "drivers/cpu/compiler/compile.h"
 #include "drivers/cpu/compiler/passes/passes.h"
+#include "drivers/cpu/compiler/target/target.h"
 #include "ptx/ptx.h"
 
 #include <errno.h>
@@ -12,12 +13,14 @@
 
 static const char usage[] =
     "usage: heddle-jit [OPTION]... FILE\n"
+    "       heddle-jit --levels\n"
     "Compiles a file of IR text, or one kernel of a PTX file, and prints the result.\n"
     "  --kernel NAME     FILE is PTX, and this is the kernel\n"
     "  --block X[,Y[,Z]] the block's size (default 256)\n"
-    "  --target LEVEL    x86-64, x86-64-v2, x86-64-v3 or x86-64-v4 (default: this processor)\n"
-    "  --emit STAGE      plan (the IR with its shapes; the default), llvm or assembly\n"
-    "  --pass NAME       run just this pass, and print the IR\n";
+    "  --target LEVEL    " HD_LEVEL_CHOICES " (default: this processor)\n"
+    "  --emit STAGE      plan (the IR with its shapes; the default), llvm, assembly or stack\n"
+    "  --pass NAME       run just this pass, and print the IR\n"
+    "  --levels          list each level, its vectors' bytes, and whether this processor runs it\n";
 
 typedef struct options {
     hd_jit_request request;
@@ -39,7 +42,7 @@ static bool parse_block(const char *text, uint32_t block[3])
 
 static bool parse_stage(const char *text, hd_jit_stage *stage)
 {
-    static const char *const names[] = {"plan", "llvm", "assembly"};
+    static const char *const names[] = {"plan", "llvm", "assembly", "stack"};
     for (*stage = 0; *stage < HD_COUNT(names); ++*stage)
         if (!strcmp(text, names[*stage]))
             return true;
@@ -103,6 +106,13 @@ static bool show(options *o, const char *path, hd_text *out)
     return o->pass || reply.succeeded;
 }
 
+static void list_levels(void)
+{
+    for (int level = 0; level < HD_LEVEL_COUNT; level++)
+        printf("%s %u %s\n", hd_level_name(level), hd_target_of_level(level).vector_bytes,
+               level <= hd_processor_level() ? "yes" : "no");
+}
+
 int main(int argc, char **argv)
 {
     options o = {.request.shape.block = {256, 1, 1}};
@@ -110,6 +120,10 @@ int main(int argc, char **argv)
     hd_jit_initialize();
     if (argc == 2 && !strcmp(argv[1], "--serve")) {
         hd_jit_serve(STDIN_FILENO);
+        return 0;
+    }
+    if (argc == 2 && !strcmp(argv[1], "--levels")) {
+        list_levels();
         return 0;
     }
     if (!parse_options(argc, argv, &o)) {

@@ -47,7 +47,7 @@ void hd_prefetch_beyond(hd_emitter *e, const hd_vector_access *access, hd_ref po
 /* With `full`, all lanes are known to be active. */
 void hd_emit_spans(hd_emitter *e, const hd_vector_access *access, const hd_spans *spans, bool full);
 
-/* emit_memory.c */
+/* memory.c */
 LLVMTypeRef hd_lane_type(const hd_vector_access *access);
 hd_ref hd_in_one_piece(const hd_vector_access *access, hd_ref instruction);
 /* Moves the spans if `fit` holds, which may be null for always. If there is an other case, that is
@@ -55,7 +55,7 @@ hd_ref hd_in_one_piece(const hd_vector_access *access, hd_ref instruction);
 bool hd_try_spans(hd_emitter *e, const hd_vector_access *access, const hd_spans *spans, hd_ref fit,
                   hd_odds odds, hd_conditional *otherwise);
 
-/* emit_scattered.c */
+/* scattered.c */
 void hd_move_by_lane(hd_emitter *e, const hd_vector_access *access, const hd_addresses *addresses);
 void hd_move_scattered(hd_emitter *e, const hd_vector_access *access,
                        const hd_addresses *addresses);

@@ -1,4 +1,5 @@
-/* Addresses, in the forms that x86 takes: a pointer, or a pointer and scaled indices. */
+/* Addresses, in the forms that loads and gathers take: a pointer, or a pointer and scaled indices.
+ */
 #include "drivers/cpu/compiler/emit/emit.h"
 
 /* A shared offset is small, so adding a constant of this size to it in 64 bits gives the same. */

@@ -36,8 +36,9 @@ static hd_ref high_product(hd_emitter *e, bool is_signed, unsigned bits, hd_ref 
     return LLVMBuildTrunc(e->b, hd_binary_const(e, LLVMLShr, product, bits), LLVMTypeOf(x), "");
 }
 
-/* x86 has no vector division of integers. Doubles give the exact quotient of 32-bit numbers. For
- * one divisor, its reciprocal does too, once the dividend is moved half a step off the multiples.
+/* Few processors have a vector division of integers. Doubles give the exact quotient of 32-bit
+ * numbers. For one divisor, its reciprocal does too, once the dividend is moved half a step off the
+ * multiples.
  */
 static hd_ref vector_quotient(hd_emitter *e, bool is_signed, hd_ref x, hd_ref y)
 {

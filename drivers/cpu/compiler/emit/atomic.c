@@ -74,7 +74,7 @@ static hd_ref update(hd_emitter *e, const hd_ir_inst *atomic, hd_ref pointer, hd
 {
     if (atomic->space != HD_IR_SHARED)
         return LLVMBuildAtomicRMW(e->b, associative[atomic->imm].locked, pointer, value,
-                                  LLVMAtomicOrderingSequentiallyConsistent, false);
+                                  hd_llvm_ordering(atomic), false);
     hd_ref old = hd_load(e, LLVMTypeOf(value), pointer);
     hd_store(e, combine(e, atomic, old, value, expected), pointer);
     return old;
@@ -162,7 +162,7 @@ void hd_emit_atomic(hd_emitter *e, const hd_ir_inst *inst)
     bool one_address = hd_shape_is_uniform(hd_shape_of(e, inst->operands[0]));
     bool result_is_used = e->current->use_counts[inst->id] != 0;
     hd_ref old = LLVMConstNull(hd_vector_type(inst->type));
-    hd_emit_ordering(e);
+    hd_emit_compiler_barrier(e);
     if (e->current->by_lane && is_associative(inst))
         old = hd_splat(
             e,
@@ -178,6 +178,6 @@ void hd_emit_atomic(hd_emitter *e, const hd_ir_inst *inst)
         old = update_by_lane(e, inst, result_is_used);
     else
         old = call_runtime(e, inst);
-    hd_emit_ordering(e);
+    hd_emit_compiler_barrier(e);
     hd_define_from_vector(e, inst, old);
 }

@@ -137,7 +137,7 @@ hd_ref hd_concatenate(hd_emitter *e, const hd_ref *vectors, uint32_t count)
 hd_ref hd_mask_to_lanes(hd_emitter *e, hd_ref mask)
 {
     hd_ref lanes;
-    if (e->target->avx512 && !LLVMIsConstant(mask)) {
+    if (e->target->mask_registers && !LLVMIsConstant(mask)) {
         lanes = LLVMBuildBitCast(e->b, mask, hd_vector_type(HD_IR_I1), "");
     } else {
         /* Without mask registers, LLVM would take a bit cast apart one bit at a time. */
@@ -270,7 +270,7 @@ hd_ref hd_scratch(hd_emitter *e, size_t offset, size_t bytes)
 {
     if (!e->scratch) {
         e->scratch = LLVMBuildArrayAlloca(e->entry_builder, e->i8, hd_word(1), "scratch");
-        LLVMSetAlignment(e->scratch, 64);
+        LLVMSetAlignment(e->scratch, HD_WIDEST_VECTOR_BYTES);
     }
     e->scratch_bytes = HD_MAX(e->scratch_bytes, offset + bytes);
     LLVMSetOperand(e->scratch, 0, hd_word((uint32_t)e->scratch_bytes));

@@ -4,6 +4,7 @@
 #define HD_JIT_EMIT_H
 
 #include "drivers/cpu/compiler/plan/plan.h"
+#include "drivers/cpu/compiler/target/target.h"
 #include "util/map.h"
 
 #include <llvm-c/Core.h>
@@ -12,11 +13,6 @@ typedef LLVMValueRef hd_ref;
 
 /* The process's one context. LLVM 22 deprecates the calls that imply a global one. */
 extern LLVMContextRef hd_llvm;
-
-typedef struct hd_target {
-    const char *cpu, *features;
-    bool avx2, avx512; /* the latter with byte and word instructions */
-} hd_target;
 
 /* A value's bases, or its vector in parts[0]; after them, its mask of wrapped lanes. */
 #define HD_WRAPPED HD_MOST_GROUPS
@@ -64,7 +60,7 @@ typedef struct hd_emitter {
     hd_ref mask; /* never empty */
 } hd_emitter;
 
-/* emit_module.c */
+/* module.c */
 LLVMModuleRef hd_emit_module(const hd_plan *plan, const hd_target *target);
 /* Calls an entry of the table: an hd_jit_runtime, or HD_JIT_FIRST_HELPER plus a helper. */
 hd_ref hd_emit_runtime(hd_emitter *e, uint32_t index, hd_ref *arguments);
@@ -79,13 +75,13 @@ hd_ref hd_first_thread(hd_emitter *e);
 LLVMTypeRef hd_table_entry_type(const hd_emitter *e, uint32_t index);
 LLVMTypeRef hd_compiled_function_type(const hd_emitter *e, const hd_ir_function *function);
 
-/* emit_debug.c */
+/* debug.c */
 void hd_debug_begin(hd_emitter *e);
 void hd_debug_begin_function(hd_emitter *e);
 void hd_debug_locate(hd_emitter *e, uint32_t location);
 void hd_debug_finish(hd_emitter *e);
 
-/* emit_basics.c: conveniences over LLVM's builder. */
+/* basics.c: conveniences over LLVM's builder. */
 LLVMTypeRef hd_scalar_type(hd_ir_type type);
 LLVMTypeRef hd_vector_type(hd_ir_type type);
 bool hd_is_vector(hd_ref value);
@@ -153,7 +149,7 @@ typedef struct hd_lane_loop {
 hd_lane_loop hd_for_lanes(hd_emitter *e);
 void hd_end_for_lanes(hd_emitter *e, const hd_lane_loop *loop);
 
-/* emit_value.c */
+/* value.c */
 static inline const hd_shape *hd_shape_of(const hd_emitter *e, const hd_ir_inst *inst)
 {
     return &e->current->shapes[inst->id];
@@ -184,16 +180,16 @@ void hd_forget(hd_emitter *e, const hd_ir_inst *inst);
 void hd_store_lanes(hd_emitter *e, const hd_ir_inst *inst, hd_ref pointer);
 hd_ref hd_load_lanes(hd_emitter *e, hd_ir_type type, hd_ref pointer);
 
-/* emit_arithmetic.c */
+/* arithmetic.c */
 /* A pure operation on scalars or on vectors. */
 hd_ref hd_operation(hd_emitter *e, hd_ir_op op, hd_ir_type type, uint64_t imm, hd_ref *in);
 hd_ref hd_find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension);
 void hd_emit_pure(hd_emitter *e, const hd_ir_inst *inst);
 
-/* emit_predicate.c: a varying predicate's true lanes, or null if it takes vector code. */
+/* predicate.c: a varying predicate's true lanes, or null if it takes vector code. */
 hd_ref hd_predicate_as_mask(hd_emitter *e, const hd_ir_inst *inst);
 
-/* emit_address.c */
+/* address.c */
 /* Each lane's address is base + scale * its signed index. */
 typedef struct hd_addresses {
     hd_ref base, indices;
@@ -202,7 +198,7 @@ typedef struct hd_addresses {
     bool base_varies;         /* within a launch */
 } hd_addresses;
 hd_ref hd_shared_base(hd_emitter *e);
-/* Takes a small constant term out of an address, where x86 can add it for nothing. */
+/* Takes a small constant term out of an address, since a load or a store adds it for nothing. */
 const hd_ir_inst *hd_split_constant(const hd_ir_inst *address, int64_t *constant);
 /* The constant below 2^16 by which the value multiplies its first operand, or 0. */
 uint64_t hd_small_factor(const hd_ir_inst *value);
@@ -213,7 +209,7 @@ hd_ref hd_address_at_index(hd_emitter *e, const hd_addresses *addresses, hd_ref 
 /* Where a regular address points in one lane, leaving out any wrap. */
 hd_ref hd_pointer_at(hd_emitter *e, const hd_ir_inst *access, uint32_t lane);
 
-/* emit_guard_groups.c */
+/* guard_groups.c */
 typedef struct hd_guard_group {
     const hd_ir_inst *first, *base;
     HD_VECTOR(hd_jit_guard_member) members;
@@ -229,33 +225,37 @@ typedef struct hd_guard_group {
 /* Call this before emitting a function's body. */
 void hd_group_guards(hd_emitter *e);
 
-/* emit_guard.c */
+/* guard.c */
 void hd_emit_guard(hd_emitter *e, const hd_ir_inst *inst);
 
-/* emit_memory.c, emit_atomic.c */
+/* memory.c, atomic.c */
 void hd_emit_load_or_store(hd_emitter *e, const hd_ir_inst *inst);
 void hd_emit_atomic(hd_emitter *e, const hd_ir_inst *inst);
-/* Keeps LLVM from moving accesses across this point. */
-void hd_emit_ordering(hd_emitter *e);
-void hd_emit_fence(hd_emitter *e, const hd_ir_inst *inst);
 /* Combines the active lanes' integers. */
 hd_ref hd_reduce(hd_emitter *e, hd_ir_combine kind, hd_ref vector);
 
-/* emit_warp.c */
-/* values[sources mod 32] in each lane; needs AVX2. */
-hd_ref hd_pick_words(hd_emitter *e, hd_ref values, hd_ref sources);
+/* ordering.c */
+/* Keeps LLVM from moving accesses across this point. The processor still may. */
+void hd_emit_compiler_barrier(hd_emitter *e);
+/* Around a load or a store. */
+void hd_emit_order_before(hd_emitter *e, const hd_ir_inst *access);
+void hd_emit_order_after(hd_emitter *e, const hd_ir_inst *access);
+void hd_emit_fence(hd_emitter *e, const hd_ir_inst *inst);
+LLVMAtomicOrdering hd_llvm_ordering(const hd_ir_inst *inst);
+
+/* warp.c */
 void hd_emit_exchange(hd_emitter *e, const hd_ir_inst *inst);
 void hd_emit_barrier(hd_emitter *e, const hd_ir_inst *inst);
 /* At a loop's latch: sees to cancellation and to polling. */
 void hd_emit_loop_checks(hd_emitter *e);
 
-/* emit_call.c */
+/* call.c */
 void hd_emit_helper(hd_emitter *e, const hd_ir_inst *inst);
 void hd_emit_call(hd_emitter *e, const hd_ir_inst *inst);
 hd_ref hd_emit_argument(hd_emitter *e, const hd_ir_inst *inst);
 void hd_emit_results(hd_emitter *e, const hd_ir_inst *inst);
 
-/* emit_control.c */
+/* control.c */
 void hd_emit_body(hd_emitter *e, hd_ref mask);
 /* After what may have split the warp or retired lanes: drops the lanes that this part no longer
  * owns, and leaves the block if that is all of them. Returns those that remain. */

@@ -209,7 +209,8 @@ static hd_ref stray_indices(hd_emitter *e, const hd_guard_group *group, hd_ref b
     first = limited(e, "llvm.smax", first, INT32_MIN);
     end = limited(e, "llvm.smin", end, INT32_MAX);
     hd_ref count = limited(e, "llvm.smax", hd_binary(e, LLVMSub, end, first), 0);
-    /* Both sides are offset by the sign bit, since x86 compares vectors only as signed. */
+    /* Both sides are offset by the sign bit, since some processors compare vectors only as signed.
+     */
     hd_ref biased[] = {first, count};
     for (size_t i = 0; i < HD_COUNT(biased); i++)
         biased[i] =

@@ -1,21 +1,6 @@
 /* Loads and stores: choosing between scalars, spans, gathers and a lane at a time. */
 #include "drivers/cpu/compiler/emit/access.h"
 
-void hd_emit_ordering(hd_emitter *e)
-{
-    hd_assembly(e, "", "~{memory}", NULL);
-}
-
-/* x86 keeps every order but a store before a later load, and a block has one host thread. */
-void hd_emit_fence(hd_emitter *e, const hd_ir_inst *inst)
-{
-    if (inst->imm != HD_IR_SCOPE_BLOCK &&
-        (inst->order == HD_IR_SEQ_CST || inst->order == HD_IR_WEAK))
-        hd_assembly(e, "lock orl $$0, -8(%rsp)", "~{memory},~{flags}", NULL);
-    else
-        hd_emit_ordering(e);
-}
-
 /* All of one lane's values. */
 LLVMTypeRef hd_lane_type(const hd_vector_access *access)
 {
@@ -107,9 +92,8 @@ bool hd_try_spans(hd_emitter *e, const hd_vector_access *access, const hd_spans 
     }
     if (fit)
         *otherwise = hd_if(e, fit, odds);
-    if (!full && (!spans->readable || access->stores) && !e->target->avx512) {
-        /* AVX2's masks take work to make, and its masked stores are very slow on some processors.
-         */
+    if (!full && (!spans->readable || access->stores) && !e->target->fast_masked_moves) {
+        /* Masks are slow here, and most warps are whole, so those get code without one. */
         hd_conditional whole = hd_if(e, all_lanes_active(e), HD_USUALLY);
         hd_emit_spans(e, access, spans, true);
         hd_else(e, &whole);
@@ -193,8 +177,7 @@ void hd_emit_load_or_store(hd_emitter *e, const hd_ir_inst *inst)
     if (inst->order == HD_IR_VOLATILE && e->plan->may_split &&
         (inst->space == HD_IR_SHARED || inst->space == HD_IR_GENERIC))
         let_other_parts_run(e);
-    if (inst->order != HD_IR_WEAK)
-        hd_emit_ordering(e);
+    hd_emit_order_before(e, inst);
     if (e->current->by_lane && e->plan->shape.block[1] > 1 && !e->block->loop)
         hd_prefetch_beyond(e, &access, hd_pointer_at(e, inst, 0), access.size);
     if (!stores && hd_shape_is_regular(hd_shape_of(e, inst->next)))
@@ -203,6 +186,5 @@ void hd_emit_load_or_store(hd_emitter *e, const hd_ir_inst *inst)
         store_uniform(e, &access);
     else
         move_vectors(e, &access);
-    if (inst->order != HD_IR_WEAK)
-        hd_emit_ordering(e);
+    hd_emit_order_after(e, inst);
 }

@@ -18,18 +18,12 @@ static void add_flag(hd_ref function, LLVMAttributeIndex where, const char *name
     LLVMAddAttributeAtIndex(function, where, LLVMCreateEnumAttribute(hd_llvm, kind, value));
 }
 
-static hd_ref add_function(hd_emitter *e, const char *name, LLVMTypeRef type, const char *tuning)
+static hd_ref add_function(hd_emitter *e, const char *name, LLVMTypeRef type)
 {
     hd_ref function = LLVMAddFunction(e->module, name, type);
-    const char *features = hd_arena_printf(e->arena, "%s%s%s", tuning,
-                                           *e->target->features ? "," : "", e->target->features);
-    const char *const settings[][2] = {
-        {"target-cpu", e->target->cpu}, {"target-features", features},
-        {"prefer-vector-width", "512"}, {"min-legal-vector-width", "512"},
-        {"frame-pointer", "all"}, /* a switch of fibers keeps it */
-    };
-    for (size_t i = 0; i < HD_COUNT(settings); i++)
-        LLVMAddTargetDependentFunctionAttr(function, settings[i][0], settings[i][1]);
+    LLVMAddTargetDependentFunctionAttr(function, "target-cpu", e->target->cpu);
+    /* A switch of fibers keeps the frame pointer, and nothing below the stack pointer. */
+    LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
     const char *const flags[] = {"nounwind", "noredzone", "noinline", "null_pointer_is_valid"};
     for (size_t i = 0; i < HD_COUNT(flags); i++)
         add_flag(function, LLVMAttributeFunctionIndex, flags[i], 0);
@@ -43,29 +37,24 @@ static hd_ref declare_function(hd_emitter *e, const hd_function_plan *plan)
     /* The suffix keeps it apart from the C library's names; demanglers take it for a clone's. */
     const char *name =
         hd_arena_printf(e->arena, "%s.%s", source->name, plan->by_lane ? "lane" : "warp");
-    /* Where LLVM thinks gathers slow, it makes a branch for each lane, which is slower. */
-    hd_ref function = add_function(e, name, hd_compiled_function_type(e, source), "+fast-gather");
-    /* This makes LLVM report the frame's size. */
-    LLVMAddTargetDependentFunctionAttr(function, "warn-stack-size", "0");
+    hd_ref function = add_function(e, name, hd_compiled_function_type(e, source));
+    hd_target_describe_function(e, function);
     LLVMSetVisibility(function, LLVMProtectedVisibility);
     return function;
 }
 
-/* Saves every register, calls the runtime and restores them. Its frame fits in the helpers' share
- * of the stack. Left to itself, LLVM would clear the vectors' upper halves after restoring them. */
+/* Saves every register, calls the runtime and restores them. */
 static hd_ref define_preserver(hd_emitter *e, hd_jit_runtime callee)
 {
     hd_ref function = add_function(e, hd_arena_printf(e->arena, "runtime.%d", callee),
-                                   hd_table_entry_type(e, callee), "-vzeroupper");
-    LLVMAddTargetDependentFunctionAttr(function, "no_caller_saved_registers", "");
+                                   hd_table_entry_type(e, callee));
     add_flag(function, LLVMAttributeFunctionIndex, "cold", 0);
     LLVMSetVisibility(function, LLVMHiddenVisibility);
     hd_ref argument = LLVMGetParam(function, 0);
     LLVMBuilderRef callers = e->b;
     e->b = LLVMCreateBuilderInContext(hd_llvm);
     LLVMPositionBuilderAtEnd(e->b, LLVMAppendBasicBlockInContext(hd_llvm, function, "start"));
-    if (e->target->avx2) /* the runtime's own code is slow while they are in use */
-        hd_intrinsic_of(e, "llvm.x86.avx.vzeroupper", NULL, 0, NULL, 0);
+    hd_target_begin_preserver(e, function);
     hd_emit_runtime(e, callee, &argument);
     LLVMBuildRetVoid(e->b);
     LLVMDisposeBuilder(e->b);
@@ -78,7 +67,9 @@ void hd_emit_preserving_call(hd_emitter *e, hd_jit_runtime function, hd_ref poin
     hd_ref *preserver = &e->preserving_calls[function];
     if (!*preserver)
         *preserver = define_preserver(e, function);
-    LLVMBuildCall2(e->b, LLVMGlobalGetValueType(*preserver), *preserver, &pointer, 1, "");
+    hd_ref call =
+        LLVMBuildCall2(e->b, LLVMGlobalGetValueType(*preserver), *preserver, &pointer, 1, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(*preserver));
 }
 
 hd_ref hd_first_thread(hd_emitter *e)

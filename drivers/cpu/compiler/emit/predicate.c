@@ -83,7 +83,7 @@ hd_ref hd_predicate_as_mask(hd_emitter *e, const hd_ir_inst *inst)
         return NULL;
     bool first = is_at_hand_as_mask(e, in[0]), second = is_at_hand_as_mask(e, in[1]);
     /* Without mask registers, a vector becomes a mask more cheaply than the reverse. */
-    bool one_is_enough = !e->target->avx512 && in[1]->op != HD_IR_CONST;
+    bool one_is_enough = !e->target->mask_registers && in[1]->op != HD_IR_CONST;
     if (one_is_enough ? !first && !second : !first || (!second && in[1]->op != HD_IR_CONST))
         return NULL;
     return hd_operation(e, inst->op, HD_IR_I32, 0,

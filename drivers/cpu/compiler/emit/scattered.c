@@ -15,7 +15,8 @@ void hd_move_by_lane(hd_emitter *e, const hd_vector_access *access, const hd_add
     LLVMTypeRef index_type = LLVMGetElementType(LLVMTypeOf(addresses->indices));
     hd_ref indices = hd_scratch(e, 0, sizeof(hd_lanes));
     hd_spans buffer = evenly_spaced(lane_bytes, HD_WARP_SIZE);
-    buffer.pointers[0] = hd_scratch(e, sizeof(hd_lanes), HD_WARP_SIZE * lane_bytes + 64);
+    buffer.pointers[0] =
+        hd_scratch(e, sizeof(hd_lanes), HD_WARP_SIZE * lane_bytes + HD_WIDEST_VECTOR_BYTES);
     buffer.readable = true;
     hd_store(e, addresses->indices, indices);
     if (access->stores)
@@ -97,7 +98,7 @@ static void move_together(hd_emitter *e, const hd_vector_access *access,
 {
     if (!access->stores)
         gather(e, access, addresses);
-    else if (e->target->avx512)
+    else if (e->target->scatters)
         scatter(e, access, addresses);
     else
         store_unrolled(e, access, addresses);
@@ -107,8 +108,8 @@ void hd_move_scattered(hd_emitter *e, const hd_vector_access *access, const hd_a
 {
     /* The instructions take as long for one lane as for all. */
     enum { MOST_LANES_ONE_BY_ONE = 8, SMALL_FUNCTION = 1000 };
-    bool unrolls = access->stores && !e->target->avx512;
-    if (access->count > 1 || access->size < 4 || !e->target->avx2 ||
+    bool unrolls = access->stores && !e->target->scatters;
+    if (access->count > 1 || access->size < 4 || !e->target->gathers ||
         (unrolls && e->current->function->inst_count > SMALL_FUNCTION)) {
         hd_move_by_lane(e, access, addresses);
     } else if (hd_mask_is_full(e)) {
@@ -255,7 +256,7 @@ static void load_nearby_or_scattered(hd_emitter *e, const hd_vector_access *acce
     hd_ref window = hd_address_at_index(e, addresses, start), halves[2];
     places = hd_binary_const(e, LLVMUDiv, places, per_word);
     for (int half = 0; half < 2; half++)
-        halves[half] = hd_pick_words(
+        halves[half] = hd_target_pick_words(
             e, hd_load(e, hd_vector_type(HD_IR_I32), hd_offset(e, window, half * BYTES / 2)),
             places);
     hd_ref words =
@@ -291,8 +292,8 @@ void hd_move_varying(hd_emitter *e, const hd_vector_access *access)
     }
     if (access->stores || seems_strided(e, addresses.source, MOST_DEPTH))
         hd_move_scattered(e, access, &addresses);
-    else if (e->target->avx2 && lane_bytes == 4 && access->count == 1 && 4 % addresses.scale == 0 &&
-             LLVMTypeOf(addresses.indices) == hd_vector_type(HD_IR_I32))
+    else if (e->target->picks_words && lane_bytes == 4 && access->count == 1 &&
+             4 % addresses.scale == 0 && LLVMTypeOf(addresses.indices) == hd_vector_type(HD_IR_I32))
         load_nearby_or_scattered(e, access, &addresses);
     else
         load_same_or_scattered(e, access, &addresses);

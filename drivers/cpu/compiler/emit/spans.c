@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { LINE = 64 }; /* of the cache */
-
 /* A span may hold up to this many elements for each that is wanted. */
 enum { MOST_SPREAD = 4, LONGEST_SPAN = HD_WARP_SIZE * HD_WIDEST_ACCESS };
 
@@ -17,14 +15,9 @@ typedef struct span {
     int64_t owners[LONGEST_SPAN]; /* a mask of lanes for each element */
 } span;
 
-static uint32_t register_bytes(const hd_emitter *e)
-{
-    return e->target->avx512 ? 64 : e->target->avx2 ? 32 : 16;
-}
-
 static bool has_masked_moves(const hd_emitter *e, const hd_vector_access *access)
 {
-    return e->target->avx512 || (e->target->avx2 && access->size >= 4);
+    return e->target->least_masked_bytes && access->size >= e->target->least_masked_bytes;
 }
 
 static uint32_t element_of(const hd_vector_access *access, const hd_spans *spans, const span *s,
@@ -50,7 +43,7 @@ static bool measure(const hd_emitter *e, const hd_vector_access *access, const h
     int64_t bytes = most - s->start + access->count * access->size;
     if (bytes > reach)
         return false;
-    uint32_t unit = register_bytes(e);
+    uint32_t unit = e->target->vector_bytes;
     while (unit / 2 >= bytes)
         unit /= 2;
     /* With no way to mask them, a full warp reads the gaps between its lanes, but nothing beyond.
@@ -79,7 +72,7 @@ static uint32_t cost_of(const hd_emitter *e, const hd_vector_access *access, con
         if (!measure(e, access, spans, first, &s) || (access->stores && s.overlaps) ||
             !(s.dense || spans->readable || has_masked_moves(e, access)))
             return 0;
-        cost += (s.length * access->size + register_bytes(e) - 1) / register_bytes(e);
+        cost += (s.length * access->size + e->target->vector_bytes - 1) / e->target->vector_bytes;
     }
     return cost;
 }
@@ -91,15 +84,15 @@ bool hd_spans_are_possible(const hd_emitter *e, const hd_vector_access *access,
 }
 
 /* Shared memory has margins, which cover any lane that is near an active one. And only the running
- * warp can change it, so a store may write back what it finds: AVX2's masked stores are slow. */
+ * warp can change it, so a store may write back what it finds: that beats a slow masked store. */
 bool hd_is_within_margins(const hd_emitter *e, const hd_vector_access *access,
                           const int64_t *offsets)
 {
     bool near = true;
     for (uint32_t lane = 0; offsets && lane < HD_WARP_SIZE; lane++)
         near &= (uint64_t)(offsets[lane] + HD_SHARED_MARGIN / 4) < HD_SHARED_MARGIN / 2;
-    return access->inst->space == HD_IR_SHARED && !(access->stores && e->target->avx512) &&
-           (near || hd_mask_is_full(e));
+    return access->inst->space == HD_IR_SHARED &&
+           !(access->stores && e->target->fast_masked_moves) && (near || hd_mask_is_full(e));
 }
 
 bool hd_is_all_readable(const hd_emitter *e, const hd_vector_access *access,
@@ -113,7 +106,7 @@ bool hd_plan_spans(const hd_emitter *e, const hd_vector_access *access, const hd
                    hd_spans *spans)
 {
     uint32_t best = 0;
-    hd_spans trial = {.readable = e->target->avx512
+    hd_spans trial = {.readable = e->target->fast_masked_moves
                                       ? hd_is_all_readable(e, access, address)
                                       : !address->wraps &&
                                             hd_is_within_margins(e, access, address->offsets)};
@@ -143,7 +136,7 @@ static hd_ref elements_in_use(hd_emitter *e, const hd_vector_access *access, con
 {
     if ((spans->readable && !access->stores) || (full && s->dense))
         return NULL;
-    if (s->in_order && s->dense && e->target->avx512)
+    if (s->in_order && s->dense && e->target->mask_registers)
         return hd_slice(e, hd_mask_to_lanes(e, e->mask), first, s->length);
     hd_ref mask = hd_splat(e, full ? hd_word(HD_ALL_LANES) : e->mask, s->length);
     hd_ref owners = hd_constant_vector(e->i32, s->owners, s->length);
@@ -198,7 +191,7 @@ static bool follows_a_neighbour(const hd_ir_inst *access)
     const hd_ir_inst *base = hd_split_constant(access->operands[0], &offset), *inst = access->prev;
     for (int i = 0; inst && i < LOOK_BACK; i++, inst = inst->prev)
         if (inst->op == HD_IR_LOAD && hd_split_constant(inst->operands[0], &other) == base &&
-            llabs(offset - other) < LINE)
+            llabs(offset - other) < HD_CACHE_LINE_BYTES)
             return true;
     return false;
 }
@@ -213,7 +206,7 @@ void hd_prefetch_beyond(hd_emitter *e, const hd_vector_access *access, hd_ref po
     if (access->inst->space != HD_IR_GLOBAL || !seems_to_stream(e->block) ||
         follows_a_neighbour(access->inst))
         return;
-    for (uint32_t at = 0; at < bytes; at += LINE)
+    for (uint32_t at = 0; at < bytes; at += HD_CACHE_LINE_BYTES)
         hd_intrinsic(
             e, "llvm.prefetch",
             (hd_ref[]){hd_offset(e, pointer, distance + at), hd_word(0), hd_word(3), hd_word(1)},

@@ -4,31 +4,6 @@
 /* How much less often a loop yields if it does not seem to be waiting. */
 enum { UNLIKELY_POLL_FACTOR = 64 };
 
-hd_ref hd_pick_words(hd_emitter *e, hd_ref values, hd_ref sources)
-{
-    uint32_t width = e->target->avx512 ? 16 : 8, count = HD_WARP_SIZE / width;
-    hd_ref in[4], out[4];
-    for (uint32_t i = 0; i < count; i++)
-        in[i] = hd_slice(e, values, i * width, width);
-    for (uint32_t i = 0; i < count; i++) {
-        hd_ref picks = hd_slice(e, sources, i * width, width);
-        if (e->target->avx512) {
-            out[i] = hd_intrinsic_of(e, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0,
-                                     (hd_ref[]){in[0], picks, in[1]}, 3);
-            continue;
-        }
-        hd_ref which = hd_binary_const(e, LLVMAnd, picks, HD_WARP_SIZE - width);
-        for (uint32_t from = 0; from < count; from++) {
-            hd_ref picked =
-                hd_intrinsic_of(e, "llvm.x86.avx2.permd", NULL, 0, (hd_ref[]){in[from], picks}, 2);
-            out[i] = from ? hd_select(e, hd_compare_const(e, LLVMIntEQ, which, from * width),
-                                      picked, out[i])
-                          : picked;
-        }
-    }
-    return hd_concatenate(e, out, count);
-}
-
 /* Idle sources are cleared afterwards: LLVM 19 can loop for ever on a shuffle of a select. */
 static hd_ref shuffle_in_pattern(hd_emitter *e, hd_ref values, const hd_shape *source)
 {
@@ -55,10 +30,10 @@ static hd_ref shuffle(hd_emitter *e, const hd_ir_inst *inst)
     }
     if (hd_shape_is_constant(hd_shape_of(e, source)))
         return shuffle_in_pattern(e, values, hd_shape_of(e, source));
-    if (!e->target->avx2)
+    if (!e->target->picks_words)
         return NULL;
     values = hd_select(e, hd_mask_to_lanes(e, e->mask), values, LLVMConstNull(LLVMTypeOf(values)));
-    return hd_pick_words(e, values, hd_vector_of(e, source));
+    return hd_target_pick_words(e, values, hd_vector_of(e, source));
 }
 
 /* The result among the active lanes, in its own shape, or null if the runtime is to compute it. */
@@ -146,32 +121,6 @@ void hd_emit_exchange(hd_emitter *e, const hd_ir_inst *inst)
         hd_define(e, inst, (hd_value){{result}});
 }
 
-/* Declaring every register lost makes LLVM save just the live values, in the fiber's own frame. */
-static void switch_to_next_warp(hd_emitter *e)
-{
-    const size_t sp = offsetof(hd_warp, context.sp), fp = offsetof(hd_warp, context.fp),
-                 resume = offsetof(hd_warp, context.resume);
-    const char *code = hd_arena_printf(e->arena,
-                                       "leaq 1f(%%rip), %%rax\n"
-                                       "movq %%rsp, %zu(%%rdi)\n"
-                                       "movq %%rbp, %zu(%%rdi)\n"
-                                       "movq %%rax, %zu(%%rdi)\n"
-                                       "movq %zu(%%rdi), %%rdi\n"
-                                       "movq %zu(%%rdi), %%rsp\n"
-                                       "movq %zu(%%rdi), %%rbp\n"
-                                       "jmpq *%zu(%%rdi)\n"
-                                       "1:",
-                                       sp, fp, resume, offsetof(hd_warp, next), sp, fp, resume);
-    const char *lost = "={rdi},0,~{memory},~{flags},~{rax},~{rbx},~{rcx},~{rdx},~{rsi}";
-    for (int i = 8; i < 16; i++)
-        lost = hd_arena_printf(e->arena, "%s,~{r%d}", lost, i);
-    for (int i = 0; i < 32; i++)
-        lost = hd_arena_printf(e->arena, "%s,~{xmm%d}", lost, i);
-    for (int i = 0; i < 8; i++)
-        lost = hd_arena_printf(e->arena, "%s,~{k%d}", lost, i);
-    hd_write_slot(e, e->ring_warp, hd_assembly(e, code, lost, hd_read_slot(e, e->ring_warp)));
-}
-
 static hd_ref call_barrier(hd_emitter *e, const hd_ir_inst *inst)
 {
     hd_ref lane = hd_lowest_lane(e, e->mask);
@@ -198,9 +147,10 @@ void hd_emit_barrier(hd_emitter *e, const hd_ir_inst *inst)
             hd_if(e, hd_compare(e, LLVMIntEQ, ring_lanes, e->mask), HD_USUALLY);
         const uint32_t *size = e->plan->shape.block;
         if (size[0] * size[1] * size[2] > HD_WARP_SIZE)
-            switch_to_next_warp(e);
+            hd_write_slot(e, e->ring_warp,
+                          hd_target_switch_to_next(e, hd_read_slot(e, e->ring_warp)));
         else
-            hd_emit_ordering(e);
+            hd_emit_compiler_barrier(e);
         hd_else(e, &in_ring);
         call_barrier(e, inst);
         hd_write_slot(e, e->ring_warp, e->warp);

@@ -5,8 +5,9 @@
 static void pack_load(hd_ir_builder *b, hd_ir_inst *load, hd_ir_type word_type)
 {
     hd_ir_type type = load->next->type;
-    hd_ir_inst *word =
-        hd_ir_load(b, load->space, load->order, load->operands[0], word_type, 1)->next;
+    hd_ir_inst *packed = hd_ir_load(b, load->space, load->order, load->operands[0], word_type, 1);
+    hd_ir_inst *word = packed->next;
+    packed->modifier = load->modifier;
     for (uint32_t i = 0; i < load->result_count; i++) {
         hd_ir_inst *part = hd_ir_binary_const(b, HD_IR_LSHR, word, i * hd_ir_bits(type));
         hd_ir_replace(load->next, hd_ir_resize(b, type, false, part));
