@@ -47,6 +47,9 @@ lint() {
     ((${#scripts[@]} == 0)) || printf '%s\n' "${scripts[@]}" |
         in_parallel shellcheck --external-sources --source-path=SCRIPTDIR {} || problems+=(shellcheck)
 
+    say "processors' names"
+    scripts/arch-names || problems+=(arch-names)
+
     say "mypy"
     matching '\.py$' | in_parallel mypy --strict --ignore-missing-imports --cache-dir=/dev/null {} || problems+=(mypy)
 

@@ -4,17 +4,21 @@
 . "$(dirname "$0")/../harness/tap.sh"
 
 compare=("$build_dir/tests/programs/compare_engines" --brief --statements 12)
-check "x86-64" env HEDDLE_JIT_TARGET=' X86-64 ' "${compare[@]}" 1000 15
-if grep -qw avx2 /proc/cpuinfo; then
-    check "x86-64-v3" env HEDDLE_JIT_TARGET=x86-64-v3 "${compare[@]}" 2000 40
-else
-    skip "x86-64-v3" "this processor lacks AVX2"
-fi
-if grep -qw avx512vl /proc/cpuinfo; then
-    skip "a level that the processor lacks is refused" "this processor has AVX-512"
-else
-    run env HEDDLE_JIT_TARGET=x86-64-v4 "${compare[@]}" 1 1
-    check_match "a level that the processor lacks is refused" "$err" \
-        'HEDDLE_JIT_TARGET=x86-64-v4 is not valid: .*this processor runs no higher level'
-fi
+check "the compiler lists its levels" "$stage/lib/heddle/heddle-jit" --levels
+mapfile -t levels <<<"$out"
+read -r lowest tested_bytes _ <<<"${levels[0]}"
+check "$lowest" env HEDDLE_JIT_TARGET=" ${lowest^^} " "${compare[@]}" 1000 15
+
+for line in "${levels[@]:1}"; do
+    read -r level bytes runs <<<"$line"
+    if [[ $runs == no ]]; then
+        run env HEDDLE_JIT_TARGET="$level" "${compare[@]}" 1 1
+        check_match "$level, which the processor lacks, is refused" "$err" \
+            "HEDDLE_JIT_TARGET=$level is not valid: .*this processor runs no higher level"
+    # Where the highest level runs, all the other tests use it.
+    elif ((bytes > tested_bytes)) && [[ $line != "${levels[-1]}" ]]; then
+        check "$level" env HEDDLE_JIT_TARGET="$level" "${compare[@]}" 2000 40
+        tested_bytes=$bytes
+    fi
+done
 tap_done
