@@ -2,6 +2,7 @@
 #include "cuda/entry.h"
 
 #include "cuda/options.h"
+#include "image/fatbin.h"
 #include "util/alloc.h"
 
 #include <string.h>
@@ -68,20 +69,17 @@ static CUresult add_image(hd_linker *linker, const void *image, size_t size, hd_
     return CUDA_SUCCESS;
 }
 
-/* Objects and archives hold their fatbins as they are. A library's members that have no PTX for
- * the device are left out, as members that are not needed would be. */
-static CUresult add_embedded(hd_linker *linker, const char *data, size_t size, bool is_library,
+/* A library's members that have no PTX for the device are left out, as members that are not needed
+ * would be. */
+static CUresult add_embedded(hd_linker *linker, const void *data, size_t size, bool is_library,
                              hd_text *log)
 {
-    static const char header[] = {0x50, (char)0xED, 0x55, (char)0xBA, 1, 0, 16, 0};
     size_t before = linker->input_count;
-    const char *end = data + size;
-    for (; (data = memmem(data, (size_t)(end - data), header, sizeof header));
-         data += sizeof header) {
-        CUresult status = add_image(linker, data, (size_t)(end - data), log);
+    for (hd_bytes rest = {data, size}, found; hd_fatbin_find_start(&rest, &found);) {
+        CUresult status = add_image(linker, found.data, found.size, log);
         if (is_library && status == CUDA_ERROR_NO_BINARY_FOR_GPU)
             status =
-                (CUresult)hd_ptx_list_definitions(data, (size_t)(end - data), &linker->absent, log);
+                (CUresult)hd_ptx_list_definitions(found.data, found.size, &linker->absent, log);
         HD_TRY(status);
     }
     linker->has_library |= is_library;

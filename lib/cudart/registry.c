@@ -1,6 +1,7 @@
 #include "cudart/registry.h"
 
 #include "core/driver/runtime.h"
+#include "image/fatbin.h"
 #include "util/alloc.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -8,21 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-/* What a compiler passes to __cudaRegisterFatBinary. */
-typedef struct fatbin_wrapper {
-    uint32_t magic, version;
-    const void *data;
-    const void *const *members; /* in version 2: the separately compiled parts, then null */
-} fatbin_wrapper;
-
-typedef struct fatbin_header {
-    uint32_t magic;
-    uint16_t version, header_bytes;
-    uint64_t entry_bytes;
-} fatbin_header;
-
-#define FATBIN_MAGIC UINT32_C(0xBA55ED50)
 
 typedef enum symbol_kind {
     SYMBOL_KERNEL,
@@ -43,10 +29,10 @@ typedef struct symbol {
 } symbol;
 
 typedef struct image {
-    const fatbin_wrapper *wrapper; /* first, because programs read it through the handle */
-    CUlibrary library;             /* null until it is loaded */
-    CUresult refusal;              /* a failure to load that trying again would repeat */
-    bool preset;                   /* its managed variables on the host have their initial values */
+    const void *wrapper; /* first, because programs read it through the handle */
+    CUlibrary library;   /* null until it is loaded */
+    CUresult refusal;    /* a failure to load that trying again would repeat */
+    bool preset;         /* its managed variables on the host have their initial values */
     symbol *symbols;
     hd_list link;
 } image;
@@ -198,29 +184,10 @@ static CUresult fill_managed_slots(image *owner)
     return status;
 }
 
-/* heddle-cc never compresses its PTX, so a search finds the attribute without starting the driver.
- */
-static bool mentions_managed(const void *data)
-{
-    static const char attribute[] = "(.managed)";
-    fatbin_header header;
-    memcpy(&header.magic, data, sizeof header.magic);
-    if (header.magic != FATBIN_MAGIC)
-        return strstr(data, attribute) != NULL;
-    memcpy(&header, data, sizeof header);
-    return memmem(data, header.header_bytes + header.entry_bytes, attribute, sizeof attribute - 1);
-}
-
 static bool has_managed_shadows(const image *owner)
 {
-    if (!count_symbols(owner, SYMBOL_VARIABLE) || count_symbols(owner, SYMBOL_MANAGED_SLOT))
-        return false;
-    const fatbin_wrapper *wrapper = owner->wrapper;
-    if (wrapper->version == 2 && wrapper->members)
-        for (const void *const *member = wrapper->members; *member; member++)
-            if (mentions_managed(*member))
-                return true;
-    return wrapper->data && mentions_managed(wrapper->data);
+    return count_symbols(owner, SYMBOL_VARIABLE) && !count_symbols(owner, SYMBOL_MANAGED_SLOT) &&
+           hd_image_hides_managed_variables(owner->wrapper);
 }
 
 static void explain_managed(CUresult status)

@@ -2,8 +2,10 @@
 #ifndef HD_PTX_LIMITS_H
 #define HD_PTX_LIMITS_H
 
+#include "image/fatbin.h"
+
 enum {
-    HD_PTX_MAX_TEXT_BYTES = 512 << 20, /* also after decompressing or linking */
+    HD_PTX_MAX_TEXT_BYTES = HD_IMAGE_MAX_BYTES, /* also after linking */
     HD_PTX_MAX_INITIAL_BYTES = 256 << 20,
     HD_PTX_MAX_NESTING = 256, /* of blocks, of expressions and of initializers */
     HD_PTX_MAX_REGISTERS = 1 << 24,

@@ -1,7 +1,8 @@
 heddle_sources += \
 	lib/ptx/definitions.c \
 	lib/ptx/definitions.h \
-	lib/ptx/fatbin.c \
+	lib/ptx/extract.c \
+	lib/ptx/extract.h \
 	lib/ptx/isa.c \
 	lib/ptx/isa.h \
 	lib/ptx/layout.c \

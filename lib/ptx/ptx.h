@@ -70,7 +70,7 @@ typedef struct hd_ptx_contents {
     uint32_t kernel_count, variable_count, function_count;
 } hd_ptx_contents;
 
-/* Appends an image's PTX to `ptx`. The image is PTX text, a fatbin or a fatbin wrapper, whose parts
+/* Sets `ptx` to an image's PTX. The image is PTX text, a fatbin or a fatbin wrapper, whose parts
  * are linked if it has several. From a fatbin it takes the highest entry not above `architecture`.
  * `size` is SIZE_MAX where the caller does not know it. */
 heddle_status hd_ptx_extract(const void *image, size_t size, uint32_t architecture, hd_text *ptx,

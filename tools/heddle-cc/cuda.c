@@ -1,17 +1,18 @@
 /* A CUDA source is compiled twice, for the device and then for the host, which embeds the PTX.
  * Each time clang preprocesses it, the token pass edits it, and clang compiles the result. */
 #include "config.h"
+#include "image/elf.h"
 #include "tools/heddle-cc/clang.h"
 #include "tools/heddle-cc/constants.h"
 #include "tools/heddle-cc/identity.h"
 #include "tools/heddle-cc/image.h"
-#include "tools/heddle-cc/object.h"
 #include "tools/heddle-cc/openmp.h"
 #include "tools/heddle-cc/process.h"
 #include "tools/heddle-cc/repair.h"
 #include "tools/heddle-cc/rewrite.h"
 #include "tools/heddle-cc/separate.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -198,6 +199,18 @@ static void compile_and_assemble(hd_cc_job *job, const hd_cc_list *flags, const 
     hd_cc_run_checked(&command);
 }
 
+/* clang registers a file's device code after running the file's own constructors, which may launch
+ * kernels or read managed variables. This puts the registration first, as nvcc does. */
+static void register_first(const char *path)
+{
+    hd_text object = {0};
+    if (!hd_text_read_file(&object, path))
+        hd_cc_fail("cannot read '%s': %s", path, strerror(errno));
+    if (hd_elf_run_constructor_first(object.data, object.length, "__cuda_module_ctor"))
+        hd_cc_write(path, object.data, object.length);
+    hd_text_free(&object);
+}
+
 void hd_cc_compile_cuda(hd_cc_job *job)
 {
     const hd_cc_options *options = job->options;
@@ -216,5 +229,5 @@ void hd_cc_compile_cuda(hd_cc_job *job)
     else
         compile_side(job, false, &flags, job->output);
     if (!options->dry_run && hd_cc_is_file(job->output))
-        hd_cc_register_first(job->output);
+        register_first(job->output);
 }

@@ -1,5 +1,6 @@
 #include "tools/heddle-cc/image.h"
 
+#include "image/fatbin.h"
 #include "util/map.h"
 
 #include <ctype.h>
@@ -195,22 +196,6 @@ const char *hd_cc_drop_unused_constants(const char *ptx)
     return hd_cc_finish(&text);
 }
 
-/* A fatbin's header, and that of its one entry. */
-typedef struct fatbin_headers {
-    uint32_t magic;
-    uint16_t version, header_size;
-    uint64_t entries_size;
-    struct fatbin_entry {
-        uint16_t kind, version;
-        uint32_t header_size;
-        uint64_t payload_size;
-        uint32_t compressed_size, options_offset;
-        uint16_t minor, major;
-        uint32_t architecture, name_offset, name_length;
-        uint64_t flags, reserved, uncompressed_size;
-    } entry;
-} fatbin_headers;
-
 void hd_cc_write_fatbin(const char *path, const char *ptx)
 {
     const char *version = strstr(ptx, ".version"), *target = strstr(ptx, ".target");
@@ -218,22 +203,13 @@ void hd_cc_write_fatbin(const char *path, const char *ptx)
     if (!version || !architecture)
         hd_cc_fail("the PTX for '%s' has no .version or no .target", path);
     char *minor;
-    uint16_t major = (uint16_t)strtoul(version + strlen(".version"), &minor, 10);
-    size_t size = hd_round_up(strlen(ptx) + 1, 8);
-    fatbin_headers *image = hd_arena_alloc(&hd_cc_arena, 1, sizeof *image + size);
-    *image =
-        (fatbin_headers){.magic = 0xBA55ED50,
-                         .version = 1,
-                         .header_size = offsetof(fatbin_headers, entry),
-                         .entries_size = sizeof image->entry + size,
-                         .entry = {.kind = 1, /* PTX */
-                                   .version = 0x0101,
-                                   .header_size = sizeof image->entry,
-                                   .payload_size = size,
-                                   .minor = *minor ? (uint16_t)strtoul(minor + 1, NULL, 10) : 0,
-                                   .major = major,
-                                   .architecture = (uint32_t)strtoul(architecture + 1, NULL, 10),
-                                   .flags = 0x11 /* 64-bit Linux */}};
-    memcpy(image + 1, ptx, strlen(ptx) + 1);
-    hd_cc_write(path, image, sizeof *image + size);
+    unsigned long major = strtoul(version + strlen(".version"), &minor, 10);
+    hd_text fatbin = {0};
+    hd_fatbin_write(&fatbin, ptx,
+                    (uint32_t)(major * 10 + (*minor ? strtoul(minor + 1, NULL, 10) : 0)),
+                    (uint32_t)strtoul(architecture + 1, NULL, 10));
+    if (fatbin.failed)
+        hd_cc_fail("out of memory");
+    hd_cc_write(path, fatbin.data, fatbin.length);
+    hd_text_free(&fatbin);
 }

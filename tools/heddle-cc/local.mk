@@ -8,7 +8,6 @@ stage_bin_heddle_cc_SOURCES = \
 	tools/heddle-cc/image.c tools/heddle-cc/image.h \
 	tools/heddle-cc/launch.c \
 	tools/heddle-cc/main.c \
-	tools/heddle-cc/object.c tools/heddle-cc/object.h \
 	tools/heddle-cc/openmp.c tools/heddle-cc/openmp.h \
 	tools/heddle-cc/options.c tools/heddle-cc/options.def tools/heddle-cc/options.h \
 	tools/heddle-cc/process.c tools/heddle-cc/process.h \

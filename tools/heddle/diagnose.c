@@ -1,10 +1,11 @@
 #include "tools/heddle/diagnose.h"
 
+#include "image/elf.h"
+#include "image/fatbin.h"
 #include "ptx/ptx.h"
 #include "tools/heddle/binary.h"
 #include "tools/heddle/command.h"
 
-#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static bool has_ptx(hd_bytes file, uint32_t architecture)
     if (!rest.size)
         rest = hd_elf_section(file, ".nv_fatbin");
     bool found = false;
-    for (hd_bytes fatbin; !found && hd_next_fatbin(&rest, &fatbin);) {
+    for (hd_bytes fatbin; !found && hd_fatbin_find_whole(&rest, &fatbin);) {
         hd_text ptx = {0};
         found = !hd_ptx_extract(fatbin.data, fatbin.size, architecture, &ptx, NULL);
         hd_text_free(&ptx);
@@ -53,7 +54,7 @@ static bool has_ptx(hd_bytes file, uint32_t architecture)
 static bool has_fatbin_kernels(hd_bytes file)
 {
     hd_bytes rest = hd_elf_section(file, ".nv_fatbin"), fatbin;
-    return hd_elf_imports(file, "__cudaRegisterFunction") && hd_next_fatbin(&rest, &fatbin);
+    return hd_elf_imports(file, "__cudaRegisterFunction") && hd_fatbin_find_whole(&rest, &fatbin);
 }
 
 static bool check_code(const char *path, hd_bytes file, uint32_t architecture)
@@ -78,7 +79,7 @@ static bool check_libraries(const char *path, hd_bytes file)
                                          "libcusolver", "libcurand", "libcudnn",
                                          "libnccl",     "libnpp",    "libnvjpeg"};
     const char *library;
-    for (size_t index = 0; (library = hd_elf_dynamic_string(file, DT_NEEDED, index)); index++) {
+    for (size_t index = 0; (library = hd_elf_needed_library(file, index)); index++) {
         if (starts_with(library, "libcudart.so.") && strcmp(library, "libcudart.so.12") != 0 &&
             strcmp(library, "libcudart.so.13") != 0) {
             hd_complain("%s needs %s, and Heddle's runtime is that of CUDA 12 and 13.", path,

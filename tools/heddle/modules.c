@@ -1,5 +1,7 @@
 #include "tools/heddle/modules.h"
 
+#include "image/elf.h"
+#include "image/fatbin.h"
 #include "ptx/ptx.h"
 #include "tools/heddle/binary.h"
 #include "tools/heddle/command.h"
@@ -49,7 +51,7 @@ static void visit_linked(walk *state, hd_bytes section)
     char **parts = NULL;
     size_t count = 0;
     heddle_status status = 0;
-    for (hd_bytes fatbin; !status && hd_next_fatbin(&section, &fatbin);) {
+    for (hd_bytes fatbin; !status && hd_fatbin_find_whole(&section, &fatbin);) {
         hd_text part = {0};
         status = hd_ptx_extract(fatbin.data, fatbin.size, state->architecture, &part, &log);
         parts = hd_checked(reallocarray(parts, count + 1, sizeof *parts));
@@ -85,7 +87,7 @@ static void visit_file(walk *state, hd_bytes file)
     hd_bytes parts = hd_elf_section(file, "__nv_relfatbin"), rest = file;
     if (parts.size)
         visit_linked(state, parts);
-    for (hd_bytes fatbin; hd_next_fatbin(&rest, &fatbin);) {
+    for (hd_bytes fatbin; hd_fatbin_find_whole(&rest, &fatbin);) {
         bool is_part =
             parts.size && fatbin.data >= parts.data && fatbin.data < parts.data + parts.size;
         if (!is_part)

@@ -1,4 +1,5 @@
 /* heddle run, and the starting of commands for the tools that are built on it. */
+#include "image/elf.h"
 #include "tools/heddle/binary.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/diagnose.h"
@@ -6,7 +7,6 @@
 #include "tools/heddle/search.h"
 #include "util/system.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -34,8 +34,8 @@ static void outrank_rpath(const char *path)
     if (!hd_map_file(path, &file))
         return;
     const char *name;
-    bool has_rpath = hd_elf_dynamic_string(file, DT_RPATH, 0);
-    for (size_t i = 0; has_rpath && (name = hd_elf_dynamic_string(file, DT_NEEDED, i)); i++) {
+    bool has_rpath = hd_elf_has_rpath(file);
+    for (size_t i = 0; has_rpath && (name = hd_elf_needed_library(file, i)); i++) {
         char *library = hd_format("%s/lib/heddle/%s", hd_install_prefix(), name);
         /* The list has no way to quote its separators. */
         if (!strpbrk(library, " :") && !access(library, R_OK)) {

@@ -1,5 +1,6 @@
 #include "core/program/native.h"
 
+#include "image/elf.h"
 #include "simt/grid.h"
 #include "simt/native/kernel.h"
 #include "util/alloc.h"
@@ -7,7 +8,6 @@
 
 #include <cuda.h>
 #include <dlfcn.h>
-#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,43 +32,19 @@ typedef struct loading {
     heddle_status status;
 } loading;
 
-static bool read_at(const hd_text *file, uint64_t offset, void *to, size_t size)
-{
-    if (offset > file->length || size > file->length - offset)
-        return false;
-    memcpy(to, file->data + offset, size);
-    return true;
-}
-
-static bool read_section(const hd_text *file, uint32_t index, Elf64_Shdr *section)
-{
-    Elf64_Ehdr header;
-    return read_at(file, 0, &header, sizeof header) && index < header.e_shnum &&
-           read_at(file, header.e_shoff + index * sizeof *section, section, sizeof *section);
-}
-
 /* From the file, because the loader cannot list symbols, and so that no code of a library that is
  * not a module runs. The section headers come last, so a truncated file has no kernels either. */
 static void list_kernels(hd_native_module *module, const hd_text *file)
 {
-    Elf64_Shdr symbols, names;
-    Elf64_Sym symbol;
-    for (uint32_t i = 0; read_section(file, i, &symbols); i++) {
-        if (symbols.sh_type != SHT_DYNSYM || !read_section(file, symbols.sh_link, &names))
-            continue;
-        for (uint64_t at = 0;
-             at < symbols.sh_size && read_at(file, symbols.sh_offset + at, &symbol, sizeof symbol);
-             at += sizeof symbol) {
-            uint64_t offset = names.sh_offset + symbol.st_name;
-            const char *name = offset < file->length ? file->data + offset : "";
-            size_t prefix = strlen(HEDDLE_KERNEL_PREFIX);
-            if (symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT &&
-                !strncmp(name, HEDDLE_KERNEL_PREFIX, prefix))
-                HD_PUSH(&module->arena, module->kernels,
-                        (hd_native_kernel){.name = hd_arena_strdup(&module->arena, name + prefix)});
-        }
-        return;
-    }
+    hd_elf_symbols table = hd_elf_symbol_table(hd_bytes_of(file), HD_ELF_DYNAMIC_SYMBOLS);
+    hd_elf_symbol symbol;
+    size_t prefix = strlen(HEDDLE_KERNEL_PREFIX);
+    for (size_t i = 0; hd_elf_symbol_at(table, i, &symbol); i++)
+        if (symbol.is_defined && symbol.is_data &&
+            !strncmp(symbol.name, HEDDLE_KERNEL_PREFIX, prefix))
+            HD_PUSH(
+                &module->arena, module->kernels,
+                (hd_native_kernel){.name = hd_arena_strdup(&module->arena, symbol.name + prefix)});
 }
 
 static hd_ptx_kernel describe(hd_arena *arena, const hd_native_kernel *kernel)

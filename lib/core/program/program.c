@@ -2,10 +2,10 @@
 #include "core/program/module.h"
 
 #include "core/program/native.h"
+#include "image/elf.h"
 #include "ptx/limits.h"
 #include "util/alloc.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -87,17 +87,6 @@ CUresult hd_image_read_file(const char *path, hd_text *image, hd_text *log)
     return CUDA_ERROR_FILE_NOT_FOUND;
 }
 
-/* A cubin is ELF too, but for another machine. */
-static bool is_host_library(const hd_text *image)
-{
-    Elf64_Ehdr header;
-    if (image->length < sizeof header)
-        return false;
-    memcpy(&header, image->data, sizeof header);
-    return !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_type == ET_DYN &&
-           header.e_machine != EM_CUDA;
-}
-
 static CUresult open_native(const char *path, hd_program **loaded, hd_text *log)
 {
     hd_program *program = hd_calloc(1, sizeof *program);
@@ -112,7 +101,7 @@ CUresult hd_program_from_file(const char *path, uint32_t architecture, uint32_t 
     hd_text image = {0};
     CUresult status = hd_image_read_file(path, &image, log);
     if (!status)
-        status = is_host_library(&image)
+        status = hd_elf_is_host_library(hd_bytes_of(&image))
                      ? open_native(path, program, log)
                      : hd_program_from_image(image.data, image.length, architecture, max_registers,
                                              program, log);
