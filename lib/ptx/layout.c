@@ -28,9 +28,7 @@ static void add_to_frame(hd_ptx_function *function, const hd_ptx_symbols *variab
 
 static void lay_out_frames(const hd_ptx_module *module)
 {
-    hd_ptx_function common = {.frame_bytes = module->register_count * HD_PTX_MODULE_REGISTER_BYTES,
-                              .frame_alignment =
-                                  module->register_count ? HD_PTX_MODULE_REGISTER_BYTES : 1};
+    hd_ptx_function common = {.frame_alignment = 1};
     add_to_frame(&common, &module->locals);
     for (uint32_t i = 0; i < module->functions.count; i++) {
         hd_ptx_function *function = module->functions.items[i];

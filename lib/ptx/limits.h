@@ -9,8 +9,7 @@ enum {
     HD_PTX_MAX_INITIAL_BYTES = 256 << 20,
     HD_PTX_MAX_NESTING = 256, /* of blocks, of expressions and of initializers */
     HD_PTX_MAX_REGISTERS = 1 << 24,
-    HD_PTX_MAX_MODULE_REGISTERS = 4096, /* declared outside any function */
-    HD_PTX_MAX_OPERANDS = 4096,         /* in an instruction, a vector or a list of arguments */
+    HD_PTX_MAX_OPERANDS = 4096, /* in an instruction, a vector or a list of arguments */
     HD_PTX_MAX_PARAMETER_BYTES = 32764,
     HD_PTX_MAX_LOCAL_BYTES = 512 << 10,
     HD_PTX_MAX_SHARED_BYTES = 16 << 20,

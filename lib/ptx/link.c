@@ -195,24 +195,17 @@ static void link_units(void *argument)
     if (k->status)
         return;
     uint32_t version = 0, target = 0;
-    bool debug = false, narrows_doubles = k->count && k->units[0].module->narrows_doubles;
+    bool debug = false;
     for (size_t i = 0; i < k->count; i++) {
         const hd_ptx_module *module = k->units[i].module;
         version = HD_MAX(version, module->contents.version);
         target = HD_MAX(target, module->contents.target);
         debug |= module->debug;
-        if (module->narrows_doubles != narrows_doubles) {
-            hd_text_printf(k->log, "input %zu: error: only some inputs have map_f64_to_f32\n",
-                           i + 1);
-            k->status = CUDA_ERROR_INVALID_PTX;
-            return;
-        }
     }
     /* Linking nothing gives an empty module that any device takes. */
     version = k->count ? version : 60;
-    hd_text_printf(k->out, ".version %u.%u\n.target sm_%u%s%s\n.address_size 64\n", version / 10,
-                   version % 10, k->count ? target : 30, debug ? ", debug" : "",
-                   narrows_doubles ? ", map_f64_to_f32" : "");
+    hd_text_printf(k->out, ".version %u.%u\n.target sm_%u%s\n.address_size 64\n", version / 10,
+                   version % 10, k->count ? target : 30, debug ? ", debug" : "");
     for (size_t i = 0; i < k->count; i++)
         write_unit(k, &k->units[i]);
 }

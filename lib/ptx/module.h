@@ -75,7 +75,6 @@ struct hd_ptx_function {
     const hd_ptx_instruction *instructions;
     const uint8_t *register_types;
     uint32_t instruction_count, register_count;
-    uint32_t module_register_count; /* its first registers: the module's, as far as declared */
     hd_ptx_symbols references;      /* what it calls, and the shared variables that it names */
     hd_ptx_symbols frame_variables; /* local variables and call parameters */
     uint32_t unsized_bytes;         /* the most that a call passes as an unsized last parameter */
@@ -94,7 +93,7 @@ struct hd_ptx_function {
 struct hd_ptx_module {
     hd_arena arena;
     hd_ptx_contents contents;
-    bool debug, narrows_doubles; /* options of .target */
+    bool debug; /* an option of .target */
     uint32_t symbol_count;
     hd_map globals;                         /* symbols by name */
     hd_map files;                           /* paths by their .file number */
@@ -102,19 +101,10 @@ struct hd_ptx_module {
     hd_ptx_symbols constants;               /* the constant ones that are defined */
     HD_VECTOR(hd_ptx_function *) functions; /* with kernels and sets of call targets */
 
-    /* PTX before 3.0 has registers and local variables that all functions share. They lie in this
-     * order at the start of every kernel's frame. */
-    uint32_t register_count;
+    /* PTX before 3.0 has local variables that all functions share. They lie at the start of every
+     * kernel's frame. */
     hd_ptx_symbols locals;
 };
-
-enum { HD_PTX_MODULE_REGISTER_BYTES = 8 };
-
-/* Under map_f64_to_f32 a double is a float, in the low half of its storage. */
-static inline hd_ptx_type hd_ptx_mapped_type(const hd_ptx_module *module, hd_ptx_type type)
-{
-    return type == HD_PTX_F64 && module->narrows_doubles ? HD_PTX_F32 : type;
-}
 
 /* The function behind an entry of `references`, or null for a shared variable. */
 static inline hd_ptx_function *hd_ptx_callee(const hd_ptx_symbol *reference)

@@ -17,9 +17,8 @@
 
 enum { OUTPUT_WORDS = 1024, DYNAMIC_SHARED_BYTES = 256 };
 
-static const char *const files[] = {"calls",   "control",   "data",        "demoted",
-                                    "legacy",  "maskless",  "module_wide", "oldest",
-                                    "refused", "spellings", "warps"};
+static const char *const files[] = {"calls",       "control", "data",    "legacy",    "maskless",
+                                    "module_wide", "oldest",  "refused", "spellings", "warps"};
 static const char marker[] = "\n// run ";
 
 static void check_words(const char *name, const char *list, const uint32_t *words)

@@ -53,9 +53,7 @@ hd_ptx_type hd_ptx_take_type(hd_ptx_lowering *l, uint64_t allowed)
         if (!is_among(type, allowed))
             hd_ptx_fail(l, "the type .%s is not supported here", hd_ptx_types[type].text);
         l->taken |= 1U << i;
-        /* A double's storage keeps its size, so what only moves one keeps its type. */
-        bool narrows = !l->frame->applying && hd_ptx_which_opcode(l, "ld ldu st") < 0;
-        return narrows ? hd_ptx_mapped_type(l->frame->compilation->module, type) : type;
+        return type;
     }
     hd_ptx_fail(l, "a type is missing");
 }

@@ -124,10 +124,8 @@ static void lower_function(hd_ptx_compilation *c, const hd_ptx_routine *routine)
     find_targets(&l, function);
     hd_ptx_enter_frame(&l);
     hd_ptx_receive_arguments(&l);
-    if (function == c->kernel) {
-        hd_ptx_clear_module_registers(&l);
+    if (function == c->kernel)
         hd_ptx_clear_reserved_shared(&l);
-    }
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         arrive_at(&l, i);
         l.inst = &function->instructions[i];

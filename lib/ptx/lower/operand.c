@@ -1,5 +1,4 @@
-/* Reading and writing operands. A function's registers become IR variables, and a module's lie
- * in local memory. */
+/* Reading and writing operands. A function's registers become IR variables. */
 #include "ptx/lower/frame.h"
 
 hd_ir_type hd_ptx_ir_type(hd_ptx_type type)
@@ -31,28 +30,9 @@ static bool is_literal(const hd_ptx_operand *operand)
            operand->kind == HD_PTX_DOUBLE;
 }
 
-static bool is_module_wide(const hd_ptx_lowering *l, const hd_ptx_register *reg)
+static bool literal_bits(const hd_ptx_operand *literal, hd_ptx_type type, uint64_t *bits)
 {
-    return reg < l->frame->registers + l->frame->routine->function->module_register_count;
-}
-
-static hd_ir_inst *home_of(hd_ptx_lowering *l, const hd_ptx_register *reg)
-{
-    return word(l->b, (uint32_t)(reg - l->frame->registers) * HD_PTX_MODULE_REGISTER_BYTES);
-}
-
-void hd_ptx_clear_module_registers(hd_ptx_lowering *l)
-{
-    for (uint32_t i = 0; i < l->frame->compilation->module->register_count; i++)
-        hd_ir_store(l->b, HD_IR_LOCAL, HD_IR_WEAK, word(l->b, i * HD_PTX_MODULE_REGISTER_BYTES), 1,
-                    (hd_ir_inst *[]){constant(l->b, HD_IR_I64, 0)});
-}
-
-static bool literal_bits(const hd_ptx_lowering *l, const hd_ptx_operand *literal, hd_ptx_type type,
-                         uint64_t *bits)
-{
-    return hd_ptx_literal_bits(literal->kind, literal->bits,
-                               hd_ptx_mapped_type(l->frame->compilation->module, type), bits);
+    return hd_ptx_literal_bits(literal->kind, literal->bits, type, bits);
 }
 
 /* Compilers move constants into registers for inline assembly, often outside the loop that uses
@@ -66,9 +46,9 @@ static void note_constant(hd_ptx_lowering *l, const hd_ptx_instruction *inst)
     hd_ptx_register *target = &l->frame->registers[inst->operands[0].index];
     hd_ptx_type type = mnemonic->types[0];
     target->is_constant =
-        target->writes == 1 && !is_module_wide(l, target) &&
+        target->writes == 1 &&
         hd_ptx_types[type].bits == hd_ptx_types[hd_ptx_register_type(l, inst->operands)].bits &&
-        literal_bits(l, &inst->operands[1], type, &target->bits);
+        literal_bits(&inst->operands[1], type, &target->bits);
 }
 
 void hd_ptx_survey_registers(hd_ptx_lowering *l)
@@ -106,10 +86,6 @@ static hd_ir_inst *get(hd_ptx_lowering *l, hd_ptx_register *reg, hd_ir_type type
 {
     if (reg->is_constant)
         return constant(l->b, type, reg->bits);
-    if (is_module_wide(l, reg)) {
-        hd_ir_inst *load = hd_ir_load(l->b, HD_IR_LOCAL, HD_IR_WEAK, home_of(l, reg), HD_IR_I64, 1);
-        return resize(l->b, type, false, hd_ir_result(load, 0));
-    }
     if (reg->epoch == l->frame->epoch)
         return bitcast(l->b, type, reg->value);
     return bitcast(l->b, type, hd_ir_get(l->b, variable_of(l, reg, type)));
@@ -122,11 +98,6 @@ static void set(hd_ptx_lowering *l, hd_ptx_register *reg, hd_ir_inst *value)
         return;
     if (frame->guard)
         value = choose(l->b, frame->guard, value, get(l, reg, value->type));
-    if (is_module_wide(l, reg)) {
-        value = resize(l->b, HD_IR_I64, false, value);
-        hd_ir_store(l->b, HD_IR_LOCAL, HD_IR_WEAK, home_of(l, reg), 1, &value);
-        return;
-    }
     uint32_t variable = variable_of(l, reg, value->type);
     hd_ir_set(l->b, variable, bitcast(l->b, frame->routine->ir->variables.items[variable], value));
     reg->epoch = l->b->block == frame->start ? frame->epoch : 0;
@@ -175,7 +146,7 @@ static hd_ir_inst *read_plain(hd_ptx_lowering *l, const hd_ptx_operand *operand,
     uint64_t bits;
     if (operand->kind == HD_PTX_REGISTER)
         return read_register(l, operand, type);
-    if (is_literal(operand) && literal_bits(l, operand, type, &bits))
+    if (is_literal(operand) && literal_bits(operand, type, &bits))
         return constant(l->b, wanted, bits);
     if (operand->kind == HD_PTX_VALUE && *operand->value)
         return resize(l->b, wanted, is_signed_type(type), *operand->value);

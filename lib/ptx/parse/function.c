@@ -182,7 +182,7 @@ void hd_ptx_parse_function(hd_ptx_parser *p, hd_ptx_linkage linkage)
 {
     bool is_kernel = hd_ptx_token_is(&p->token, HD_TOKEN_DIRECTIVE, "entry");
     hd_ptx_advance(p);
-    hd_ptx_function header = {.module_register_count = p->module->register_count};
+    hd_ptx_function header = {0};
     p->function = &header;
     p->origin = NULL;
     p->instructions.count = 0;
@@ -213,7 +213,7 @@ void hd_ptx_parse_function(hd_ptx_parser *p, hd_ptx_linkage linkage)
         hd_ptx_reject_token(p, "'{' or ';'");
     hd_ptx_close_scope(p);
     p->function = NULL;
-    p->register_types.count = p->module->register_count;
+    p->register_types.count = 0;
 }
 
 void hd_ptx_parse_alias(hd_ptx_parser *p)

@@ -81,8 +81,7 @@ static void parse_scalar(filler *f, uint64_t offset)
     uint64_t bits;
     if (value.kind == HD_PTX_INTEGER && hd_ptx_accept(p, '('))
         parse_masked(f, offset, value.bits);
-    else if (hd_ptx_literal_bits(value.kind, value.bits, hd_ptx_mapped_type(p->module, f->type),
-                                 &bits))
+    else if (hd_ptx_literal_bits(value.kind, value.bits, f->type, &bits))
         store(f, offset, bits);
     else
         hd_ptx_reject(p, "this number does not fit the type .%s", hd_ptx_types[f->type].text);

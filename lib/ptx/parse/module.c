@@ -50,15 +50,13 @@ static void parse_target(hd_ptx_parser *p)
         else if (hd_ptx_token_is(&name, HD_TOKEN_NAME, "debug"))
             p->module->debug = true;
         else if (hd_ptx_token_is(&name, HD_TOKEN_NAME, "map_f64_to_f32"))
-            p->module->narrows_doubles = true;
+            hd_ptx_reject(p, "Heddle does not support map_f64_to_f32");
         else if (hd_ptx_find_word("texmode_unified texmode_independent", name.text, name.length) <
                  0)
             hd_ptx_reject(p, "unknown target %.*s", HD_TOKEN_TEXT(name));
     } while (hd_ptx_accept(p, ','));
     if (!contents->target)
         hd_ptx_reject(p, "the target names no architecture");
-    if (p->module->narrows_doubles && contents->target >= 13)
-        hd_ptx_reject(p, "map_f64_to_f32 is only for targets before sm_13");
 }
 
 static void parse_definition(hd_ptx_parser *p)

@@ -138,11 +138,6 @@ static const hd_ptx_binding *declare_register(hd_ptx_parser *p,
     binding->is_b128 = wide && declaration->vector == 1;
     if (binding->index + binding->count > HD_PTX_MAX_REGISTERS)
         hd_ptx_reject(p, "the number of registers is above the limit of %d", HD_PTX_MAX_REGISTERS);
-    if (!depth)
-        p->module->register_count += binding->count;
-    if (p->module->register_count > HD_PTX_MAX_MODULE_REGISTERS)
-        hd_ptx_reject(p, "the number of registers outside functions is above the limit of %d",
-                      HD_PTX_MAX_MODULE_REGISTERS);
     for (uint32_t i = 0; i < binding->count; i++)
         HD_PUSH(&p->scratch, p->register_types, (uint8_t)(wide ? HD_PTX_B64 : declaration->type));
     return binding;
@@ -162,26 +157,9 @@ const hd_ptx_binding *hd_ptx_instantiate(hd_ptx_parser *p, const hd_ptx_declarat
     return hd_map_get_text(&p->names, name->text, name->length);
 }
 
-/* The module's registers come before any function's, so they cannot wait for their first use. */
-static void declare_module_registers(hd_ptx_parser *p, const hd_ptx_declaration *declaration,
-                                     const hd_ptx_token *prefix)
-{
-    uint64_t count = hd_ptx_parse_count(p, HD_PTX_MAX_MODULE_REGISTERS,
-                                        "the number of registers outside functions");
-    hd_ptx_expect(p, '>');
-    for (uint32_t i = 0; i < count; i++) {
-        hd_ptx_token name = hd_ptx_numbered_name(p, prefix, i);
-        declare_register(p, declaration, &name, 0);
-    }
-}
-
 static void declare_range(hd_ptx_parser *p, const hd_ptx_declaration *declaration,
                           const hd_ptx_token *prefix)
 {
-    if (!p->depth && declaration->is_register) {
-        declare_module_registers(p, declaration, prefix);
-        return;
-    }
     hd_ptx_declaration *range = HD_NEW(&p->scratch, hd_ptx_declaration);
     *range = *declaration;
     hd_ptx_binding *binding = hd_ptx_bind(p, &p->ranges, prefix, p->depth);
@@ -260,6 +238,8 @@ void hd_ptx_parse_variables(hd_ptx_parser *p, hd_ptx_linkage linkage)
     bool per_thread = common.is_register || space == HD_IR_LOCAL;
     if (!p->depth && (space == HD_IR_PARAM || (per_thread && p->module->contents.version >= 30)))
         hd_ptx_reject(p, "this state space is only for the inside of a function");
+    if (!p->depth && common.is_register)
+        hd_ptx_reject(p, "Heddle does not support registers declared outside functions");
     do {
         hd_ptx_declaration declaration = common;
         hd_ptx_token name = hd_ptx_expect_name(p);
