@@ -2,103 +2,53 @@
 
 #include "util/alloc.h"
 #include "util/descriptor.h"
+#include "util/process.h"
 #include "util/system.h"
-#include "util/valgrind.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <sched.h>
-#include <signal.h>
-#include <spawn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_IDLE_SERVERS = 8, MOST_LOST_SOCKETS = 4, LAUNCHER_STACK_BYTES = 256 << 10 };
-
-/* glibc's own name for clone, which sanitizers do not mistake for a fork. */
-int __clone(int (*run)(void *), void *stack, int flags, void *argument, ...);
+enum { MOST_IDLE_SERVERS = 8, MOST_LOST_SOCKETS = 4 };
 
 static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
 static hd_descriptor idle_servers[MOST_IDLE_SERVERS]; /* sockets; idle_lock */
 static int idle_count;                                /* idle_lock */
-
-typedef struct launcher {
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    char path[PATH_MAX];
-    int error;
-} launcher;
 
 void hd_jit_compiler_path(char *path, size_t size)
 {
     snprintf(path, size, "%s/lib/heddle/heddle-jit", hd_install_prefix());
 }
 
-static int launch_server(void *argument)
-{
-    launcher *l = argument;
-    char *arguments[] = {l->path, "--serve", NULL};
-    char *environment[] = {
-        NULL}; /* the host's preloads and library path are not for the compiler */
-    pid_t server;
-    /* Under valgrind this is a copy of the host process, which would report on it as it ends. */
-    VALGRIND_CLO_CHANGE("--leak-check=no");
-    l->error = posix_spawn(&server, l->path, &l->files, &l->attributes, arguments, environment);
-    return 0;
-}
-
-/* The host program must not meet the server in wait() or through SIGCHLD. So the server's parent is
- * a short-lived process that sends no signal when it ends, and that wait() passes over. */
-static int run_launcher(launcher *l, char *stack)
-{
-    sigset_t all, saved;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    l->error = 0;
-    pid_t parent = __clone(launch_server, stack + LAUNCHER_STACK_BYTES, CLONE_VM | CLONE_VFORK, l);
-    if (parent < 0)
-        l->error = errno;
-    else
-        waitpid(parent, NULL, __WALL);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    return l->error;
-}
-
+/* The server ends when its socket closes. The host's preloads and library path are not for it. */
 static bool start_server(hd_descriptor *server, hd_text *log)
 {
-    launcher l;
-    int ends[2], error = 0;
+    char path[PATH_MAX];
+    int ends[2], error;
     *server = (hd_descriptor){0};
-    hd_jit_compiler_path(l.path, sizeof l.path);
-    char *stack = hd_malloc(LAUNCHER_STACK_BYTES);
-    if (!stack || !hd_open_socket_pair(ends)) {
+    hd_jit_compiler_path(path, sizeof path);
+    if (!hd_open_socket_pair(ends)) {
         error = errno;
     } else {
         hd_descriptor far_end;
         hd_descriptor_keep(server, ends[0]);
         hd_descriptor_keep(&far_end, ends[1]);
-        posix_spawn_file_actions_init(&l.files);
-        posix_spawnattr_init(&l.attributes);
-        /* In a group of its own it misses the terminal's signals; it ends when its socket closes.
-         */
-        posix_spawnattr_setflags(&l.attributes, POSIX_SPAWN_SETPGROUP);
-        error = posix_spawn_file_actions_adddup2(&l.files, ends[1], STDIN_FILENO);
-        if (!error)
-            error = run_launcher(&l, stack);
-        posix_spawn_file_actions_destroy(&l.files);
-        posix_spawnattr_destroy(&l.attributes);
+        const hd_process process = {.kind = HD_PROCESS_DETACHED,
+                                    .words = (const char *[]){path, "--serve", NULL},
+                                    .clears_environment = true,
+                                    .redirections = {{ends[1], STDIN_FILENO}}};
+        error = hd_process_start(&process, &(pid_t){0});
         hd_descriptor_close(&far_end);
     }
-    free(stack);
     if (!error)
         return true;
     hd_descriptor_close(server);
-    hd_text_printf(log, "cannot start %s: %s", l.path, strerror(error));
+    hd_text_printf(log, "cannot start %s: %s", path, strerror(error));
     return false;
 }
 

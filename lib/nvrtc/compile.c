@@ -2,18 +2,17 @@
 #include "nvrtc/program.h"
 #include "util/cancellation.h"
 #include "util/descriptor.h"
+#include "util/process.h"
 #include "util/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Headers lie this deep in the folder, so that a name may climb with ".." and stay inside. */
@@ -99,41 +98,25 @@ static bool write_sources(compilation *c, const hd_rtc_options *options)
                       FORMAT(c, "%s\n%s", source, labelled(c, "name expression", names)));
 }
 
-/* The process's, without the flags that are meant for builds with nvcc. */
-static char *const *environment(compilation *c)
-{
-    hd_rtc_words kept = {0};
-    for (char **entry = environ; entry && *entry; entry++)
-        if (strstr(*entry, "NVCC_PREPEND_FLAGS=") != *entry &&
-            strstr(*entry, "NVCC_APPEND_FLAGS=") != *entry)
-            HD_PUSH(&c->program->arena, kept, *entry);
-    HD_PUSH(&c->program->arena, kept, NULL);
-    return (char *const *)kept.items;
-}
-
 static bool run(compilation *c, char *const *command, const char *log, const char *output)
 {
-    char *const *variables = environment(c);
-    posix_spawn_file_actions_t actions;
-    pid_t child = 0;
-    int error = posix_spawn_file_actions_init(&actions);
-    if (error)
-        return fail(c, NVRTC_ERROR_OUT_OF_MEMORY, "run", command[0], error);
-    error =
-        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, 0600);
-    if (!error)
-        error = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    if (!error)
-        error = posix_spawn(&child, command[0], &actions, NULL, command, variables);
-    posix_spawn_file_actions_destroy(&actions);
+    /* These are meant for builds with nvcc. */
+    static const char *const removed[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL};
+    int messages = hd_open(log, O_WRONLY | O_CREAT, 0600);
+    if (messages < 0)
+        return fail(c, NVRTC_ERROR_INTERNAL_ERROR, "write", log, errno);
+    const hd_process compiler = {
+        .words = (const char *const *)command,
+        .settings = removed,
+        .redirections = {{messages, STDERR_FILENO}, {messages, STDOUT_FILENO}}};
+    pid_t child;
+    int error = hd_process_start(&compiler, &child);
+    close(messages);
     if (error)
         return fail(c, NVRTC_ERROR_INTERNAL_ERROR, "run", command[0], error);
     /* The host may take the exit status first, so success is judged by the output. A compiler that
      * is known to have failed, as on a full disk, may have left part of one. */
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    if (status)
+    if (hd_process_wait(child) > 0)
         unlink(output);
     return true;
 }

@@ -22,6 +22,8 @@ heddle_sources += \
 	lib/util/mappings.c \
 	lib/util/mappings.h \
 	lib/util/poison.h \
+	lib/util/process.c \
+	lib/util/process.h \
 	lib/util/ranges.c \
 	lib/util/ranges.h \
 	lib/util/settings.c \

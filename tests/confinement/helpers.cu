@@ -1,11 +1,9 @@
 // Instructions that the runtime carries out are confined like plain loads and stores.
 // flags: -rdc=true
-#include "tests/harness/check.cuh"
+#include "tests/harness/child.cuh"
 
 #include <cuda_fp16.h>
 #include <mma.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 using namespace nvcuda;
 
@@ -184,16 +182,7 @@ static void try_misaligned_part(int bytes)
 static void in_a_child(void (*run)(int), int which)
 {
     CHECK_CONTEXT("case %d", which);
-    fflush(nullptr);
-    pid_t child = fork();
-    if (child == 0) {
-        run(which);
-        int result = check_result();
-        fflush(nullptr);
-        _exit(result);
-    }
-    int status = -1;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    check::in_child([=] { run(which); });
 }
 
 int main()

@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/harness/check.cuh tests/harness/run-program tests/harness/tap.sh
+EXTRA_DIST += tests/harness/check.cuh tests/harness/child.cuh tests/harness/run-program \
+	tests/harness/tap.sh
 
 mostlyclean-local:
 	rm -rf programs

@@ -1,9 +1,7 @@
 // Faults in divergent code become the right error, and only when an active lane causes them.
-#include "tests/harness/check.cuh"
+#include "tests/harness/child.cuh"
 
 #include <cassert>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum Fault { ASSERTION, TRAP, STRAY_LOAD, STRAY_SCATTER };
 
@@ -31,8 +29,7 @@ template <Fault fault> __global__ void maybe_fault(int *out, int *stray, unsigne
 // The error is sticky, so each case has a process of its own.
 template <Fault fault> static void expect(cudaError_t error)
 {
-    pid_t child = fork();
-    if (child == 0) {
+    check::in_child([=] {
         const unsigned threads = 70;
         check::Array<int> out(threads);
         maybe_fault<fault><<<1, threads>>>(out, nullptr, threads);
@@ -40,12 +37,7 @@ template <Fault fault> static void expect(cudaError_t error)
         CHECK_EACH(out, threads, int(2 * (i % 7 + 1)));
         maybe_fault<fault><<<1, threads>>>(out, nullptr, 45);
         CHECK_ERROR(cudaDeviceSynchronize(), error);
-        int result = check_result();
-        fflush(nullptr);
-        _exit(result);
-    }
-    int status = -1;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    });
 }
 
 int main()

@@ -3,11 +3,9 @@
 // flags: -lcuda
 // env: HEDDLE_DEVICES=2
 // engines: never
-#include "tests/harness/check.cuh"
+#include "tests/harness/child.cuh"
 
 #include <cuda.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 __managed__ int shared_count = 5;
 __device__ int device_count = 10;
@@ -38,20 +36,15 @@ __global__ void may_allocate(void **block)
 // Runs `work` in a forked child, which must pass and write no message.
 static void in_child(void (*work)())
 {
-    int errors[2], status;
+    FILE *errors = tmpfile();
     char message[256] = "";
-    CHECK_EQ(pipe(errors), 0);
-    if (!fork()) {
-        dup2(errors[1], STDERR_FILENO);
+    check::in_child([=] {
+        CHECK_EQ(dup2(fileno(errors), STDERR_FILENO), STDERR_FILENO);
         work();
-        exit(check::failed);
-    }
-    close(errors[1]);
-    if (!CHECK_EQ(read(errors[0], message, sizeof message - 1), 0))
+    });
+    if (!CHECK_EQ(pread(fileno(errors), message, sizeof message - 1, 0), 0))
         fputs(message, stderr);
-    wait(&status);
-    CHECK_EQ(status, 0);
-    close(errors[0]);
+    fclose(errors);
 }
 
 static void choose_device_and_launch()

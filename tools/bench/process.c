@@ -2,6 +2,7 @@
 #include "tools/bench/bench.h"
 
 #include "util/arena.h"
+#include "util/process.h"
 #include "util/system.h"
 
 #include <assert.h>
@@ -12,9 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define PATIENCE_MS 180000
@@ -51,28 +50,27 @@ double bench_now(void)
     return 1e-9 * (double)hd_now_ns();
 }
 
+/* Returns -1 if it cannot. What the process prints must stay out of the report. */
 static pid_t spawn(const char *const *words, const char *const *settings, int socket)
 {
-    fflush(NULL);
-    pid_t pid = fork();
-    if (pid)
-        return pid;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (; settings && *settings; settings++)
-        putenv((char *)*settings);
+    hd_process process = {.kind = HD_PROCESS_TIED,
+                          .words = words,
+                          .settings = settings,
+                          .redirections = {{STDERR_FILENO, STDOUT_FILENO}}};
     if (socket >= 0)
-        dup2(socket, BENCH_SOCKET_FD);
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    execvp(words[0], (char *const *)words);
-    perror(words[0]);
-    _exit(127);
+        process.redirections[1] = (hd_redirection){socket, BENCH_SOCKET_FD};
+    fflush(NULL);
+    pid_t pid;
+    const int error = hd_process_start(&process, &pid);
+    if (error)
+        fprintf(stderr, "%s: %s\n", words[0], strerror(error));
+    return error ? -1 : pid;
 }
 
 bool bench_command(const char *const *words, const char *const *settings)
 {
-    int status;
     pid_t pid = spawn(words, settings, -1);
-    return pid > 0 && waitpid(pid, &status, 0) == pid && status == 0;
+    return pid > 0 && hd_process_wait(pid) == 0;
 }
 
 bench_runtime bench_variant(const bench_runtime *runtime, const char *program)
@@ -88,7 +86,7 @@ void bench_stop(bench_runtime *runtime)
     if (!runtime->pid)
         return;
     close(runtime->socket);
-    waitpid(runtime->pid, NULL, 0);
+    hd_process_wait(runtime->pid);
     runtime->pid = 0;
 }
 

@@ -1,11 +1,12 @@
 #include "tools/heddle-cc/process.h"
 
+#include "util/process.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,24 +94,21 @@ const char *hd_cc_temporary(const char *name)
 
 static pid_t start(const hd_cc_list *command, int error_fd)
 {
-    char **words = HD_NEW_ARRAY(&hd_cc_arena, char *, command->count + 1);
+    const char **words = HD_NEW_ARRAY(&hd_cc_arena, const char *, command->count + 1);
     memcpy(words, command->items, command->count * sizeof *words);
-    posix_spawn_file_actions_t actions;
-    pid_t child = 0;
-    int error = posix_spawn_file_actions_init(&actions);
-    if (!error && error_fd >= 0)
-        error = posix_spawn_file_actions_adddup2(&actions, error_fd, STDERR_FILENO);
-    if (!error)
-        error = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    hd_process process = {.words = words};
+    if (error_fd >= 0)
+        process.redirections[0] = (hd_redirection){error_fd, STDERR_FILENO};
+    pid_t child;
+    int error = hd_process_start(&process, &child);
     if (error)
         hd_cc_fail("cannot run '%s': %s", words[0], strerror(error));
-    posix_spawn_file_actions_destroy(&actions);
     return child;
 }
 
 int hd_cc_run(const hd_cc_list *command, const char **messages)
 {
-    int channel[2] = {-1, -1}, status;
+    int channel[2] = {-1, -1};
     if (messages)
         *messages = "";
     if (tracing)
@@ -128,12 +126,12 @@ int hd_cc_run(const hd_cc_list *command, const char **messages)
         close(channel[0]);
         *messages = hd_cc_finish(&text);
     }
-    while (waitpid(running_child, &status, 0) < 0)
-        if (errno != EINTR)
-            hd_cc_fail("cannot wait for '%s': %s", command->items[0], strerror(errno));
+    const int status = hd_process_wait(running_child);
+    if (status < 0)
+        hd_cc_fail("cannot wait for '%s': %s", command->items[0], strerror(errno));
     running_child = 0;
-    if (WIFEXITED(status))
-        return WEXITSTATUS(status);
-    hd_cc_note("'%s' was ended by a signal: %s", command->items[0], strsignal(WTERMSIG(status)));
-    return 128 + WTERMSIG(status);
+    if (WIFSIGNALED(status))
+        hd_cc_note("'%s' was ended by a signal: %s", command->items[0],
+                   strsignal(WTERMSIG(status)));
+    return hd_process_exit_code(status);
 }

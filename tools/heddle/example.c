@@ -3,6 +3,7 @@
  * An example is one source file. Its first line is a comment that sums it up, and it ends with a
  * session in line comments: commands after "$ ", and what they print. */
 #include "tools/heddle/command.h"
+#include "util/process.h"
 #include "util/system.h"
 #include "util/text.h"
 
@@ -13,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define COMMAND_MARK "\n// $ "
@@ -99,22 +99,18 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 /* Returns the shell's exit status, or -1 with errno set. */
 static int run_script(const char *folder, const char *script, const char *argument)
 {
-    pid_t child = fork();
-    if (child == 0) {
-        if (chdir(folder) == 0)
-            execl("/bin/sh", "sh", "-ec", script, "sh", argument, (char *)NULL);
-        _exit(HD_EXIT_CANNOT_RUN);
-    }
-    if (child < 0)
+    const hd_process shell = {.words = (const char *[]){"sh", "-ec", script, "sh", argument, NULL},
+                              .program = "/bin/sh",
+                              .folder = folder};
+    pid_t child;
+    errno = hd_process_start(&shell, &child);
+    if (errno)
         return -1;
     /* The terminal interrupts the child too. Outlive it, to remove the folder. */
     signal(SIGINT, SIG_IGN);
     signal(SIGQUIT, SIG_IGN);
-    int status;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return -1;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    const int status = hd_process_wait(child);
+    return status < 0 ? -1 : hd_process_exit_code(status);
 }
 
 static int run_example(const char *path, const char *source)

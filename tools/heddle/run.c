@@ -5,10 +5,10 @@
 #include "tools/heddle/diagnose.h"
 #include "tools/heddle/environment.h"
 #include "tools/heddle/search.h"
+#include "util/process.h"
 #include "util/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,26 +80,6 @@ void hd_exec_command(char **command)
     fail_to_start(command[0], errno);
 }
 
-/* The child reports a failed exec through a pipe, which a successful one closes. */
-static pid_t start(const char *path, char **command, const sigset_t *mask)
-{
-    int channel[2], error;
-    pid_t child = pipe2(channel, O_CLOEXEC) ? -1 : fork();
-    if (child < 0)
-        fail_to_start(command[0], errno);
-    if (child == 0) {
-        sigprocmask(SIG_SETMASK, mask, NULL);
-        execvp(path, command);
-        error = errno;
-        _exit(write(channel[1], &error, sizeof error) < 0 ? HD_EXIT_FAILED : HD_EXIT_CANNOT_RUN);
-    }
-    close(channel[1]);
-    if (read(channel[0], &error, sizeof error) == sizeof error)
-        fail_to_start(command[0], error);
-    close(channel[0]);
-    return child;
-}
-
 /* Collects the children that have ended, and returns whether any is left. Those of other threads
  * are theirs to wait for. */
 static bool reap(pid_t *command, int *command_status)
@@ -127,7 +107,14 @@ hd_ending hd_run_command(char **command)
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that its orphans become this thread's children */
     /* A shell may have left it children, as for `2> >(tee log)`, which would pass for orphans. */
     const bool had_children = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
-    pid_t child = start(path, command, &old_mask);
+    const hd_process process = {.kind = HD_PROCESS_COMMAND,
+                                .words = (const char *const *)command,
+                                .program = path,
+                                .signal_mask = &old_mask};
+    pid_t child;
+    const int error = hd_process_start(&process, &child);
+    if (error)
+        fail_to_start(command[0], error);
     free(path);
 
     int status = 0;
@@ -146,7 +133,7 @@ hd_ending hd_run_command(char **command)
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
         continue;
     sigprocmask(SIG_SETMASK, &old_mask, NULL);
-    return (hd_ending){.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+    return (hd_ending){.status = hd_process_exit_code(status),
                        .signalled = WIFSIGNALED(status),
                        .left_processes = left_processes};
 }

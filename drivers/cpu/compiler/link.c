@@ -1,22 +1,21 @@
 /* The system's linker, run on files that exist only in memory. */
 #include "config.h"
 #include "drivers/cpu/compiler/compile.h"
+#include "util/process.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* On older processors, LLVM calls these libraries for what has no instruction. */
-static char *library_with(const char *symbol)
+static const char *library_with(const char *symbol)
 {
     Dl_info library;
     void *address = dlsym(RTLD_DEFAULT, symbol);
-    return address && dladdr(address, &library) ? (char *)library.dli_fname : "--as-needed";
+    return address && dladdr(address, &library) ? library.dli_fname : "--as-needed";
 }
 
 bool hd_jit_link(const void *object, size_t size, hd_text *out)
@@ -30,27 +29,25 @@ bool hd_jit_link(const void *object, size_t size, hd_text *out)
     char input_path[32], output_path[32];
     snprintf(input_path, sizeof input_path, "/proc/self/fd/%d", input);
     snprintf(output_path, sizeof output_path, "/proc/self/fd/%d", output);
-    char *arguments[] = {HD_LINKER,
-                         "-shared",
-                         "-Bsymbolic",
-                         "--build-id",
-                         "--eh-frame-hdr",
-                         "-z",
-                         "noexecstack",
-                         "-o",
-                         output_path,
-                         input_path,
-                         "--as-needed",
-                         library_with("fmaf"),
-                         library_with("__extendhfsf2"),
-                         NULL};
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, messages, STDERR_FILENO);
+    const char *arguments[] = {HD_LINKER,
+                               "-shared",
+                               "-Bsymbolic",
+                               "--build-id",
+                               "--eh-frame-hdr",
+                               "-z",
+                               "noexecstack",
+                               "-o",
+                               output_path,
+                               input_path,
+                               "--as-needed",
+                               library_with("fmaf"),
+                               library_with("__extendhfsf2"),
+                               NULL};
     pid_t linker;
-    int status = 0, error = posix_spawn(&linker, HD_LINKER, &files, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&files);
-    if (error || waitpid(linker, &status, 0) != linker) {
+    const int error = hd_process_start(
+        &(hd_process){.words = arguments, .redirections = {{messages, STDERR_FILENO}}}, &linker);
+    const int status = error ? -1 : hd_process_wait(linker);
+    if (status < 0) {
         hd_text_printf(out, "cannot run %s: %s\n", HD_LINKER, strerror(error ? error : errno));
         return false;
     }

@@ -2,6 +2,8 @@
  * kernel. */
 #include "drivers/cpu/compiler/compile.h"
 
+#include "util/process.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,7 +23,6 @@ static _Noreturn void compile_and_exit(const hd_jit_request *request, const char
     rlim_t seconds = 5 + request->length / 20000;
     setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 1});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     hd_jit_run(request, ir, HD_JIT_STAGE_LIBRARY, &reply, &out);
     _exit(!hd_write_all(answer, &reply, sizeof reply) ||
           !hd_write_all(answer, out.data, out.length));
@@ -48,7 +48,7 @@ static bool answer_request(int socket, const hd_jit_request *request, const char
     int answer[2], status = 0;
     if (pipe2(answer, O_CLOEXEC))
         return send_failure(socket, strerror(errno));
-    pid_t child = fork();
+    pid_t child = hd_process_fork_tied();
     if (child == 0) {
         close(socket);
         compile_and_exit(request, ir, answer[1]);
@@ -60,7 +60,7 @@ static bool answer_request(int socket, const hd_jit_request *request, const char
     if (child > 0) {
         if (!wanted)
             kill(child, SIGKILL);
-        waitpid(child, &status, 0);
+        status = hd_process_wait(child);
     }
     /* LLVM's faults are mostly in the code for one width of vector, and narrower code still beats
      * the interpreter. */
