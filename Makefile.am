@@ -21,7 +21,6 @@ bin_PROGRAMS =
 heddlelib_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
-dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = CHANGELOG.md .clang-format .clang-tidy docs

@@ -39,6 +39,8 @@ for source in "$source_dir"/man/pages/*; do
     extract "$prefix/share/man/man${section:0:1}/${source##*/}"
 done
 
+check_equal 'the stage has the same pages as an installation' \
+    "$(cd "$stage/share/man" && printf '%s\n' man*/*)" "$(cd "$prefix/share/man" && printf '%s\n' man*/*)"
 check_match "a call's name leads to its family's page" \
     "$(mandoc -T ascii "$prefix/share/man/man3/cuStreamCreate.3heddle")" 'heddle-stream - '
 

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../harness/tap.sh"
 manual=$stage/share/man
 
-pages=("$source_dir/man/heddle.1")
+pages=()
 for source in "$source_dir"/man/pages/*; do
     section=${source##*.}
     pages+=("$manual/man${section:0:1}/${source##*/}")
@@ -17,6 +17,25 @@ if command -v mandoc >/dev/null; then
 else
     skip 'mandoc finds nothing wrong' 'mandoc is not installed'
 fi
+
+if command -v man >/dev/null; then
+    run env -u MANPATH man -w heddle
+    check_equal 'man finds heddle(1) through PATH' "$(realpath "$out")" "$(realpath "$manual")/man1/heddle.1"
+else
+    skip 'man finds heddle(1) through PATH' 'man is not installed'
+fi
+
+# Pages are named as heddle(1) in messages and docs, and by .Xr or .BR in other pages.
+named=$(cd "$source_dir" && {
+    grep -rhoE '\bheddle[-a-z]*\([137][a-z]*\)' README.md docs include lib drivers tools
+    sed -nE 's/\\//g; s/^\.(Xr|BR) %?(heddle[-a-z]*) \(?([137][a-z]*).*/\2(\3)/p' man/pages/*
+} | sort -u)
+check_match 'the tools name their page' "$named" '^heddle\(1\)$'
+missing=
+while IFS='()' read -r name section; do
+    [[ -f $manual/man${section:0:1}/$name.$section ]] || missing+=" $name($section)"
+done <<<"$named"
+check_equal 'every page that is named is staged' "$missing" ''
 
 settings=$(sed -n 's/^HD_SETTING(\([A-Z_]*\),.*/\1/p' "$source_dir/lib/util/settings.def")
 check_match 'there are settings' "$settings" '^HEDDLE_DEVICES$'

@@ -11,7 +11,6 @@ stage_bin_heddle_SOURCES = $(tool_sources) $(tool_support_sources) \
 	tools/heddle/run.c
 stage_bin_heddle_LDFLAGS = $(tool_ldflags)
 stage_bin_heddle_LDADD = $(tool_ldadd)
-dist_man_MANS += man/heddle.1
 
 tool_support_sources = \
 	tools/heddle/command.h \
