@@ -1,4 +1,6 @@
 /* Contexts: creating them, the thread's stack, limits and peers. */
+#include "core/driver/context.h"
+#include "core/memory/peer.h"
 #include "cuda/entry.h"
 
 enum { API_VERSION = 3020 };

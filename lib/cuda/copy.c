@@ -2,6 +2,7 @@
 #include "cuda/entry.h"
 
 #include "core/memory/array.h"
+#include "core/work/transfer.h"
 
 typedef enum timing { WAIT, QUEUE } timing;
 

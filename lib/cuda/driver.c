@@ -1,7 +1,7 @@
 /* Starting the driver, its version, and error texts. */
 #include "cuda/entry.h"
 
-#include "core/driver/engine_calls.h"
+#include "core/driver/start.h"
 #include "util/log.h"
 
 #include <cudaProfiler.h>
@@ -45,7 +45,6 @@ CUresult cuGetErrorString(CUresult status, const char **text)
 CUresult cuInit(unsigned int flags)
 {
     HD_REQUIRE(flags == 0);
-    hd_supply_engine_calls();
     return hd_driver_start();
 }
 

@@ -1,6 +1,8 @@
 /* cuMemset in each of its forms. */
 #include "cuda/entry.h"
 
+#include "core/work/transfer.h"
+
 typedef enum timing { WAIT, QUEUE } timing;
 
 static CUresult fill(CUdeviceptr to, size_t pitch, uint32_t value, uint32_t element_bytes,
@@ -8,7 +10,12 @@ static CUresult fill(CUdeviceptr to, size_t pitch, uint32_t value, uint32_t elem
 {
     HD_ENTER_STREAM(stream, handle);
     HD_TRY(hd_context_error(stream->object.context));
-    hd_fill work = {hd_pointer(to), pitch, width, rows, value, element_bytes, NULL};
+    hd_fill work = {.address = hd_pointer(to),
+                    .pitch = pitch,
+                    .width = width,
+                    .rows = rows,
+                    .value = value,
+                    .element_bytes = element_bytes};
     HD_TRY(hd_fill_check(&work));
     return hd_stream_fill(stream, &work, when == QUEUE);
 }

@@ -1,6 +1,7 @@
 /* Launching kernels, in the current way and in the oldest one. */
 #include "cuda/entry.h"
 
+#include "core/work/launch.h"
 #include "util/alloc.h"
 
 #include <string.h>
@@ -13,22 +14,21 @@ typedef struct hd_legacy_launch {
     uint8_t parameters[LEGACY_PARAMETER_BYTES];
 } hd_legacy_launch;
 
-static CUresult submit(hd_stream *stream, hd_work *work, CUfunction function, void **arguments,
+static CUresult submit(hd_stream *stream, hd_launch *shape, CUfunction function, void **arguments,
                        void **extra)
 {
     char buffer[HD_MAX_PARAMETER_BYTES];
     HD_TRY(hd_stream_check(stream));
-    HD_TRY(hd_function_find(stream->object.context, function, &work->launch.function));
-    HD_TRY(hd_launch_pack(&work->launch, arguments, extra, buffer));
-    HD_TRY(hd_launch_check(&work->launch));
-    return hd_stream_submit(stream, work);
+    HD_TRY(hd_function_find(stream->object.context, function, &shape->function));
+    HD_TRY(hd_launch_pack(shape, arguments, extra, buffer));
+    HD_TRY(hd_launch_check(shape));
+    return hd_stream_submit(stream, &shape->work);
 }
 
-static CUresult launch(const CUlaunchConfig *config, hd_work *work, CUfunction function,
+static CUresult launch(const CUlaunchConfig *config, hd_launch *shape, CUfunction function,
                        void **arguments, void **extra)
 {
     HD_ENTER_STREAM(stream, config->hStream);
-    hd_launch *shape = &work->launch;
     shape->grid[0] = config->gridDimX;
     shape->grid[1] = config->gridDimY;
     shape->grid[2] = config->gridDimZ;
@@ -37,7 +37,7 @@ static CUresult launch(const CUlaunchConfig *config, hd_work *work, CUfunction f
     shape->block[2] = config->blockDimZ;
     shape->dynamic_shared_bytes = config->sharedMemBytes;
     hd_object_retain(&stream->object);
-    CUresult status = submit(stream, work, function, arguments, extra);
+    CUresult status = submit(stream, shape, function, arguments, extra);
     hd_object_release(&stream->object);
     return status;
 }
@@ -49,7 +49,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned int grid_x, unsigned int g
 {
     CUlaunchConfig config = {grid_x,  grid_y,       grid_z, block_x, block_y,
                              block_z, shared_bytes, stream, NULL,    0};
-    return launch(&config, &(hd_work){.kind = HD_WORK_LAUNCH}, function, arguments, extra);
+    return launch(&config, &(hd_launch){.work.type = &hd_launch_type}, function, arguments, extra);
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y,
@@ -59,8 +59,8 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned int grid_x, uns
 {
     CUlaunchConfig config = {grid_x,  grid_y,       grid_z, block_x, block_y,
                              block_z, shared_bytes, stream, NULL,    0};
-    hd_work work = {.kind = HD_WORK_LAUNCH, .launch = {.flags = HEDDLE_LAUNCH_COOPERATIVE}};
-    return launch(&config, &work, function, arguments, NULL);
+    hd_launch shape = {.work.type = &hd_launch_type, .flags = HEDDLE_LAUNCH_COOPERATIVE};
+    return launch(&config, &shape, function, arguments, NULL);
 }
 
 /* An event that a launch may signal early, from its start on, is recorded after its end. */
@@ -72,8 +72,8 @@ static CUresult apply(const CUlaunchAttribute *attribute, hd_launch *shape, CUev
         shape->flags = value->cooperative ? HEDDLE_LAUNCH_COOPERATIVE : 0;
         break;
     case CU_LAUNCH_ATTRIBUTE_PRIORITY:
-        shape->has_priority = true;
-        shape->priority = hd_clamp_priority(value->priority);
+        shape->work.has_priority = true;
+        shape->work.priority = hd_clamp_priority(value->priority);
         break;
     case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
         if (value->clusterDim.x > 1 || value->clusterDim.y > 1 || value->clusterDim.z > 1) {
@@ -101,10 +101,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
 {
     HD_ENTER();
     HD_REQUIRE(config && (config->attrs || !config->numAttrs));
-    hd_work work = {.kind = HD_WORK_LAUNCH};
+    hd_launch shape = {.work.type = &hd_launch_type};
     CUevent events[2] = {NULL, NULL};
     for (unsigned int i = 0; i < config->numAttrs; i++)
-        HD_TRY(apply(&config->attrs[i], &work.launch, events));
+        HD_TRY(apply(&config->attrs[i], &shape, events));
     hd_stream *stream;
     HD_TRY(hd_stream_find(config->hStream, &stream));
     for (size_t i = 0; i < HD_COUNT(events); i++) {
@@ -112,7 +112,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
         HD_REQUIRE_OR(!events[i] || (event && event->object.context == stream->object.context),
                       CUDA_ERROR_INVALID_HANDLE);
     }
-    HD_TRY(launch(config, &work, function, arguments, extra));
+    HD_TRY(launch(config, &shape, function, arguments, extra));
     for (size_t i = 0; i < HD_COUNT(events); i++)
         if (events[i])
             HD_TRY(cuEventRecord(events[i], config->hStream));

@@ -4,6 +4,7 @@
 #include "core/base/backend.h"
 #include "core/memory/advice.h"
 #include "core/memory/virtual.h"
+#include "core/queue/chore.h"
 #include "util/alloc.h"
 #include "util/mappings.h"
 
@@ -11,6 +12,7 @@ typedef struct prefetch {
     hd_object object;
     CUdeviceptr address;
     size_t size;
+    uint64_t target; /* as in HEDDLE_EVENT_PREFETCH */
 } prefetch;
 
 static CUresult find_managed(CUdeviceptr address, size_t size, hd_allocation **allocation)
@@ -68,14 +70,12 @@ static void destroy_prefetch(hd_object *object)
     free(object);
 }
 
-static void report_prefetch(hd_command *command)
+static void report_prefetch(hd_command *command, hd_object *object)
 {
-    const prefetch *range = (const prefetch *)command->work.custom.object;
+    const prefetch *range = (const prefetch *)object;
     HD_REPORT(command->context, .kind = HEDDLE_EVENT_PREFETCH,
               .stream = hd_command_stream_id(command), .command = command->id,
-              .address = range->address, .bytes = range->size,
-              .other = command->work.custom.argument);
-    hd_command_finish(command);
+              .address = range->address, .bytes = range->size, .other = range->target);
 }
 
 /* No bytes move, so only an observer needs to know where in the stream it happens. */
@@ -89,10 +89,9 @@ static CUresult queue_prefetch(hd_stream *stream, CUdeviceptr address, size_t si
     HD_REQUIRE_OR(range, CUDA_ERROR_OUT_OF_MEMORY);
     *range = (prefetch){.address = address, .size = size};
     hd_object_init(&range->object, &prefetch_type, NULL);
-    uint64_t target =
+    range->target =
         location.type == CU_MEM_LOCATION_TYPE_DEVICE ? (uint64_t)location.id : UINT64_MAX;
-    hd_work work = {.kind = HD_WORK_CUSTOM, .custom = {report_prefetch, &range->object, target}};
-    CUresult status = hd_stream_submit(stream, &work);
+    CUresult status = hd_stream_submit(stream, HD_CHORE(report_prefetch, &range->object));
     hd_object_release(&range->object);
     return status;
 }
@@ -172,7 +171,7 @@ CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t len
                           : length && found->object.context->device->pageable);
     HD_REQUIRE(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
                (flags == CU_MEM_ATTACH_SINGLE && !found->legacy));
-    return found->capture ? hd_capturing->refuse_stream(found) : hd_stream_submit_nothing(found);
+    return found->capture ? hd_capture_refuse_stream(found) : hd_stream_submit_nothing(found);
 }
 
 static int32_t as_device(CUmemLocation location)

@@ -1,6 +1,7 @@
 /* Modules and libraries. */
 #include "cuda/entry.h"
 
+#include "core/queue/retire.h"
 #include "cuda/options.h"
 #include "util/log.h"
 

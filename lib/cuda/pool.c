@@ -1,6 +1,8 @@
 /* Stream-ordered allocation and its pools. */
 #include "cuda/entry.h"
 
+#include "core/graph/capture.h"
+#include "core/graph/memory.h"
 #include "core/memory/pool.h"
 #include "core/memory/share.h"
 #include "util/descriptor.h"
@@ -94,6 +96,18 @@ CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool)
     return cuMemSetMemPool(&location, CU_MEM_ALLOCATION_TYPE_PINNED, pool);
 }
 
+static CUresult allocate(hd_memory_pool *pool, hd_stream *stream, size_t size, CUdeviceptr *address)
+{
+    HD_TRY(hd_stream_check(stream));
+    HD_REQUIRE_OR(!pool->imported, CUDA_ERROR_NOT_PERMITTED);
+    if (!size) {
+        *address = 0;
+        return CUDA_SUCCESS;
+    }
+    return stream->capture ? hd_capture_allocate(stream, pool, size, address)
+                           : hd_memory_pool_allocate(pool, stream, size, address);
+}
+
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream)
 {
     HD_ENTER_STREAM(found, stream);
@@ -101,7 +115,7 @@ CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream)
     CUmemLocation location = on_device((CUdevice)found->object.context->device->info.ordinal);
     hd_memory_pool *pool;
     HD_TRY(hd_memory_pool_current(&location, CU_MEM_ALLOCATION_TYPE_PINNED, &pool));
-    return hd_memory_pool_allocate(pool, found, size, address);
+    return allocate(pool, found, size, address);
 }
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool,
@@ -110,13 +124,21 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool
     HD_ENTER_STREAM(found, stream);
     hd_memory_pool *source = HD_FIND(pool, hd_memory_pool_type);
     HD_REQUIRE(address && source);
-    return hd_memory_pool_allocate(source, found, size, address);
+    return allocate(source, found, size, address);
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream)
 {
     HD_ENTER_STREAM(found, stream);
-    return hd_stream_free(found, address);
+    HD_TRY(hd_stream_check(found));
+    if (!address)
+        return CUDA_SUCCESS;
+    if (found->capture)
+        return hd_capture_free(found, address);
+    hd_allocation *allocation = hd_memory_find_freeable(address);
+    HD_REQUIRE(allocation);
+    hd_graph_memory *from_graph = hd_graph_memory_of(allocation);
+    return from_graph ? hd_graph_memory_free(from_graph, found) : hd_stream_free(found, allocation);
 }
 
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep)

@@ -1,6 +1,9 @@
 /* Streams, their callbacks and their memory operations. */
 #include "cuda/entry.h"
 
+#include "core/work/host_call.h"
+#include "core/work/memory_ops.h"
+
 CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned int flags, int priority)
 {
     HD_ENTER_CONTEXT(context);
@@ -29,9 +32,9 @@ CUresult cuStreamDestroy(CUstream stream)
 static CUresult check_capture_allows(hd_stream *stream)
 {
     if (stream->capture)
-        return hd_capturing->refuse_stream(stream);
+        return hd_capture_refuse_stream(stream);
     if (stream->legacy && stream->object.context->blocking_captures)
-        return hd_capturing->refuse_legacy(stream->object.context);
+        return hd_capture_refuse_legacy(stream->object.context);
     return hd_capture_check_unsafe_call();
 }
 
@@ -163,9 +166,9 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn callback, void *user_data)
 {
     HD_ENTER_STREAM(found, stream);
     HD_REQUIRE(callback);
-    hd_work work = {.kind = HD_WORK_HOST_CALL,
-                    .host_call = {.function = callback, .user_data = user_data}};
-    return hd_stream_submit(found, &work);
+    hd_host_call call = {
+        .work.type = &hd_host_function_type, .function = callback, .user_data = user_data};
+    return hd_stream_submit(found, &call.work);
 }
 
 CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *user_data,
@@ -174,10 +177,12 @@ CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *u
     HD_ENTER_STREAM(found, stream);
     HD_REQUIRE(callback && !flags);
     if (found->capture)
-        return hd_capturing->refuse_stream(found);
-    hd_work work = {.kind = HD_WORK_HOST_CALL,
-                    .host_call = {.callback = callback, .stream = stream, .user_data = user_data}};
-    return hd_stream_submit(found, &work);
+        return hd_capture_refuse_stream(found);
+    hd_host_call call = {.work.type = &hd_callback_type,
+                         .callback = callback,
+                         .stream = stream,
+                         .user_data = user_data};
+    return hd_stream_submit(found, &call.work);
 }
 
 CUresult cuStreamBatchMemOp(CUstream stream, unsigned int count,
@@ -185,9 +190,9 @@ CUresult cuStreamBatchMemOp(CUstream stream, unsigned int count,
 {
     HD_ENTER_STREAM(found, stream);
     HD_REQUIRE(!flags);
-    hd_work work = {.kind = HD_WORK_MEMORY_OPS, .memory_ops = {param_array, count}};
-    HD_TRY(hd_memory_ops_check(&work.memory_ops));
-    return hd_stream_submit(found, &work);
+    hd_memory_ops batch = {{.type = &hd_memory_ops_type}, param_array, count};
+    HD_TRY(hd_memory_ops_check(&batch));
+    return hd_stream_submit(found, &batch.work);
 }
 
 CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr address, cuuint32_t value,

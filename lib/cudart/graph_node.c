@@ -298,6 +298,8 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernel
     CUDA_KERNEL_NODE_PARAMS found;
     HD_RT_REQUIRE(params);
     HD_RT_TRY(HD_RT_FORWARD_GLOBAL(cuGraphKernelNodeGetParams(node, &found)));
+    /* A library's host kernel has no function, and no grid. */
+    HD_RT_REQUIRE_OR(found.gridDimX, cudaErrorInvalidDeviceFunction);
     const void *stub = hd_rt_kernel_stub(found.kern);
     *params = (struct cudaKernelNodeParams){
         .func = stub ? (void *)stub : found.func,

@@ -15,7 +15,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PRIORITY_COUNT 8
+#define PRIORITY_COUNT (1 - HD_JOB_URGENT)
 /* About what a sleep and a wake-up cost together. */
 #define SPIN_NS 40000
 #define WAITS_PER_MOVE 32
@@ -47,7 +47,7 @@ typedef struct wake_list {
 
 static hd_grid **queue_of(const hd_grid *grid)
 {
-    int32_t priority = HD_MAX(HD_MIN(grid->request.launch->priority, 0), 1 - PRIORITY_COUNT);
+    int32_t priority = HD_MAX(HD_MIN(grid->priority, 0), 1 - PRIORITY_COUNT);
     return &pool.queues[priority + PRIORITY_COUNT - 1];
 }
 
@@ -109,15 +109,17 @@ static bool start_worker(void)
     return true;
 }
 
-/* Calls idle workers first, then starts new ones. */
-static void recruit(uint64_t count, wake_list *sleepers)
+/* Calls idle workers first, then starts new ones. Returns whether it got any. */
+static bool recruit(uint64_t count, wake_list *sleepers)
 {
-    for (count = HD_MIN(count, WAKE_FAN_OUT); count; count--) {
+    uint64_t found = 0;
+    for (; found < HD_MIN(count, WAKE_FAN_OUT); found++) {
         if (pool.idle)
             call(&pool.idle, sleepers);
         else if (!start_worker())
-            return;
+            break;
     }
+    return found > 0;
 }
 
 static void recruit_first_worker(wake_list *sleepers)
@@ -138,6 +140,8 @@ static void unlock_and_wake(const wake_list *sleepers)
         syscall(SYS_futex, &sleepers->beds[i]->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
+static pthread_once_t set_up_once = PTHREAD_ONCE_INIT;
+
 static void set_up(void)
 {
     hd_stack_setup();
@@ -147,7 +151,7 @@ static void set_up(void)
 
 static bool is_cooperative(const hd_grid_request *request)
 {
-    return request->launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
+    return request->launch && request->launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
 }
 
 static uint32_t workers_for(const hd_grid_request *request)
@@ -159,48 +163,58 @@ static uint32_t workers_for(const hd_grid_request *request)
     return pool.cores && is_cooperative(request) ? HD_MIN(workers, pool.cores) : workers;
 }
 
-heddle_status hd_grid_submit(const hd_grid_request *request)
+hd_grid *hd_dispatch_add(const hd_grid *shape, bool *found_worker)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_up);
-
-    const heddle_launch *launch = request->launch;
-    uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
-    uint64_t blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
-    if (!blocks || !threads || threads > (uint64_t)HD_MAX_WARPS * HD_WARP_SIZE)
-        return CUDA_ERROR_INVALID_VALUE;
+    pthread_once(&set_up_once, set_up);
     hd_grid *grid = hd_aligned_alloc(_Alignof(hd_grid), sizeof *grid);
     if (!grid)
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    uint32_t workers = workers_for(request);
-    *grid = (hd_grid){.request = *request,
-                      .block_count = blocks,
-                      .worker_limit = workers,
-                      .share = (HD_MAX(launch->resident_blocks, 1U) - 1) / workers + 1,
-                      .seats = workers > pool.cores ? pool.cores : 0,
-                      .clock = hd_run_clock_adopt(launch),
-                      .workspace.size = sizeof grid->workspace};
-    hd_signals_claim();
+        return NULL;
+    *grid = *shape;
     int core = hd_this_worker ? -1 : sched_getcpu();
+    uint64_t wanted = HD_MIN(grid->block_count, grid->worker_limit) - grid->workers;
+    *found_worker = wanted && will_take_a_grid;
 
     wake_list sleepers = {0};
     pthread_mutex_lock(&pool.lock);
     grid->number = ++pool.grids_submitted;
     if (core >= 0)
         atomic_store_explicit(&pool.host_core, core, memory_order_relaxed);
-    if (request->serial)
+    if (grid->request.serial)
         recruit_first_worker(&sleepers);
     else
-        recruit(HD_MIN(blocks, workers) - will_take_a_grid, &sleepers);
-    will_take_a_grid = false;
-    bool has_workers = pool.started > 0;
-    if (has_workers && (!is_cooperative(request) || hd_admission_request(grid)))
+        *found_worker |= recruit(wanted - *found_worker, &sleepers);
+    will_take_a_grid &= !wanted;
+    bool has_workers = pool.started > 0 || grid->workers;
+    if (has_workers && (!is_cooperative(&grid->request) || hd_admission_request(grid)))
         enqueue(grid);
     unlock_and_wake(&sleepers);
     if (has_workers)
-        return CUDA_SUCCESS;
+        return grid;
     free(grid);
-    return CUDA_ERROR_OUT_OF_MEMORY;
+    return NULL;
+}
+
+heddle_status hd_grid_submit(const hd_grid_request *request)
+{
+    pthread_once(&set_up_once, set_up);
+    const heddle_launch *launch = request->launch;
+    uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
+    uint64_t blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+    if (!blocks || !threads || threads > (uint64_t)HD_MAX_WARPS * HD_WARP_SIZE)
+        return CUDA_ERROR_INVALID_VALUE;
+    uint32_t workers = workers_for(request);
+    const hd_grid shape = {.request = *request,
+                           .priority = launch->priority,
+                           .resident_blocks = launch->resident_blocks,
+                           .cancelled = launch->cancelled,
+                           .block_count = blocks,
+                           .worker_limit = workers,
+                           .share = (HD_MAX(launch->resident_blocks, 1U) - 1) / workers + 1,
+                           .seats = workers > pool.cores ? pool.cores : 0,
+                           .clock = hd_run_clock_adopt(launch),
+                           .workspace.size = sizeof shape.workspace};
+    hd_signals_claim();
+    return hd_dispatch_add(&shape, &(bool){false}) ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 static hd_grid *find_grid(hd_grid_filter *wanted, void *argument, wake_list *sleepers)
@@ -337,10 +351,14 @@ void hd_grid_leave(hd_grid *grid, bool going_idle)
     if (is_cooperative(&grid->request))
         admit_successors(grid);
     hd_grid_request request = grid->request;
+    hd_job *job = grid->job;
     free(grid);
     if (request.finished)
         request.finished(request.engine);
     will_take_a_grid = going_idle;
-    request.launch->host->complete(request.launch);
+    if (job)
+        job->finished(job);
+    else
+        request.launch->host->complete(request.launch);
     will_take_a_grid = false;
 }

@@ -4,6 +4,7 @@
 
 #include "simt/clock.h"
 #include "simt/grid.h"
+#include "simt/job.h"
 
 /* What cooperative groups finds through %envreg1 and %envreg2. */
 typedef struct hd_grid_workspace {
@@ -11,8 +12,13 @@ typedef struct hd_grid_workspace {
     uint8_t unused[24]; /* makes it wide enough for a window, which has a grain */
 } hd_grid_workspace;
 
+/* A kernel's grid, or a job, whose parts count as blocks. */
 typedef struct hd_grid {
-    hd_grid_request request;
+    hd_grid_request request; /* zero for a job */
+    hd_job *job;             /* null for a kernel */
+    int32_t priority;
+    uint32_t resident_blocks;
+    const uint32_t *cancelled;
     uint64_t number; /* that no other grid has had; not 0 */
     uint64_t block_count;
     uint32_t worker_limit; /* how many workers may serve it at once */
@@ -45,9 +51,14 @@ typedef struct hd_bed {
 
 static inline bool hd_grid_stopped(const hd_grid *grid)
 {
-    return __atomic_load_n(grid->request.launch->cancelled, __ATOMIC_RELAXED) ||
+    return __atomic_load_n(grid->cancelled, __ATOMIC_RELAXED) ||
            atomic_load_explicit(&grid->failed, memory_order_relaxed);
 }
+
+/* Queues a copy of `shape`, and calls workers to it. Returns the copy, or null if there is no
+ * memory or no worker. The copy may be gone already, unless the caller counted itself among its
+ * `workers`. `found_worker` tells whether one that was free is on its way. */
+hd_grid *hd_dispatch_add(const hd_grid *shape, bool *found_worker);
 
 /* The most urgent grid that `wanted` accepts, or null. Grids of one priority take turns. Unless
  * `wanted` sets `*joined`, because the worker serves that grid already, the worker joins it. With a

@@ -14,6 +14,8 @@ heddle_sources += \
 	lib/simt/exchange.c \
 	lib/simt/fault.c \
 	lib/simt/grid.h \
+	lib/simt/job.c \
+	lib/simt/job.h \
 	lib/simt/native/kernel.h \
 	lib/simt/native/lanes.c \
 	lib/simt/native/signature.c \

@@ -125,7 +125,7 @@ static uint64_t choose_run_length(const hd_stint *stint)
     if (!stint->claimed && !length)
         length = HD_MIN(grid->block_count / (64 * (uint64_t)grid->worker_limit), 16);
     /* The first blocks may wait for each other, so each must go to a worker with room for it. */
-    if (next < grid->request.launch->resident_blocks)
+    if (next < grid->resident_blocks)
         length = HD_MIN(length, stint->resident_limit - stint->resident);
     /* Runs shrink towards the end, so that workers finish together. */
     length = HD_MIN(length, (grid->block_count - next) / (2 * (uint64_t)grid->worker_limit));
@@ -135,11 +135,15 @@ static uint64_t choose_run_length(const hd_stint *stint)
 static void claim_run(hd_stint *stint)
 {
     hd_grid *grid = stint->grid;
-    const uint32_t *size = grid->request.launch->grid;
     uint64_t first;
     stint->left = stint->claimed = hd_grid_claim(grid, choose_run_length(stint), &first);
     if (first + stint->left < grid->block_count)
         stint->claimed_at = hd_now_ns();
+    if (grid->job) {
+        stint->part = first;
+        return;
+    }
+    const uint32_t *size = grid->request.launch->grid;
     stint->index[0] = (uint32_t)(first % size[0]);
     stint->index[1] = (uint32_t)(first / size[0] % size[1]);
     stint->index[2] = (uint32_t)(first / size[0] / size[1]);
@@ -277,9 +281,23 @@ static hd_slot *get_slot(hd_worker *worker, const hd_grid *grid)
     return NULL;
 }
 
+static void run_parts(hd_worker *worker, hd_stint *stint)
+{
+    const hd_grid *grid = stint->grid;
+    if (worker->clock != grid->clock)
+        hd_run_clock_switch(grid->clock);
+    for (; stint->left && !hd_grid_stopped(grid); stint->left--)
+        grid->job->run_part(grid->job, stint->part++);
+    review_stint(worker, stint);
+}
+
 /* Returns whether the worker got through what it had claimed. */
 static bool start_blocks(hd_worker *worker, hd_stint *stint)
 {
+    if (stint->grid->job) {
+        run_parts(worker, stint);
+        return true;
+    }
     hd_slot *slot = NULL;
     if (!hd_grid_stopped(stint->grid) && !(slot = get_slot(worker, stint->grid))) {
         free_spares(worker);
@@ -346,7 +364,7 @@ static void take_over_shares(hd_worker *worker)
 {
     for (hd_stint *stint = worker->stints; stint < worker->stints + worker->stint_count; stint++) {
         if (!stint->grid || !stint->seated || stint->resident != stint->resident_limit ||
-            stint->resident >= stint->grid->request.launch->resident_blocks)
+            stint->resident >= stint->grid->resident_blocks)
             continue;
         uint64_t now = hd_now_ns();
         if (!stint->stuck_since) {

@@ -9,6 +9,7 @@ typedef struct hd_stint {
     hd_grid *grid;     /* null if this entry is free */
     uint64_t left;     /* blocks that it has claimed and not started */
     uint32_t index[3]; /* of the first of those */
+    uint64_t part;     /* the same for a job */
     uint32_t resident, resident_limit;
     bool seated;          /* it has one of the grid's seats */
     uint64_t stuck_since; /* if so: since when it has been full with no block ending, or 0 */

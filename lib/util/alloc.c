@@ -64,6 +64,12 @@ void *hd_aligned_alloc(size_t alignment, size_t size)
     return memory;
 }
 
+void *hd_memdup(const void *bytes, size_t size)
+{
+    void *copy = hd_malloc(size);
+    return copy ? memcpy(copy, bytes, size) : NULL;
+}
+
 char *hd_strdup(const char *text)
 {
     return must_fail() ? NULL : strdup(text);

@@ -13,6 +13,7 @@ void *hd_calloc(size_t count, size_t size);
 void *hd_realloc(void *memory, size_t size);
 void *hd_aligned_alloc(size_t alignment, size_t size);
 char *hd_strdup(const char *text);
+void *hd_memdup(const void *bytes, size_t size);
 
 /* As mmap, but null on failure. */
 void *hd_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);

@@ -3,11 +3,9 @@
 #include "util/alloc.h"
 #include "util/system.h"
 
-#include <stdatomic.h>
 #include <time.h>
 
 #define IDLE_NS UINT64_C(250000000)
-#define MAX_HELPERS 63
 
 static struct {
     pthread_mutex_t lock; /* guards the rest */
@@ -73,63 +71,4 @@ bool hd_task_start(hd_task *task, void (*run)(hd_task *task))
         hd_list_append(&pool.queue, &task->link);
     pthread_mutex_unlock(&pool.lock);
     return served;
-}
-
-/* False if a thread has taken it already. */
-static bool withdraw(hd_task *task)
-{
-    pthread_mutex_lock(&pool.lock);
-    bool queued = !hd_list_empty(&task->link);
-    hd_list_remove(&task->link);
-    pthread_mutex_unlock(&pool.lock);
-    return queued;
-}
-
-typedef struct loop {
-    void (*run)(void *data, size_t index);
-    void *data;
-    size_t count;
-    atomic_size_t next;
-    _Atomic uint32_t helping;
-} loop;
-
-typedef struct helper {
-    hd_task task;
-    loop *shared;
-} helper;
-
-static void take_indices(loop *shared)
-{
-    for (size_t index; (index = shared->next++) < shared->count;)
-        shared->run(shared->data, index);
-}
-
-static void help(hd_task *task)
-{
-    loop *shared = HD_CONTAINER(task, helper, task)->shared;
-    take_indices(shared);
-    if (--shared->helping == 0)
-        hd_futex_wake(&shared->helping);
-}
-
-void hd_parallel_for(size_t count, uint32_t threads, void (*run)(void *data, size_t index),
-                     void *data)
-{
-    loop shared = {.run = run, .data = data, .count = count};
-    helper helpers[MAX_HELPERS];
-    size_t started = 0;
-    for (; started + 1 < HD_MIN(count, threads) && started < MAX_HELPERS; started++) {
-        helpers[started].shared = &shared;
-        shared.helping++;
-        if (!hd_task_start(&helpers[started].task, help)) {
-            shared.helping--;
-            break;
-        }
-    }
-    take_indices(&shared);
-    for (size_t i = 0; i < started; i++)
-        if (withdraw(&helpers[i].task))
-            shared.helping--;
-    for (uint32_t left; (left = shared.helping);)
-        hd_futex_wait(&shared.helping, left, UINT64_MAX);
 }

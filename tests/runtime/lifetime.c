@@ -1,8 +1,8 @@
 /* Resets, and how faults are reported. */
 #include "tests/graph/support.h"
 
-#include "core/base/context.h"
 #include "core/base/lock.h"
+#include "core/queue/synchronize.h"
 
 #include <unistd.h>
 

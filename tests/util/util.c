@@ -159,26 +159,6 @@ START_TEST(exhaustion_is_reported)
 }
 END_TEST
 
-static atomic_int arrivals[4];
-
-/* Returns only once every index has been taken, so each needs a thread. */
-static void meet(void *data, size_t index)
-{
-    atomic_int *arrived = data;
-    arrivals[index]++;
-    for (++*arrived; *arrived < (int)HD_COUNT(arrivals);)
-        hd_sleep_ns(100000);
-}
-
-START_TEST(a_parallel_loop_runs_each_index_once)
-{
-    atomic_int arrived = 0;
-    hd_parallel_for(HD_COUNT(arrivals), HD_COUNT(arrivals), meet, &arrived);
-    for (size_t i = 0; i < HD_COUNT(arrivals); i++)
-        ck_assert_int_eq(arrivals[i], 1);
-}
-END_TEST
-
 static const char *const *environment;
 
 static char *look_up(const char *name)
@@ -276,7 +256,6 @@ Suite *hd_test_suite(void)
     tcase_add_test(tests, ranges_never_overlap_and_merge_again);
     tcase_add_test(tests, a_map_keeps_what_was_put);
     tcase_add_test(tests, exhaustion_is_reported);
-    tcase_add_test(tests, a_parallel_loop_runs_each_index_once);
     tcase_add_test(tests, settings_forgive_spaces_and_case);
     tcase_add_test(tests, a_wrong_setting_names_its_valid_values);
     tcase_add_test(tests, the_settings_of_builds_are_forgiving_too);

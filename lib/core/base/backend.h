@@ -1,16 +1,11 @@
-/* Opening back ends, and telling the chosen one what the program does. */
+/* The chosen back end, and telling it what the program does. */
 #ifndef HD_CORE_BASE_BACKEND_H
 #define HD_CORE_BASE_BACKEND_H
 
 #include "core/base/context.h"
 
-extern const heddle_host hd_host;
-
 /* The back end of HEDDLE_DRIVER; fixed by hd_driver_start. */
 extern const heddle_driver *hd_backend;
-
-/* Logs why it fails. Call it without the lock. */
-const heddle_driver *hd_backend_open(const char *name);
 
 static inline bool hd_observed(void)
 {

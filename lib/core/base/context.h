@@ -1,10 +1,10 @@
-/* Contexts, and each thread's stack of them. */
+/* Contexts, and each thread's stack of them. What a context does is in the layers that own its
+ * parts: see queue/synchronize.h, memory/peer.h and driver/context.h. */
 #ifndef HD_CORE_BASE_CONTEXT_H
 #define HD_CORE_BASE_CONTEXT_H
 
 #include "core/base/device.h"
-#include "core/base/services.h"
-#include "core/memory/heap.h"
+#include "core/base/output.h"
 #include "util/map.h"
 
 #include <stdatomic.h>
@@ -43,17 +43,22 @@ struct heddle_context {
     uint32_t blocking_captures; /* its blocking streams that are capturing */
     hd_map peers;               /* by id: the contexts whose memory it may use */
 
-    hd_heap device_heap, host_heap, managed_heap;
-    hd_services services;
+    struct hd_context_memory *memory;
+    hd_output output;
 };
 
 extern const hd_object_type hd_context_type;
 
-CUresult hd_context_create(hd_device *device, uint32_t flags, hd_context **created);
+/* Any call may have to start a primary context afresh, so contexts are made here. But their legacy
+ * stream and their memory belong to higher layers, which hd_driver_start names in this table. */
+typedef struct hd_context_parts {
+    CUresult (*add)(hd_context *context);
+    void (*free)(hd_context *context); /* with the last reference, even if `add` failed */
+} hd_context_parts;
 
-/* Lets its work end, then closes everything that it owns. It is destroyed even on failure, which is
- * a sticky error that the program has not been given yet. May unlock. */
-CUresult hd_context_destroy(hd_context *context);
+void hd_context_set_parts(const hd_context_parts *upper_parts);
+
+CUresult hd_context_create(hd_device *device, uint32_t flags, hd_context **created);
 
 /* The device's primary context, which this activates. */
 CUresult hd_context_activate_primary(hd_device *device, hd_context **context);
@@ -91,26 +96,6 @@ static inline CUresult hd_context_error(hd_context *context)
     return error;
 }
 
-/* Waits for the work queued so far, prints its output and returns the sticky error. Captures go on
- * undisturbed, since they have queued nothing. May unlock. */
-CUresult hd_context_synchronize(hd_context *context);
-
-/* Waits for the work queued so far, in one context or in all. These may unlock. */
-void hd_context_wait(hd_context *context);
-void hd_context_wait_all(void);
-
-/* How many synchronizing calls have returned. Pools shrink at those. */
-extern uint64_t hd_synchronizations;
-
-/* What ends every synchronizing call: prints, and returns the sticky error. May unlock. */
-CUresult hd_context_synchronized(hd_context *context);
-
-/* Makes all later work follow `gate`, which must follow the gate before it. */
-void hd_context_set_gate(hd_context *context, struct hd_command *gate);
-
-/* Tells an observer that the context's id, as a timeline, follows those of all its streams. */
-void hd_context_report_streams(hd_context *context);
-
 /* An id that no other context or stream has. */
 uint64_t hd_new_timeline_id(void);
 
@@ -120,11 +105,6 @@ extern atomic_bool hd_any_context_has_failed;
 /* Sets the sticky error, unless there is one, and cancels running grids. Needs no lock. */
 void hd_context_fail(hd_context *context, CUresult error, const char *message);
 
-/* May unlock. */
-CUresult hd_context_set_limit(hd_context *context, CUlimit limit, size_t value);
-
-CUresult hd_context_enable_peer(hd_context *context, hd_context *peer);
-CUresult hd_context_disable_peer(hd_context *context, hd_context *peer);
 bool hd_context_has_peer(const hd_context *context, const hd_context *peer);
 
 #endif

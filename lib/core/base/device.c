@@ -1,11 +1,6 @@
 #include "core/base/device.h"
 
-#include "core/base/backend.h"
-#include "core/base/lock.h"
-#include "core/driver/runtime.h"
-#include "util/cancellation.h"
-#include "util/channel.h"
-#include "util/settings.h"
+#include "util/log.h"
 
 #include <string.h>
 
@@ -13,9 +8,7 @@ static hd_device devices[HD_MAX_DEVICES];
 static uint32_t device_count;
 
 static _Atomic CUresult availability = CUDA_ERROR_NOT_INITIALIZED;
-static CUresult start_result;
 static atomic_bool starting, forked;
-static void (*_Atomic after_start)(void);
 static _Thread_local bool in_callback;
 
 static void add_device(const hd_device_choice *choice)
@@ -61,62 +54,19 @@ static CUresult explain_fork(void)
     return CUDA_ERROR_NOT_INITIALIZED;
 }
 
-/* A program that never synchronizes still gets the output of the kernels that did run. */
-static void print_remaining_output(void)
+CUresult hd_driver_begin_start(void)
 {
-    if (availability != CUDA_SUCCESS)
-        return;
-    hd_lock();
-    HD_FOR_LIST (link, hd_contexts())
-        hd_services_print(&HD_CONTAINER(link, hd_context, link)->services);
-    hd_unlock();
-}
-
-static CUresult configure(void)
-{
-    const hd_settings *settings = hd_settings_read_at_start();
-    hd_device_list list;
-    if (settings->error[0] || !hd_device_list_parse(&list, settings->devices,
-                                                    settings->visible_devices, settings->threads)) {
-        hd_log(HD_LOG_ERROR, "%s", settings->error[0] ? settings->error : list.error);
-        return CUDA_ERROR_INVALID_VALUE;
-    }
-    if (!list.count)
-        return CUDA_ERROR_NO_DEVICE;
-    /* Counted here, so that a tool which is watching notices if sim is never loaded. */
-    if (hd_channel_to_tool())
-        hd_channel_to_tool()->started++;
-    if (!(hd_backend = hd_backend_open(settings->driver)))
-        return CUDA_ERROR_SHARED_OBJECT_INIT_FAILED;
-    for (uint32_t i = 0; i < list.count; i++)
-        add_device(&list.devices[i]);
-    atexit(print_remaining_output);
-    availability = CUDA_SUCCESS;
-    return CUDA_SUCCESS;
-}
-
-static void start_once(void)
-{
-    HD_HOLD_CANCELLATION();
-    start_result = configure();
-}
-
-CUresult hd_driver_start(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (forked)
         return explain_fork();
     starting = true;
-    pthread_once(&once, start_once);
-    void (*started)(void) = after_start;
-    if (started && !start_result)
-        started();
-    return start_result;
+    return CUDA_SUCCESS;
 }
 
-void hd_driver_on_start(void (*started)(void))
+void hd_driver_publish(const hd_device_list *list)
 {
-    after_start = started;
+    for (uint32_t i = 0; i < list->count; i++)
+        add_device(&list->devices[i]);
+    availability = CUDA_SUCCESS;
 }
 
 bool hd_driver_is_running(void)
@@ -154,6 +104,7 @@ hd_device *hd_device_at(CUdevice ordinal)
 
 bool hd_device_charge(hd_device *device, uint64_t size)
 {
+    hd_assert_locked();
     if (size > device->memory_bytes - device->memory_used)
         return false;
     device->memory_used += size;
@@ -162,5 +113,7 @@ bool hd_device_charge(hd_device *device, uint64_t size)
 
 void hd_device_refund(hd_device *device, uint64_t size)
 {
+    hd_assert_locked();
+    assert(size <= device->memory_used);
     device->memory_used -= size;
 }

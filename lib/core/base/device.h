@@ -1,4 +1,4 @@
-/* The process's devices, and starting the driver. */
+/* The process's devices, and whether the driver may be called. */
 #ifndef HD_CORE_BASE_DEVICE_H
 #define HD_CORE_BASE_DEVICE_H
 
@@ -22,8 +22,15 @@ typedef struct hd_device {
     uint32_t primary_retains, primary_flags;
 } hd_device;
 
-/* cuInit's work: reads the settings and opens the back end. Call it without the lock. */
-CUresult hd_driver_start(void);
+/* The first and the last step of hd_driver_start. The first fails in a forked child; the second
+ * makes the devices, and lets threads call the API. These four need no lock. */
+CUresult hd_driver_begin_start(void);
+void hd_driver_publish(const hd_device_list *list);
+
+/* Whether cuInit has succeeded here, and whether it began in a process that this was forked from.
+ */
+bool hd_driver_is_running(void);
+bool hd_driver_was_forked(void);
 
 /* Whether this thread may call the API: not before cuInit, after a fork, or in a callback. Needs
  * no lock. */

@@ -10,5 +10,9 @@ heddle_sources += \
 	lib/core/base/lock.h \
 	lib/core/base/object.c \
 	lib/core/base/object.h \
-	lib/core/base/services.c \
-	lib/core/base/services.h
+	lib/core/base/output.c \
+	lib/core/base/output.h \
+	lib/core/base/thread.c \
+	lib/core/base/thread.h \
+	lib/core/base/ticket.c \
+	lib/core/base/ticket.h

@@ -2,7 +2,7 @@
  * which is what lets kernels look handles up without the lock. */
 #include "core/base/object.h"
 
-#include "core/queue/command.h"
+#include "core/base/context.h"
 #include "util/alloc.h"
 
 enum {
@@ -60,6 +60,8 @@ void hd_object_init(hd_object *object, const hd_object_type *type, hd_context *c
 
 CUresult hd_object_open(hd_object *object)
 {
+    hd_assert_locked();
+    assert(!object->handle && object->references > 0);
     uint32_t index;
     bool orphaned = object->context && !object->context->active;
     if (orphaned || !take_slot(&index)) {
@@ -75,8 +77,9 @@ CUresult hd_object_open(hd_object *object)
     return CUDA_SUCCESS;
 }
 
-static void unpublish(hd_object *object)
+void hd_object_unpublish(hd_object *object)
 {
+    hd_assert_locked();
     uint32_t index = index_of(object->handle);
     slot *place = slot_at(index);
     atomic_store_explicit(&place->handle, 0, memory_order_release);
@@ -95,36 +98,11 @@ void hd_object_close(hd_object *object)
 {
     if (!object->handle)
         return;
-    unpublish(object);
+    hd_object_unpublish(object);
     hd_object_release(object);
 }
 
-void hd_object_retire(hd_object *object)
-{
-    hd_context *context = object->context;
-    if (!object->handle || !context || hd_list_empty(&context->commands)) {
-        hd_object_close(object);
-        return;
-    }
-    unpublish(object);
-    object->retired_at = hd_command_latest_id();
-    hd_list_append(&context->retired, &object->link);
-}
-
-void hd_object_collect(hd_context *context)
-{
-    while (!hd_list_empty(&context->retired)) {
-        hd_object *object = HD_CONTAINER(context->retired.next, hd_object, link);
-        if (!hd_list_empty(&context->commands) &&
-            HD_CONTAINER(context->commands.next, hd_command, context_link)->id <=
-                object->retired_at)
-            return;
-        hd_list_remove(&object->link);
-        hd_object_release(object);
-    }
-}
-
-void *hd_object_find(uint64_t handle, const hd_object_type *type)
+static hd_object *find(uint64_t handle)
 {
     slot *place = slot_at(index_of(handle));
     if (!place || !handle)
@@ -135,19 +113,41 @@ void *hd_object_find(uint64_t handle, const hd_object_type *type)
     /* Without the lock, the slot may have changed hands between the two loads. */
     if (atomic_load_explicit(&place->handle, memory_order_acquire) != handle)
         return NULL;
+    return object;
+}
+
+void *hd_object_find(uint64_t handle, const hd_object_type *type)
+{
+    hd_object *object = find(handle);
     return object && object->type == type ? object : NULL;
+}
+
+void hd_object_close_handle(uint64_t handle)
+{
+    hd_object *object = find(handle);
+    if (object)
+        hd_object_close(object);
 }
 
 void hd_object_retain(hd_object *object)
 {
-    if (object)
-        object->references++;
+    if (!object)
+        return;
+    hd_assert_locked();
+    assert(object->references > 0);
+    object->references++;
 }
 
 void hd_object_release(hd_object *object)
 {
-    if (!object || --object->references)
+    if (!object)
         return;
+    assert(object->references > 0);
+    /* One that was never shared, such as a program that was only read, is its maker's alone. */
+    assert(hd_lock_is_held() || (object->references == 1 && !object->context));
+    if (--object->references)
+        return;
+    assert(!object->handle); /* a handle has a reference of its own */
     hd_context *context = object->context;
     object->type->destroy(object);
     if (context)

@@ -3,6 +3,7 @@
 #ifndef HD_CORE_BASE_OBJECT_H
 #define HD_CORE_BASE_OBJECT_H
 
+#include "core/base/lock.h"
 #include "util/list.h"
 
 #include <cuda.h>
@@ -36,12 +37,10 @@ CUresult hd_object_open(hd_object *object);
 
 /* Makes the handle stale and drops its reference. Does nothing to an object that is not open. */
 void hd_object_close(hd_object *object);
+void hd_object_close_handle(uint64_t handle);
 
-/* As hd_object_close, but it lives on until the work now queued in its context has ended. */
-void hd_object_retire(hd_object *object);
-
-/* Releases the retired objects that no command in `context` can still use. */
-void hd_object_collect(hd_context *context);
+/* Makes an open object's handle stale, and leaves its reference to the caller. */
+void hd_object_unpublish(hd_object *object);
 
 /* Null unless `handle` is open and of that type. Safe without the lock if something else, such as
  * hd_object_retire, keeps the object alive. */
@@ -50,6 +49,13 @@ void *hd_object_find(uint64_t handle, const hd_object_type *type);
 /* These accept null. */
 void hd_object_retain(hd_object *object);
 void hd_object_release(hd_object *object);
+
+/* Retains anything that begins with its hd_object, and returns it. */
+static inline void *hd_retained(void *object)
+{
+    hd_object_retain(object);
+    return object;
+}
 
 /* Between the API's pointer-shaped handles and structures whose first member is `object`. */
 #define HD_FIND(handle, type) hd_object_find((uint64_t)(uintptr_t)(handle), &(type))

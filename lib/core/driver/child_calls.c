@@ -5,6 +5,7 @@
 
 #include "core/driver/engine_calls.h"
 #include "core/graph/condition.h"
+#include "core/work/transfer.h"
 #include "device/helper.h"
 
 #include <driver_types.h>
@@ -192,14 +193,14 @@ static CUresult allocate(device_call *call)
 {
     uint64_t address = 0;
     if (call->arguments[1])
-        HD_TRY(hd_service(call->launch, HEDDLE_SERVICE_MALLOC, &call->arguments[1], &address));
+        address = hd_device_malloc(call->launch->context, call->arguments[1], HD_MALLOC_ALIGNMENT);
     output_word(call, address);
     return address || !call->arguments[1] ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 static CUresult release(device_call *call)
 {
-    return hd_service(call->launch, HEDDLE_SERVICE_FREE, call->arguments, &(uint64_t){0})
+    return call->arguments[0] && hd_device_free(call->launch->context, call->arguments[0])
                ? CUDA_ERROR_INVALID_VALUE
                : CUDA_SUCCESS;
 }
@@ -266,13 +267,7 @@ static CUresult check_side(const device_call *call, const hd_copy *copy, hd_copy
         __builtin_add_overflow(span, slices_span, &span) ||
         __builtin_add_overflow(span, copy->row_bytes, &span))
         return CUDA_ERROR_INVALID_VALUE;
-    hd_services *services = &call->launch->context->services;
-    pthread_mutex_lock(&services->heap_lock);
-    const hd_extent *heap = services->heap;
-    size_t offset = (uintptr_t)side->address - (heap ? (uintptr_t)heap->start : 0);
-    bool in_heap = heap && offset < heap->size && span <= heap->size - offset;
-    pthread_mutex_unlock(&services->heap_lock);
-    if (!in_heap)
+    if (!hd_malloc_heap_holds(&call->launch->context->memory->malloc_heap, side->address, span))
         HD_TRY(hd_memory_find_range(side->address, span, &side->allocation));
     return may_use(call->launch->context, hd_address(side->address), span, writes)
                ? CUDA_SUCCESS
@@ -287,7 +282,7 @@ static CUresult queue_copy(device_call *call, hd_copy copy, uint64_t kind, uint6
         return CUDA_SUCCESS;
     HD_TRY(check_side(call, &copy, &copy.to, true));
     HD_TRY(check_side(call, &copy, &copy.from, false));
-    return hd_child_queue(&call->caller, stream, &(hd_work){.kind = HD_WORK_COPY, .copy = copy});
+    return hd_child_queue(&call->caller, stream, &copy.work);
 }
 
 static hd_copy_side side_at(uint64_t address, size_t pitch)
@@ -298,15 +293,19 @@ static hd_copy_side side_at(uint64_t address, size_t pitch)
 static CUresult copy_1d(device_call *call)
 {
     const uint64_t *a = call->arguments;
-    return queue_copy(call, (hd_copy){side_at(a[0], a[2]), side_at(a[1], a[2]), a[2], 1, 1}, a[3],
-                      a[4]);
+    return queue_copy(
+        call,
+        (hd_copy){{.type = &hd_copy_type}, side_at(a[0], a[2]), side_at(a[1], a[2]), a[2], 1, 1},
+        a[3], a[4]);
 }
 
 static CUresult copy_2d(device_call *call)
 {
     const uint64_t *a = call->arguments;
-    return queue_copy(call, (hd_copy){side_at(a[0], a[1]), side_at(a[2], a[3]), a[4], a[5], 1},
-                      a[6], a[7]);
+    return queue_copy(
+        call,
+        (hd_copy){{.type = &hd_copy_type}, side_at(a[0], a[1]), side_at(a[2], a[3]), a[4], a[5], 1},
+        a[6], a[7]);
 }
 
 static hd_copy_side side_in(struct cudaPitchedPtr memory, struct cudaPos at)
@@ -323,8 +322,12 @@ static CUresult copy_3d(device_call *call)
     if (p->srcArray || p->dstArray)
         return CUDA_ERROR_INVALID_VALUE;
     return queue_copy(call,
-                      (hd_copy){side_in(p->dstPtr, p->dstPos), side_in(p->srcPtr, p->srcPos),
-                                p->extent.width, p->extent.height, p->extent.depth},
+                      (hd_copy){{.type = &hd_copy_type},
+                                side_in(p->dstPtr, p->dstPos),
+                                side_in(p->srcPtr, p->srcPos),
+                                p->extent.width,
+                                p->extent.height,
+                                p->extent.depth},
                       p->kind, call->arguments[1]);
 }
 
@@ -334,8 +337,9 @@ static CUresult queue_fill(device_call *call, hd_copy_side to, uint64_t byte, si
     if (!width || !rows)
         return CUDA_SUCCESS;
     HD_TRY(check_side(call, &(hd_copy){.row_bytes = width, .rows = rows, .slices = 1}, &to, true));
-    hd_fill fill = {to.address, to.pitch, width, rows, (uint8_t)byte, 1, to.allocation};
-    return hd_child_queue(&call->caller, stream, &(hd_work){.kind = HD_WORK_FILL, .fill = fill});
+    hd_fill fill = {{.type = &hd_fill_type}, to.address, to.pitch,     width, rows,
+                    (uint8_t)byte,           1,          to.allocation};
+    return hd_child_queue(&call->caller, stream, &fill.work);
 }
 
 static CUresult fill_1d(device_call *call)

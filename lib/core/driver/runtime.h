@@ -3,18 +3,11 @@
 #ifndef HD_CORE_DRIVER_RUNTIME_H
 #define HD_CORE_DRIVER_RUNTIME_H
 
-#include <cuda.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/base/device.h"
 
 /* An option for cuLibraryLoadData, whose value is ignored: hd_runtime_preset_managed has filled the
  * places that it is offered, and the program may have changed them since. */
 #define HD_JIT_SYMBOLS_ARE_PRESET ((CUjit_option)0x48440001)
-
-/* Whether cuInit has succeeded here, and whether it began in a process that this was forked from.
- */
-bool hd_driver_is_running(void);
-bool hd_driver_was_forked(void);
 
 /* Has every cuInit that succeeds call `started`, without the lock. */
 void hd_driver_on_start(void (*started)(void));

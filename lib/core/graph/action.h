@@ -3,6 +3,7 @@
 #define HD_CORE_GRAPH_ACTION_H
 
 #include "core/queue/event.h"
+#include "core/work/launch.h"
 #include "util/text.h"
 
 typedef struct hd_graph hd_graph;
@@ -13,7 +14,7 @@ typedef struct hd_graph hd_graph;
 typedef struct hd_action {
     CUgraphNodeType type;
     hd_context *context; /* where it runs; null for wherever the graph is launched */
-    hd_work work; /* empty unless it is a kernel, copy, fill, host call or memory operation */
+    hd_work *work;       /* null unless it is a kernel, copy, fill, host call or memory operation */
 
     void **arguments;                   /* a kernel's, pointing into its parameters */
     CUlaunchAttributeValue *attributes; /* a kernel's hints, by ID; null until one is set */
@@ -42,10 +43,15 @@ CUresult hd_action_copy(hd_action *copy, const hd_action *action);
 
 void hd_action_release(hd_action *action);
 
+/* Steps of the above. The first gives it a copy of checked work. */
+CUresult hd_action_take_work(hd_action *action, const hd_work *work);
+CUresult hd_action_make_room_for_bodies(hd_action *action, uint32_t count);
+
 /* Describes a node that has no bodies. What the result points to belongs to the action. */
 void hd_action_parameters(const hd_action *action, CUgraphNodeParams *parameters);
 
 /* A kernel's attributes. */
+uint32_t hd_action_launch_flags(const hd_action *action);
 CUresult hd_action_get_attribute(const hd_action *action, CUlaunchAttributeID id,
                                  CUlaunchAttributeValue *value);
 CUresult hd_action_set_attribute(hd_action *action, CUlaunchAttributeID id,

@@ -3,32 +3,57 @@
 #include "core/graph/edge.h"
 #include "core/graph/memory.h"
 #include "core/memory/pool.h"
-#include "core/queue/capture.h"
 #include "util/alloc.h"
 
 #include <string.h>
 
-/* What an event remembers of a captured record. */
+typedef struct recording {
+    hd_capture_session session;
+    hd_frontier departed; /* the last nodes of members that have been destroyed */
+    CUgraph graph;
+    bool owns_graph;
+} recording;
+
+typedef struct member {
+    hd_capture capture;
+    hd_frontier frontier;
+} member;
+
 typedef struct captured_record {
-    hd_object object;
-    hd_capture_session *session;
+    hd_captured_record record;
     hd_frontier frontier;
 } captured_record;
 
-static hd_list sessions = {&sessions, &sessions};
-static uint64_t last_session_id;
-static _Thread_local CUstreamCaptureMode thread_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+static recording *recording_of(const hd_capture_session *session)
+{
+    return (recording *)session;
+}
+
+hd_frontier *hd_capture_frontier(const hd_capture *capture)
+{
+    return &((member *)capture)->frontier;
+}
+
+CUgraph hd_capture_graph(const hd_capture *capture)
+{
+    return recording_of(capture->session)->graph;
+}
+
+bool hd_capture_owns_graph(const hd_capture *capture)
+{
+    return recording_of(capture->session)->owns_graph;
+}
 
 static void destroy_session(hd_object *object)
 {
-    hd_frontier_free(&((hd_capture_session *)object)->departed);
+    hd_frontier_free(&((recording *)object)->departed);
     free(object);
 }
 
 static void destroy_record(hd_object *object)
 {
     captured_record *record = (captured_record *)object;
-    hd_object_release(&record->session->object);
+    hd_object_release(&record->record.session->object);
     hd_frontier_free(&record->frontier);
     free(record);
 }
@@ -41,16 +66,9 @@ static hd_capture *origin_of(const hd_capture_session *session)
     return HD_CONTAINER(session->members.next, hd_capture, link);
 }
 
-/* Returns `error`, having made the whole capture invalid if it is one. */
-static CUresult spoil(hd_capture_session *session, CUresult error)
-{
-    session->spoiled |= error != CUDA_SUCCESS;
-    return error;
-}
-
 static CUresult join(hd_capture_session *session, hd_stream *stream)
 {
-    hd_capture *capture = hd_calloc(1, sizeof *capture);
+    hd_capture *capture = hd_calloc(1, sizeof(member));
     if (!capture)
         return CUDA_ERROR_OUT_OF_MEMORY;
     capture->session = session;
@@ -64,7 +82,7 @@ static void leave(hd_capture *capture)
 {
     hd_stream_set_capture(capture->stream, NULL);
     hd_list_remove(&capture->link);
-    hd_frontier_free(&capture->frontier);
+    hd_frontier_free(hd_capture_frontier(capture));
     free(capture);
 }
 
@@ -73,10 +91,10 @@ static void end_session(hd_capture_session *session, bool keep_graph)
     for (hd_list *link; (link = hd_list_pop(&session->members));)
         leave(HD_CONTAINER(link, hd_capture, link));
     hd_list_remove(&session->link);
-    hd_graph *graph = HD_FIND(session->graph, hd_graph_type);
+    hd_graph *graph = HD_FIND(recording_of(session)->graph, hd_graph_type);
     if (graph)
         graph->capturing = false;
-    if (session->owns_graph && !keep_graph)
+    if (recording_of(session)->owns_graph && !keep_graph)
         hd_graph_discard(graph);
     hd_object_release(&session->object);
 }
@@ -84,16 +102,17 @@ static void end_session(hd_capture_session *session, bool keep_graph)
 static CUresult find_graph(hd_capture_session *session, hd_graph **graph)
 {
     /* A conditional node's body goes when the graph around it is destroyed. */
-    *graph = HD_FIND(session->graph, hd_graph_type);
-    return session->spoiled || !*graph ? spoil(session, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)
-                                       : CUDA_SUCCESS;
+    *graph = HD_FIND(recording_of(session)->graph, hd_graph_type);
+    return session->spoiled || !*graph
+               ? hd_capture_spoil(session, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED)
+               : CUDA_SUCCESS;
 }
 
 /* Adds a node at the stream's frontier, unless making `action` failed. Releases `action`. */
 static CUresult append(hd_stream *stream, hd_action *action, CUresult status)
 {
     hd_capture *capture = stream->capture;
-    hd_frontier *frontier = &capture->frontier;
+    hd_frontier *frontier = hd_capture_frontier(capture);
     hd_graph *graph = NULL;
     hd_node *node = NULL;
     if (!status)
@@ -105,30 +124,16 @@ static CUresult append(hd_stream *stream, hd_action *action, CUresult status)
         status =
             hd_frontier_replace(frontier, &(CUgraphNode){HD_HANDLE(CUgraphNode, node)}, NULL, 1);
     hd_action_release(action);
-    return spoil(capture->session, status);
-}
-
-static CUresult check_stream(const hd_stream *stream)
-{
-    return stream->capture->session->spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
-}
-
-static CUresult refuse_stream(hd_stream *stream)
-{
-    hd_capture_session *session = stream->capture->session;
-    return spoil(session, session->spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED
-                                           : CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    return hd_capture_spoil(capture->session, status);
 }
 
 static CUresult submit(hd_stream *stream, const hd_work *work)
 {
-    if (work->kind == HD_WORK_HOST_CALL && work->host_call.callback)
-        return refuse_stream(stream);
     hd_action action;
     CUresult status = hd_action_from_work(&action, work, stream->object.context);
-    if (!status && work->kind == HD_WORK_LAUNCH && !work->launch.has_priority) {
-        action.work.launch.has_priority = true;
-        action.work.launch.priority = stream->priority;
+    if (!status && action.work && !work->has_priority) {
+        action.work->has_priority = true;
+        action.work->priority = stream->priority;
     }
     return append(stream, &action, status);
 }
@@ -148,15 +153,15 @@ static CUresult record_event(hd_stream *stream, hd_event *event, uint32_t flags)
         return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
     captured_record *record = hd_calloc(1, sizeof *record);
     if (!record)
-        return spoil(session, CUDA_ERROR_OUT_OF_MEMORY);
-    hd_object_init(&record->object, &record_type, NULL);
+        return hd_capture_spoil(session, CUDA_ERROR_OUT_OF_MEMORY);
+    hd_object_init(&record->record.object, &record_type, NULL);
     hd_object_retain(&session->object);
-    record->session = session;
-    CUresult status = hd_frontier_merge(&record->frontier, &stream->capture->frontier);
+    record->record.session = session;
+    CUresult status = hd_frontier_merge(&record->frontier, hd_capture_frontier(stream->capture));
     if (!status)
-        hd_event_set_captured(event, &record->object);
-    hd_object_release(&record->object);
-    return spoil(session, status);
+        hd_event_set_captured(event, &record->record);
+    hd_object_release(&record->record.object);
+    return hd_capture_spoil(session, status);
 }
 
 static CUresult wait_event(hd_stream *stream, hd_event *event, uint32_t flags)
@@ -170,26 +175,27 @@ static CUresult wait_event(hd_stream *stream, hd_event *event, uint32_t flags)
     const captured_record *record = (const captured_record *)event->captured;
     if (!record)
         return own && (event->marker || hd_event_is_pending(event))
-                   ? spoil(own, CUDA_ERROR_STREAM_CAPTURE_ISOLATION)
+                   ? hd_capture_spoil(own, CUDA_ERROR_STREAM_CAPTURE_ISOLATION)
                    : CUDA_SUCCESS;
 
-    hd_capture_session *session = record->session;
+    hd_capture_session *session = record->record.session;
     if (hd_list_empty(&session->members))
         return CUDA_ERROR_INVALID_VALUE; /* that capture is over, and the event marks nothing */
     if (own && own != session)
-        return spoil(own, spoil(session, CUDA_ERROR_STREAM_CAPTURE_MERGE));
+        return hd_capture_spoil(own, hd_capture_spoil(session, CUDA_ERROR_STREAM_CAPTURE_MERGE));
     if (session->spoiled)
         return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
     if (stream->legacy)
-        return spoil(session, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+        return hd_capture_spoil(session, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
     if (!own)
-        HD_TRY(spoil(session, join(session, stream)));
-    return spoil(session, hd_frontier_merge(&stream->capture->frontier, &record->frontier));
+        HD_TRY(hd_capture_spoil(session, join(session, stream)));
+    return hd_capture_spoil(
+        session, hd_frontier_merge(hd_capture_frontier(stream->capture), &record->frontier));
 }
 
 /* The node keeps the access that the pool gives now. */
-static CUresult allocate(hd_stream *stream, const hd_memory_pool *pool, size_t size,
-                         CUdeviceptr *address)
+CUresult hd_capture_allocate(hd_stream *stream, const hd_memory_pool *pool, size_t size,
+                             CUdeviceptr *address)
 {
     CUmemAccessDesc peers[HD_MAX_DEVICES];
     CUDA_MEM_ALLOC_NODE_PARAMS_v2 parameters = {
@@ -201,73 +207,18 @@ static CUresult allocate(hd_stream *stream, const hd_memory_pool *pool, size_t s
     hd_action action = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC};
     CUresult status = hd_graph_memory_create(&parameters, &action.memory);
     HD_TRY(append(stream, &action, status));
-    const hd_node *added = HD_FIND(stream->capture->frontier.nodes[0], hd_node_type);
+    const hd_node *added = HD_FIND(hd_capture_frontier(stream->capture)->nodes[0], hd_node_type);
     *address = added->action.memory->parameters.dptr;
     return CUDA_SUCCESS;
 }
 
-static CUresult free_memory(hd_stream *stream, CUdeviceptr address)
+CUresult hd_capture_free(hd_stream *stream, CUdeviceptr address)
 {
     hd_action action = {.type = CU_GRAPH_NODE_TYPE_MEM_FREE, .memory = hd_graph_memory_at(address)};
     if (!action.memory)
         return CUDA_ERROR_INVALID_VALUE;
     hd_object_retain(&action.memory->object);
     return append(stream, &action, CUDA_SUCCESS);
-}
-
-static CUresult refuse_event(hd_event *event)
-{
-    return spoil(((captured_record *)event->captured)->session, CUDA_ERROR_CAPTURED_EVENT);
-}
-
-static CUresult refuse_context_wait(hd_event *event)
-{
-    hd_capture_session *session = ((captured_record *)event->captured)->session;
-    return hd_list_empty(&session->members) ? CUDA_ERROR_INVALID_VALUE
-                                            : spoil(session, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-}
-
-/* Spoils each capture that has a stream in the context; returns `error` if there was one. */
-static CUresult spoil_context(const hd_context *context, bool blocking_only, CUresult error)
-{
-    CUresult status = CUDA_SUCCESS;
-    HD_FOR_LIST (link, &sessions) {
-        hd_capture_session *session = HD_CONTAINER(link, hd_capture_session, link);
-        HD_FOR_LIST (member, &session->members) {
-            const hd_stream *stream = HD_CONTAINER(member, hd_capture, link)->stream;
-            if (stream->object.context == context &&
-                (!blocking_only || hd_stream_is_blocking(stream)))
-                status = spoil(session, error);
-        }
-    }
-    return status;
-}
-
-static CUresult refuse_legacy(hd_context *context)
-{
-    return spoil_context(context, true, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
-}
-
-static CUresult check_context(hd_context *context)
-{
-    return spoil_context(context, false, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-}
-
-static CUresult check_unsafe_call(void)
-{
-    CUresult status = CUDA_SUCCESS;
-    if (thread_mode == CU_STREAM_CAPTURE_MODE_RELAXED)
-        return status;
-    HD_FOR_LIST (link, &sessions) {
-        hd_capture_session *session = HD_CONTAINER(link, hd_capture_session, link);
-        bool forbids = pthread_equal(session->thread, pthread_self())
-                           ? session->mode != CU_STREAM_CAPTURE_MODE_RELAXED
-                           : session->mode == CU_STREAM_CAPTURE_MODE_GLOBAL &&
-                                 thread_mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
-        if (forbids)
-            status = spoil(session, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-    }
-    return status;
 }
 
 static bool reaches_all(hd_ancestry *search, const hd_graph *graph, const hd_frontier *frontier)
@@ -283,16 +234,17 @@ static bool reaches_all(hd_ancestry *search, const hd_graph *graph, const hd_fro
 /* Whether the origin's frontier follows every other member's. */
 static CUresult check_joined(const hd_capture_session *session)
 {
-    const hd_graph *graph = HD_FIND(session->graph, hd_graph_type);
+    const hd_graph *graph = HD_FIND(recording_of(session)->graph, hd_graph_type);
     if (!graph)
         return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-    const hd_frontier *last = &origin_of(session)->frontier;
+    const hd_frontier *last = hd_capture_frontier(origin_of(session));
     hd_ancestry search = {0};
     for (size_t i = 0; i < last->count; i++)
         hd_ancestry_add(&search, hd_graph_node(graph, last->nodes[i]));
-    bool joined = reaches_all(&search, graph, &session->departed);
+    bool joined = reaches_all(&search, graph, &recording_of(session)->departed);
     HD_FOR_LIST (link, &session->members)
-        joined &= reaches_all(&search, graph, &HD_CONTAINER(link, hd_capture, link)->frontier);
+        joined &=
+            reaches_all(&search, graph, hd_capture_frontier(HD_CONTAINER(link, hd_capture, link)));
     return joined ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
 }
 
@@ -306,25 +258,15 @@ static void stream_closed(hd_stream *stream)
         end_session(session, false);
         return;
     }
-    spoil(session, hd_frontier_merge(&session->departed, &capture->frontier));
+    hd_capture_spoil(
+        session, hd_frontier_merge(&recording_of(session)->departed, hd_capture_frontier(capture)));
     leave(capture);
 }
 
-static const hd_capture_hooks hooks = {
-    .submit = submit,
-    .record_event = record_event,
-    .allocate = allocate,
-    .free = free_memory,
-    .wait_event = wait_event,
-    .check_stream = check_stream,
-    .refuse_stream = refuse_stream,
-    .refuse_event = refuse_event,
-    .refuse_context_wait = refuse_context_wait,
-    .refuse_legacy = refuse_legacy,
-    .check_context = check_context,
-    .check_unsafe_call = check_unsafe_call,
-    .stream_closed = stream_closed,
-};
+static const hd_recorder recorder = {.submit = submit,
+                                     .record_event = record_event,
+                                     .wait_event = wait_event,
+                                     .stream_closed = stream_closed};
 
 CUresult hd_capture_set_frontier(hd_capture *capture, const CUgraphNode *nodes,
                                  const CUgraphEdgeData *edges, size_t count, bool replace)
@@ -334,8 +276,8 @@ CUresult hd_capture_set_frontier(hd_capture *capture, const CUgraphNode *nodes,
     for (size_t i = 0; i < count; i++)
         if (!nodes || !hd_graph_node(graph, nodes[i]))
             return CUDA_ERROR_INVALID_VALUE;
-    return (replace ? hd_frontier_replace : hd_frontier_extend)(&capture->frontier, nodes, edges,
-                                                                count);
+    return (replace ? hd_frontier_replace : hd_frontier_extend)(hd_capture_frontier(capture), nodes,
+                                                                edges, count);
 }
 
 CUresult hd_capture_begin(hd_stream *stream, CUstreamCaptureMode mode, hd_graph *graph,
@@ -345,21 +287,16 @@ CUresult hd_capture_begin(hd_stream *stream, CUstreamCaptureMode mode, hd_graph 
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     if (stream->capture || (graph && graph->capturing))
         return CUDA_ERROR_ILLEGAL_STATE;
-    hd_capture_session *session = hd_calloc(1, sizeof *session);
+    hd_capture_session *session = hd_calloc(1, sizeof(recording));
     if (!session)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    hd_capturing = &hooks;
     hd_object_init(&session->object, &session_type, NULL);
-    hd_list_init(&session->members);
-    hd_list_append(&sessions, &session->link);
-    session->id = ++last_session_id;
-    session->mode = mode;
-    session->thread = pthread_self();
-    session->owns_graph = !graph;
+    hd_capture_session_begin(session, &recorder, mode);
+    recording_of(session)->owns_graph = !graph;
 
     CUresult status = graph ? CUDA_SUCCESS : hd_graph_create(&graph);
     if (!status) {
-        session->graph = HD_HANDLE(CUgraph, graph);
+        recording_of(session)->graph = HD_HANDLE(CUgraph, graph);
         graph->capturing = true;
         status = join(session, stream);
     }
@@ -377,7 +314,7 @@ CUresult hd_capture_end(hd_stream *stream, CUgraph *graph)
         return CUDA_ERROR_ILLEGAL_STATE;
     hd_capture_session *session = stream->capture->session;
     if (stream->capture != origin_of(session))
-        return spoil(session, CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
+        return hd_capture_spoil(session, CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
     if (session->mode != CU_STREAM_CAPTURE_MODE_RELAXED &&
         !pthread_equal(session->thread, pthread_self()))
         return CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD;
@@ -385,14 +322,7 @@ CUresult hd_capture_end(hd_stream *stream, CUgraph *graph)
     CUresult status =
         session->spoiled ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : check_joined(session);
     if (!status)
-        *graph = session->graph;
+        *graph = recording_of(session)->graph;
     end_session(session, !status);
     return status;
-}
-
-CUstreamCaptureMode hd_capture_exchange_mode(CUstreamCaptureMode mode)
-{
-    CUstreamCaptureMode old = thread_mode;
-    thread_mode = mode;
-    return old;
 }

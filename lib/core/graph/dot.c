@@ -3,6 +3,9 @@
 #include "core/graph/condition.h"
 #include "core/graph/edge.h"
 #include "core/graph/memory.h"
+#include "core/work/host_call.h"
+#include "core/work/memory_ops.h"
+#include "core/work/transfer.h"
 
 #include <inttypes.h>
 
@@ -41,14 +44,16 @@ static bool wants(const printer *out, uint32_t flag)
 static void print_parameters(hd_text *text, const hd_action *action)
 {
     static const char *const conditional_names[] = {"if", "while", "switch"};
-    const hd_launch *launch = &action->work.launch;
-    const hd_copy *copy = &action->work.copy;
-    const hd_fill *fill = &action->work.fill;
+    const hd_launch *launch = (const hd_launch *)action->work;
+    const hd_copy *copy = (const hd_copy *)action->work;
+    const hd_fill *fill = (const hd_fill *)action->work;
+    const hd_host_call *call = (const hd_host_call *)action->work;
     switch (action->type) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
-        hd_text_printf(text, "\\ngrid %u x %u x %u\\nblock %u x %u x %u\\nshared %u",
-                       launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0],
-                       launch->block[1], launch->block[2], launch->dynamic_shared_bytes);
+        if (hd_as_launch(action->work))
+            hd_text_printf(text, "\\ngrid %u x %u x %u\\nblock %u x %u x %u\\nshared %u",
+                           launch->grid[0], launch->grid[1], launch->grid[2], launch->block[0],
+                           launch->block[1], launch->block[2], launch->dynamic_shared_bytes);
         break;
     case CU_GRAPH_NODE_TYPE_MEMCPY:
         hd_text_printf(text, "\\n%p to %p\\n%zu x %zu x %zu bytes", (void *)copy->from.address,
@@ -59,9 +64,8 @@ static void print_parameters(hd_text *text, const hd_action *action)
                        (void *)fill->address, fill->width, fill->rows, fill->element_bytes);
         break;
     case CU_GRAPH_NODE_TYPE_HOST:
-        hd_text_printf(text, "\\nfunction %#" PRIxPTR "\\ndata %p",
-                       (uintptr_t)action->work.host_call.function,
-                       action->work.host_call.user_data);
+        hd_text_printf(text, "\\nfunction %#" PRIxPTR "\\ndata %p", (uintptr_t)call->function,
+                       call->user_data);
         break;
     case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
     case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
@@ -73,7 +77,7 @@ static void print_parameters(hd_text *text, const hd_action *action)
                        (void *)hd_pointer(action->memory->parameters.dptr));
         break;
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
-        hd_text_printf(text, "\\n%u operations", action->work.memory_ops.count);
+        hd_text_printf(text, "\\n%u operations", ((const hd_memory_ops *)action->work)->count);
         break;
     case CU_GRAPH_NODE_TYPE_CONDITIONAL:
         hd_text_printf(text, "\\n%s %#" PRIx64, conditional_names[action->conditional_type],
@@ -89,11 +93,11 @@ static void print_node(const printer *out, uint32_t graph_number, const hd_node 
     hd_text_printf(out->text, "    graph_%u_node_%zu [label=\"%zu: %s", graph_number, node->index,
                    node->index, kinds[action->type].name);
     if (action->type == CU_GRAPH_NODE_TYPE_KERNEL) {
-        const hd_launch *launch = &action->work.launch;
-        hd_text_printf(out->text, "\\n%s", launch->function->kernel->name);
+        hd_text_printf(out->text, "\\n%s", hd_work_name(action->work));
         if (wants(out, CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES))
-            hd_text_printf(out->text, "\\npriority %d%s", launch->priority,
-                           launch->flags & HEDDLE_LAUNCH_COOPERATIVE ? ", cooperative" : "");
+            hd_text_printf(
+                out->text, "\\npriority %d%s", action->work->priority,
+                hd_action_launch_flags(action) & HEDDLE_LAUNCH_COOPERATIVE ? ", cooperative" : "");
     }
     if (wants(out, kinds[action->type].detail))
         print_parameters(out->text, action);

@@ -4,6 +4,7 @@
 #include "core/graph/condition.h"
 #include "core/graph/edge.h"
 #include "core/graph/memory.h"
+#include "core/work/transfer.h"
 #include "util/alloc.h"
 
 #include <string.h>
@@ -46,6 +47,7 @@ static void destroy_exec(hd_object *object)
     hd_graph_discard(exec->plan);
     hd_map_free(&exec->nodes_by_origin);
     hd_command_release(exec->last);
+    free(exec->survey.events);
     free(exec);
 }
 
@@ -90,7 +92,41 @@ static void replace_plan(hd_exec *exec, hd_graph *plan)
 {
     hd_graph_discard(exec->plan);
     exec->plan = plan;
+    exec->survey.is_valid = false;
     forget_origins(exec);
+}
+
+/* Only counts the events, unless there is room for them. */
+static void survey_graph(hd_exec_survey *survey, const hd_graph *graph)
+{
+    survey->needs_plan |= graph->holds.count > 0;
+    for (size_t i = 0; i < graph->node_count; i++) {
+        const hd_action *action = &graph->order[i]->action;
+        survey->needs_plan |= action->condition != NULL;
+        if (action->event && survey->events)
+            survey->events[survey->event_count] = action;
+        survey->event_count += action->event != NULL;
+        if (action->type == CU_GRAPH_NODE_TYPE_GRAPH)
+            survey_graph(survey, action->bodies[0]);
+    }
+}
+
+CUresult hd_exec_make_survey(hd_exec *exec)
+{
+    hd_exec_survey *survey = &exec->survey;
+    if (survey->is_valid)
+        return CUDA_SUCCESS;
+    free(survey->events);
+    *survey = (hd_exec_survey){0};
+    survey_graph(survey, exec->plan);
+    if (survey->event_count) {
+        if (!(survey->events = hd_calloc(survey->event_count, sizeof *survey->events)))
+            return CUDA_ERROR_OUT_OF_MEMORY;
+        survey->event_count = 0;
+        survey_graph(survey, exec->plan);
+    }
+    survey->is_valid = true;
+    return CUDA_SUCCESS;
 }
 
 static bool fails_to_index(const hd_node *node, const void *map)
@@ -149,14 +185,14 @@ static CUgraphExecUpdateResult judge_change(const hd_action *old, const hd_actio
     case CU_GRAPH_NODE_TYPE_KERNEL:
         if (!allowed)
             return CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE;
-        if (old->work.launch.flags != fresh->work.launch.flags)
+        if (hd_action_launch_flags(old) != hd_action_launch_flags(fresh))
             return CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED;
         break;
     case CU_GRAPH_NODE_TYPE_MEMCPY:
-        allowed = copy_may_change(&old->work.copy, &fresh->work.copy);
+        allowed = copy_may_change((const hd_copy *)old->work, (const hd_copy *)fresh->work);
         break;
     case CU_GRAPH_NODE_TYPE_MEMSET:
-        allowed = fill_may_change(&old->work.fill, &fresh->work.fill);
+        allowed = fill_may_change((const hd_fill *)old->work, (const hd_fill *)fresh->work);
         break;
     case CU_GRAPH_NODE_TYPE_CONDITIONAL:
         allowed = allowed && old->conditional_type == fresh->conditional_type &&
@@ -324,6 +360,7 @@ CUresult hd_exec_set_action(hd_exec *exec, CUgraphNode handle, hd_action *action
         return CUDA_ERROR_INVALID_VALUE;
     if (action->type == CU_GRAPH_NODE_TYPE_GRAPH) {
         HD_TRY(prepare_child(&node->action, action));
+        exec->survey.is_valid = false;
         /* The new child's nodes have the old one's names, so they take their places. */
         if (hd_graph_search(action->bodies[0], fails_to_index, &exec->nodes_by_origin))
             forget_origins(exec);

@@ -80,6 +80,7 @@ void hd_graph_discard(hd_graph *graph)
 
 CUresult hd_node_create(hd_graph *graph, hd_node **node)
 {
+    hd_assert_locked();
     hd_node *made = hd_calloc(1, sizeof *made);
     if (!made)
         return CUDA_ERROR_OUT_OF_MEMORY;
@@ -112,6 +113,7 @@ hd_node *hd_graph_node(const hd_graph *graph, CUgraphNode handle)
 
 void hd_node_swap_action(hd_node *node, hd_action *action)
 {
+    hd_assert_locked();
     hd_action old = node->action;
     node->action = *action;
     *action = old;

@@ -1,16 +1,26 @@
-/* Launching a graph: each node becomes a command, between two that stand for it in the stream. */
+/* Launching a graph: each node becomes a command, between two that stand for it in the stream.
+ *
+ * A graph may have millions of nodes, so the loops here give the lock to any thread that waits for
+ * it. That is safe because no command is let go until all exist, and the plan is held meanwhile, so
+ * that an update changes a copy. */
 #include "core/base/backend.h"
 #include "core/graph/condition.h"
 #include "core/graph/edge.h"
 #include "core/graph/exec.h"
 #include "core/graph/memory.h"
+#include "core/queue/chore.h"
 #include "util/alloc.h"
+
+/* How many nodes are dealt with in one turn at the lock: some tens of microseconds. */
+enum { NODES_PER_TURN = 256 };
 
 /* A command that has been made, and what it is for. */
 typedef struct step {
     hd_command *command;
-    const hd_action *action; /* null for one that only joins others */
-    bool held;               /* a conditional node's exit, which its last test lets go */
+    hd_graph_memory *memory; /* that it allocates or frees, or null */
+    bool allocates;
+    bool is_test; /* a conditional node's, whose `user` is its decision */
+    bool held;    /* a conditional node's exit, which its last test lets go */
 } step;
 
 /* Commands being made. None starts until all exist, so running out of memory changes nothing. */
@@ -20,6 +30,8 @@ typedef struct expansion {
     bool node_priorities;
     step *steps;
     size_t count, capacity;
+    size_t next_event; /* the steps begin with those of the event nodes; see add_events */
+    size_t visits;
 } expansion;
 
 /* A conditional node that has begun to run. */
@@ -29,8 +41,13 @@ typedef struct decision {
     hd_command *exit; /* what the nodes after it follow */
 } decision;
 
-static const hd_work no_work = {.kind = HD_WORK_EMPTY};
+static void take_turns(expansion *launch)
+{
+    if (++launch->visits % NODES_PER_TURN == 0)
+        hd_lock_give_way();
+}
 
+/* `action` is null for a step that only joins others. */
 static CUresult add_step(expansion *launch, const hd_work *work, const hd_action *action,
                          hd_command **command)
 {
@@ -48,7 +65,12 @@ static CUresult add_step(expansion *launch, const hd_work *work, const hd_action
     if (context != launch->context)
         HD_TRY(hd_context_error(context));
     HD_TRY(hd_command_create(context, launch->parent, work, command));
-    launch->steps[launch->count++] = (step){*command, action, false};
+    (*command)->work->has_priority &= launch->node_priorities;
+    launch->steps[launch->count++] =
+        (step){.command = *command,
+               .memory = action ? action->memory : NULL,
+               .allocates = action && action->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC,
+               .is_test = action && action->condition};
     return CUDA_SUCCESS;
 }
 
@@ -57,30 +79,54 @@ static void let_go(expansion *launch, bool with_work)
     for (size_t i = 0; i < launch->count; i++) {
         const step *made = &launch->steps[i];
         if (!with_work) {
-            if (made->action && made->action->condition)
+            if (made->is_test)
                 free(made->command->user);
             hd_command_abandon(made->command);
         } else if (!made->held) {
             hd_command_go(made->command);
         }
+        take_turns(launch);
     }
     free(launch->steps);
 }
 
-static void run_test(hd_command *test);
-
-static const hd_work test_work = {.kind = HD_WORK_CUSTOM, .custom = {.start = run_test}};
-
-static hd_work work_of(const expansion *launch, const hd_node *node)
+/* Which record a node waits for is settled as the launch takes its place in the stream. If the lock
+ * were given up first, it might wait for a record that another thread has queued behind it. */
+static CUresult add_events(expansion *launch, const hd_exec_survey *survey)
 {
-    if (node->action.type == CU_GRAPH_NODE_TYPE_MEM_FREE)
-        return hd_graph_memory_free_work(node->action.memory);
-    if (node->action.condition)
-        return test_work;
-    hd_work work = node->disabled ? no_work : node->action.work;
-    if (work.kind == HD_WORK_LAUNCH && !launch->node_priorities)
-        work.launch.has_priority = false;
-    return work;
+    for (size_t i = 0; i < survey->event_count; i++) {
+        const hd_action *action = survey->events[i];
+        hd_command *command;
+        HD_TRY(add_step(launch, &hd_no_work, action, &command));
+        if (!action->event->object.handle)
+            return CUDA_ERROR_INVALID_HANDLE;
+        if (action->type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
+            HD_TRY(hd_event_precede(action->event, command));
+        } else {
+            hd_event_set_captured(action->event, NULL);
+            HD_TRY(hd_event_mark(action->event, command));
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
+static void run_test(hd_command *test, hd_object *unused);
+
+/* Gives the node's first command. */
+static CUresult begin_node(expansion *launch, const hd_node *node, hd_command **first)
+{
+    const hd_action *action = &node->action;
+    if (action->event) {
+        *first = launch->steps[launch->next_event++].command;
+        return CUDA_SUCCESS;
+    }
+    if (action->type == CU_GRAPH_NODE_TYPE_MEM_FREE)
+        return add_step(launch, HD_CHORE(hd_graph_memory_run_free, &action->memory->object), action,
+                        first);
+    if (action->condition)
+        return add_step(launch, HD_CHORE(run_test, NULL), action, first);
+    return add_step(launch, action->work && !node->disabled ? action->work : &hd_no_work, action,
+                    first);
 }
 
 static CUresult expand(expansion *launch, const hd_graph *graph, hd_command *begin,
@@ -91,29 +137,15 @@ static CUresult finish_node(expansion *launch, const hd_action *action, hd_comma
                             hd_command **last)
 {
     *last = first;
-    if (action->event && !action->event->object.handle)
-        return CUDA_ERROR_INVALID_HANDLE;
     switch (action->type) {
-    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
-        hd_event_set_captured(action->event, NULL);
-        return hd_event_mark(action->event, first);
-    case CU_GRAPH_NODE_TYPE_WAIT_EVENT: return hd_event_precede(action->event, first);
-    case CU_GRAPH_NODE_TYPE_GRAPH: {
-        size_t at = launch->count;
-        HD_TRY(add_step(launch, &no_work, NULL, last));
-        HD_TRY(expand(launch, action->bodies[0], first, *last));
-        /* Commands are let go in an order that their dependencies allow. */
-        step join = launch->steps[at];
-        for (; at + 1 < launch->count; at++)
-            launch->steps[at] = launch->steps[at + 1];
-        launch->steps[at] = join;
-        return CUDA_SUCCESS;
-    }
+    case CU_GRAPH_NODE_TYPE_GRAPH:
+        HD_TRY(add_step(launch, &hd_no_work, NULL, last));
+        return expand(launch, action->bodies[0], first, *last);
     case CU_GRAPH_NODE_TYPE_CONDITIONAL: {
         decision *state = first->user = hd_calloc(1, sizeof *state);
         if (!state)
             return CUDA_ERROR_OUT_OF_MEMORY;
-        HD_TRY(add_step(launch, &no_work, NULL, last));
+        HD_TRY(add_step(launch, &hd_no_work, NULL, last));
         launch->steps[launch->count - 1].held = true;
         *state = (decision){
             .launch = {.context = action->context,
@@ -133,9 +165,8 @@ static CUresult expand_into(expansion *launch, const hd_graph *graph, hd_command
 {
     for (size_t i = 0; i < graph->node_count; i++) {
         const hd_node *node = graph->order[i];
-        hd_work work = work_of(launch, node);
         hd_command *first;
-        HD_TRY(add_step(launch, &work, &node->action, &first));
+        HD_TRY(begin_node(launch, node, &first));
         if (node->before.count == 0)
             HD_TRY(hd_command_after(first, begin));
         HD_FOR_EDGES_IN (edge, node)
@@ -143,6 +174,7 @@ static CUresult expand_into(expansion *launch, const hd_graph *graph, hd_command
         HD_TRY(finish_node(launch, &node->action, first, &lasts[node->index]));
         if (node->after.count == 0)
             HD_TRY(hd_command_after(end, lasts[node->index]));
+        take_turns(launch);
     }
     return graph->node_count ? CUDA_SUCCESS : hd_command_after(end, begin);
 }
@@ -169,7 +201,7 @@ static CUresult run_iteration(decision *state, const hd_graph *body, hd_command 
 {
     expansion launch = state->launch;
     hd_command *next;
-    HD_TRY(hd_command_create(launch.context, launch.parent, &test_work, &next));
+    HD_TRY(hd_command_create(launch.context, launch.parent, HD_CHORE(run_test, NULL), &next));
     next->user = state;
     CUresult status = expand(&launch, body, test, next);
     let_go(&launch, !status);
@@ -180,8 +212,9 @@ static CUresult run_iteration(decision *state, const hd_graph *body, hd_command 
     return status;
 }
 
-static void run_test(hd_command *test)
+static void run_test(hd_command *test, hd_object *unused)
 {
+    (void)unused;
     decision *state = test->user;
     hd_context *context = test->context;
     const hd_graph *body = context->error ? NULL : chosen_body(state->action);
@@ -202,20 +235,18 @@ static void run_test(hd_command *test)
         hd_command_go(state->exit);
         free(state);
     }
-    hd_command_finish(test);
 }
 
 /* Follows the launch's memory nodes in order, and returns how many of them could be done. */
 static size_t claim_memory(const expansion *launch, bool auto_free, CUresult *status)
 {
     for (size_t i = 0; i < launch->count; i++) {
-        const hd_action *action = launch->steps[i].action;
-        hd_graph_memory *memory = action ? action->memory : NULL;
+        hd_graph_memory *memory = launch->steps[i].memory;
         if (!memory)
             continue;
-        bool allocates = action->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC;
+        bool allocates = launch->steps[i].allocates;
         if (allocates && memory->live && auto_free) {
-            launch->steps[i].action = NULL; /* freeing and allocating again come to nothing */
+            launch->steps[i].memory = NULL; /* freeing and allocating again come to nothing */
             continue;
         }
         *status = allocates == memory->live ? CUDA_ERROR_INVALID_VALUE
@@ -235,27 +266,14 @@ static CUresult claim_all_memory(const expansion *launch, bool auto_free)
     CUresult status = CUDA_SUCCESS;
     size_t done = claim_memory(launch, auto_free, &status);
     while (status && done-- > 0) {
-        const hd_action *action = launch->steps[done].action;
-        if (!action || !action->memory)
+        const step *made = &launch->steps[done];
+        if (!made->memory)
             continue;
-        action->memory->live = action->type == CU_GRAPH_NODE_TYPE_MEM_FREE;
-        if (!action->memory->live)
-            hd_graph_memory_relinquish(action->memory);
+        made->memory->live = !made->allocates;
+        if (made->allocates)
+            hd_graph_memory_relinquish(made->memory);
     }
     return status;
-}
-
-static void begin_launch(hd_command *command)
-{
-    hd_conditions_reset((const hd_graph *)command->work.custom.object);
-    hd_command_finish(command);
-}
-
-static bool needs_plan(const hd_node *node, const void *key)
-{
-    (void)key;
-    return node->action.condition ||
-           (node->action.body_count && node->action.bodies[0]->holds.count);
 }
 
 /* An observer learns of the order between launches as it would of an event. */
@@ -266,50 +284,63 @@ static void report_wait(const hd_stream *stream, const hd_command *earlier)
                   .other = earlier->id);
 }
 
-CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
+static void reset_conditions(hd_command *command, hd_object *plan)
 {
-    hd_graph *plan = exec->plan;
-    hd_work opening = no_work, closing = no_work;
-    if (plan->holds.count || hd_graph_search(plan, needs_plan, NULL)) {
-        opening = (hd_work){.kind = HD_WORK_CUSTOM,
-                            .custom = {.start = begin_launch, .object = &plan->object}};
-        closing = (hd_work){.kind = HD_WORK_CUSTOM,
-                            .custom = {.start = hd_command_finish, .object = &plan->object}};
-    }
-    hd_context *context = stream->object.context;
+    (void)command;
+    hd_conditions_reset((const hd_graph *)plan);
+}
+
+/* Queues the two commands that stand for a launch, after the launch before it. */
+static CUresult append_ends(hd_exec *exec, hd_stream *stream, hd_command **begin, hd_command **end)
+{
+    hd_object *plan = exec->survey.needs_plan ? &exec->plan->object : NULL;
     report_wait(stream, exec->last);
     report_wait(stream, exec->inherited);
-    hd_command *begin, *end;
-    HD_TRY(hd_stream_append(stream, &opening, &begin));
-    CUresult status = hd_command_after(begin, exec->last);
+    HD_TRY(hd_stream_append(stream, plan ? HD_CHORE(reset_conditions, plan) : &hd_no_work, begin));
+    CUresult status = hd_command_after(*begin, exec->last);
     if (!status)
-        status = hd_command_after(begin, exec->inherited);
+        status = hd_command_after(*begin, exec->inherited);
     if (!status)
-        status = hd_stream_append(stream, &closing, &end);
-    if (status) {
-        hd_command_abandon(begin);
-        return status;
-    }
+        status = hd_stream_append(stream, plan ? HD_CHORE(NULL, plan) : &hd_no_work, end);
+    if (status)
+        hd_command_abandon(*begin);
+    return status;
+}
 
-    expansion launch = {
-        .context = context,
-        .parent = end,
-        .node_priorities = exec->flags & CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY,
-    };
-    status = expand(&launch, plan, begin, end);
-    if (!status)
-        status = claim_all_memory(&launch,
-                                  exec->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
+static void make_latest(hd_exec *exec, hd_command *end)
+{
     end->is_mark = true;
-    HD_REPORT(context, .kind = HEDDLE_EVENT_RECORD, .stream = stream->id, .other = end->id);
+    HD_REPORT(end->context, .kind = HEDDLE_EVENT_RECORD, .stream = end->stream->id,
+              .other = end->id);
     hd_command_retain(end);
     hd_command_release(exec->last);
     hd_command_release(exec->inherited);
     exec->last = end;
     exec->inherited = NULL;
-    hd_command_go(begin);
+}
+
+CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
+{
+    hd_command *begin, *end;
+    HD_TRY(hd_exec_make_survey(exec));
+    HD_TRY(append_ends(exec, stream, &begin, &end));
+    const uint64_t flags = exec->flags;
+    expansion launch = {.context = stream->object.context,
+                        .parent = end,
+                        .node_priorities = flags & CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY};
+    CUresult status = add_events(&launch, &exec->survey);
+    make_latest(exec, end);
+
+    /* From here on another thread may update or destroy `exec`. */
+    hd_graph *plan = hd_retained(exec->plan);
+    if (!status)
+        status = expand(&launch, plan, begin, end);
+    if (!status)
+        status = claim_all_memory(&launch, flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
     let_go(&launch, !status);
+    hd_object_release(&plan->object);
     hd_command_go(end);
+    hd_command_go(begin);
     hd_stream_throttle(stream);
     return status;
 }

@@ -1,6 +1,9 @@
 heddle_sources += \
 	lib/core/graph/action.c \
 	lib/core/graph/action.h \
+	lib/core/graph/action_attributes.c \
+	lib/core/graph/action_describe.c \
+	lib/core/graph/action_parameters.c \
 	lib/core/graph/capture.c \
 	lib/core/graph/capture.h \
 	lib/core/graph/condition.c \

@@ -1,6 +1,7 @@
 #include "core/graph/memory.h"
 
 #include "core/memory/virtual.h"
+#include "core/queue/chore.h"
 #include "util/alloc.h"
 
 #include <string.h>
@@ -238,16 +239,10 @@ void hd_graph_memory_relinquish(hd_graph_memory *memory)
     hd_object_release(&memory->object);
 }
 
-static void run_free(hd_command *command)
+void hd_graph_memory_run_free(hd_command *command, hd_object *memory)
 {
-    hd_graph_memory_relinquish((hd_graph_memory *)command->work.custom.object);
-    hd_command_finish(command);
-}
-
-hd_work hd_graph_memory_free_work(hd_graph_memory *memory)
-{
-    return (hd_work){.kind = HD_WORK_CUSTOM,
-                     .custom = {.start = run_free, .object = &memory->object}};
+    (void)command;
+    hd_graph_memory_relinquish((hd_graph_memory *)memory);
 }
 
 CUresult hd_graph_memory_free(hd_graph_memory *memory, hd_stream *stream)
@@ -259,9 +254,8 @@ CUresult hd_graph_memory_free(hd_graph_memory *memory, hd_stream *stream)
         hd_graph_memory_relinquish(memory);
         return CUDA_SUCCESS;
     }
-    hd_work work = hd_graph_memory_free_work(memory);
     hd_command *command;
-    HD_TRY(hd_stream_append(stream, &work, &command));
+    HD_TRY(hd_stream_append(stream, HD_CHORE(hd_graph_memory_run_free, &memory->object), &command));
     memory->live = false;
     hd_command_go(command);
     return CUDA_SUCCESS;

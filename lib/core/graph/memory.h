@@ -3,6 +3,7 @@
 #ifndef HD_CORE_GRAPH_MEMORY_H
 #define HD_CORE_GRAPH_MEMORY_H
 
+#include "core/memory/memory.h"
 #include "core/queue/stream.h"
 #include "util/tree.h"
 
@@ -41,8 +42,8 @@ CUresult hd_graph_memory_reserve(hd_graph_memory *memory);
 void hd_graph_memory_acquire(hd_graph_memory *memory);
 void hd_graph_memory_relinquish(hd_graph_memory *memory);
 
-/* Work that ends a use. */
-hd_work hd_graph_memory_free_work(hd_graph_memory *memory);
+/* The chore that ends a use. */
+void hd_graph_memory_run_free(hd_command *command, hd_object *memory);
 
 /* cuMemFreeAsync; or, with a null stream, cuMemFree. */
 CUresult hd_graph_memory_free(hd_graph_memory *memory, hd_stream *stream);

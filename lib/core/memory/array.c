@@ -1,5 +1,6 @@
 #include "core/memory/array.h"
 
+#include "core/queue/synchronize.h"
 #include "util/alloc.h"
 #include "util/log.h"
 

@@ -1,14 +1,7 @@
 #include "core/memory/heap.h"
 
 #include "core/base/backend.h"
-#include "simt/signals.h"
 #include "util/alloc.h"
-#include "util/mappings.h"
-#include "util/poison.h"
-
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #define SHARED_SEGMENT_BYTES ((size_t)8 << 20)
 #define LARGEST_SHARED_BLOCK ((size_t)1 << 20)
@@ -22,11 +15,23 @@
  * allocation work there. Every block has this much accessible memory around it. */
 #define SLACK_BYTES HD_PAGE_BYTES
 
+static void unmap_now(hd_deferred *call)
+{
+    hd_segment *segment = HD_CONTAINER(call, hd_segment, unmapping);
+    hd_space_give(segment->extent);
+    if (segment->piece) {
+        hd_lock();
+        hd_piece_release(segment->piece);
+        hd_unlock();
+    }
+    free(segment);
+}
+
+/* Freeing a gigabyte of pages takes milliseconds, so it waits until the lock is dropped. */
 static void unmap_segment(hd_segment *segment)
 {
-    hd_space_give(segment->extent);
-    hd_piece_release(segment->piece);
-    free(segment);
+    hd_zone_set_grant(&segment->extent->zone, NULL);
+    hd_after_unlock(&segment->unmapping, unmap_now);
 }
 
 static hd_segment *map_segment(size_t size, size_t huge_bytes)
@@ -127,6 +132,7 @@ static bool take_large(hd_heap *heap, size_t size, hd_heap_block *block)
 
 bool hd_heap_take(hd_heap *heap, size_t size, hd_heap_block *block)
 {
+    hd_assert_locked();
     bool taken = size <= LARGEST_SHARED_BLOCK
                      ? take_shared(heap, size, block)
                      : size <= LARGEST_BLOCK && take_large(heap, size, block);
@@ -154,6 +160,7 @@ static void drop_shared_segment(hd_heap *heap, hd_range *whole)
 
 void hd_heap_give(hd_heap *heap, const hd_heap_block *block)
 {
+    hd_assert_locked();
     hd_segment *segment = block->segment;
     hd_range *merged = block->range ? hd_ranges_give(&heap->ranges, block->range) : NULL;
     if (merged && (merged->below || merged->above))
@@ -186,52 +193,4 @@ void hd_heap_trim(hd_heap *heap)
          (node = hd_tree_at_or_above(&heap->ranges.free, SHARED_SEGMENT_BYTES - 2 * SLACK_BYTES));)
         drop_shared_segment(heap, HD_CONTAINER(node, hd_range, node));
     heap->idle = NULL;
-}
-
-/* Pages of zeros stay holes in the file, so what was never touched still costs nothing. */
-static bool copy_into_piece(const hd_extent *extent, const hd_piece *piece)
-{
-    static const uint8_t zeros[HD_LEAST_PAGE_BYTES];
-    int fd = hd_piece_descriptor(piece);
-    hd_set_poisoned(extent->start, extent->size, false);
-    for (size_t offset = 0; offset < extent->size;) {
-        size_t run = 0;
-        while (offset + run < extent->size && run < HD_HUGE_PAGE_BYTES &&
-               memcmp(extent->start + offset + run, zeros, sizeof zeros) != 0)
-            run += sizeof zeros;
-        if (run && pwrite(fd, extent->start + offset, run, (off_t)(piece->offset + offset)) !=
-                       (ssize_t)run)
-            return false;
-        offset += HD_MAX(run, sizeof zeros);
-    }
-    return true;
-}
-
-/* Other threads of the host may be writing through plain pointers, as MPI does. */
-static bool move_into_piece(const hd_extent *extent, const hd_piece *piece)
-{
-    hd_signals_hold_writes();
-    const bool moved = mprotect(extent->start, extent->size, PROT_READ) == 0 &&
-                       copy_into_piece(extent, piece) &&
-                       hd_piece_map(piece, extent->start, extent->size, PROT_READ | PROT_WRITE);
-    if (!moved)
-        mprotect(extent->start, extent->size, PROT_READ | PROT_WRITE);
-    hd_signals_release_writes();
-    return moved;
-}
-
-bool hd_segment_share(hd_segment *segment)
-{
-    if (segment->piece)
-        return true;
-    const hd_extent *extent = segment->extent;
-    hd_piece *piece =
-        hd_may_add_mapping() ? hd_piece_create(extent->size, HD_PIECE_BY_TICKET) : NULL;
-    if (!piece || !hd_piece_publish(piece, &(CUmemAllocationProp){0}) ||
-        !move_into_piece(extent, piece)) {
-        hd_piece_release(piece);
-        return false;
-    }
-    segment->piece = piece;
-    return true;
 }

@@ -14,6 +14,7 @@ typedef struct hd_segment {
     hd_list link;      /* among its heap's large segments: the taken or the spare ones */
     size_t block_size; /* of a large segment that is taken */
     uint32_t colour;   /* how far in that block begins, which staggers it across cache sets */
+    hd_deferred unmapping;
 } hd_segment;
 
 typedef struct hd_heap_block {
@@ -45,9 +46,5 @@ void hd_heap_grant(const hd_heap *heap, const hd_heap_block *block);
 
 /* Unmaps all that holds no block. */
 void hd_heap_trim(hd_heap *heap);
-
-/* Moves a segment's contents into a file, at the same address. Nothing may write to it meanwhile.
- */
-bool hd_segment_share(hd_segment *segment);
 
 #endif

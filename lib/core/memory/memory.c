@@ -133,10 +133,10 @@ CUresult hd_memory_allocate(hd_context *context, heddle_memory_kind kind, size_t
 {
     hd_allocation shape = {.size = size, .kind = kind, .device = context->device};
     /* Managed memory may be oversubscribed, as on a GPU. */
-    shape.heap = kind == HEDDLE_MEMORY_PINNED    ? &context->host_heap
-                 : kind == HEDDLE_MEMORY_MANAGED ? &context->managed_heap
-                                                 : &context->device_heap;
-    shape.charged = shape.heap == &context->device_heap;
+    shape.heap = kind == HEDDLE_MEMORY_PINNED    ? &context->memory->pinned
+                 : kind == HEDDLE_MEMORY_MANAGED ? &context->memory->managed
+                                                 : &context->memory->device;
+    shape.charged = shape.heap == &context->memory->device;
     if (!shape.charged && size > context->device->memory_bytes + hd_host_memory_bytes())
         return CUDA_ERROR_OUT_OF_MEMORY;
     HD_TRY(hd_memory_create(context, &shape, allocation));
@@ -154,6 +154,7 @@ hd_heap *hd_memory_shared_heap(void)
 
 void hd_memory_list(hd_allocation *allocation)
 {
+    hd_assert_locked();
     if (allocation->listed)
         return;
     allocation->listed = true;
@@ -164,6 +165,7 @@ void hd_memory_list(hd_allocation *allocation)
 
 void hd_memory_unlist(hd_allocation *allocation)
 {
+    hd_assert_locked();
     if (!allocation->listed)
         return;
     allocation->listed = false;
@@ -200,6 +202,7 @@ void hd_memory_free(hd_allocation *allocation)
 
 hd_allocation *hd_memory_find(const void *address)
 {
+    hd_assert_locked();
     hd_tree_node *node = hd_tree_at_or_below(&listed, hd_address(address));
     hd_allocation *allocation = node ? HD_CONTAINER(node, hd_allocation, node) : NULL;
     return node && hd_address(address) - node->key < allocation->size ? allocation : NULL;

@@ -3,6 +3,14 @@
 #define HD_CORE_MEMORY_MEMORY_H
 
 #include "core/base/context.h"
+#include "core/memory/device_malloc.h"
+#include "core/memory/heap.h"
+
+/* A context's heaps. They outlast its destruction while any of their blocks is still held. */
+typedef struct hd_context_memory {
+    hd_heap device, pinned, managed;
+    hd_malloc_heap malloc_heap;
+} hd_context_memory;
 
 typedef struct hd_allocation {
     hd_object object; /* open from its creation until it is freed; copies in flight refer to it */

@@ -117,6 +117,7 @@ static void retry_abandoned(hd_memory_file *file)
 
 hd_piece *hd_piece_create(uint64_t size, hd_piece_use use)
 {
+    hd_assert_locked();
     hd_piece *piece = hd_malloc(sizeof *piece);
     if (!piece)
         return NULL;

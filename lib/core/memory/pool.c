@@ -1,8 +1,7 @@
 #include "core/memory/pool.h"
 
 #include "core/base/backend.h"
-#include "core/graph/memory.h"
-#include "core/queue/capture.h"
+#include "core/queue/chore.h"
 #include "util/alloc.h"
 
 #include <unistd.h>
@@ -197,15 +196,6 @@ static bool exceeds_limit(const hd_memory_pool *pool, size_t size)
 CUresult hd_memory_pool_allocate(hd_memory_pool *pool, hd_stream *stream, size_t size,
                                  CUdeviceptr *address)
 {
-    HD_TRY(hd_stream_check(stream));
-    if (pool->imported)
-        return CUDA_ERROR_NOT_PERMITTED;
-    if (!size) {
-        *address = 0;
-        return CUDA_SUCCESS;
-    }
-    if (stream->capture)
-        return hd_capturing->allocate(stream, pool, size, address);
     if (exceeds_limit(pool, size))
         return CUDA_ERROR_OUT_OF_MEMORY;
     hd_allocation *allocation = hd_observed() ? NULL : reuse(pool, stream, size);
@@ -244,40 +234,28 @@ static void destroy_pending(hd_object *object)
     free(pending);
 }
 
-static void reach_free(hd_command *command)
+static void reach_free(hd_command *command, hd_object *object)
 {
-    pending_free *pending = (pending_free *)command->work.custom.object;
+    (void)command;
+    pending_free *pending = (pending_free *)object;
     hd_allocation *allocation = pending->allocation;
     hd_list_remove(&pending->link);
     if (allocation) {
         allocation->freeing = hd_memory_pool_of(allocation) != NULL;
         hd_memory_free(allocation);
     }
-    hd_command_finish(command);
 }
 
-CUresult hd_stream_free(hd_stream *stream, CUdeviceptr address)
+CUresult hd_stream_free(hd_stream *stream, hd_allocation *allocation)
 {
     static const hd_object_type pending_type = {.destroy = destroy_pending};
-    HD_TRY(hd_stream_check(stream));
-    if (!address)
-        return CUDA_SUCCESS;
-    if (stream->capture)
-        return hd_capturing->free(stream, address);
-    hd_allocation *allocation = hd_memory_find_freeable(address);
-    if (!allocation)
-        return CUDA_ERROR_INVALID_VALUE;
-    hd_graph_memory *from_graph = hd_graph_memory_of(allocation);
-    if (from_graph)
-        return hd_graph_memory_free(from_graph, stream);
     pending_free *pending = hd_calloc(1, sizeof *pending);
     if (!pending)
         return CUDA_ERROR_OUT_OF_MEMORY;
     hd_object_init(&pending->object, &pending_type, NULL);
     hd_list_init(&pending->link);
-    hd_work work = {.kind = HD_WORK_CUSTOM, .custom = {reach_free, &pending->object, 0}};
     hd_command *command;
-    CUresult status = hd_stream_append(stream, &work, &command);
+    CUresult status = hd_stream_append(stream, HD_CHORE(reach_free, &pending->object), &command);
     if (!status) {
         end_use(allocation);
         hd_object_retain(&allocation->object);

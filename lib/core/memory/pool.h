@@ -39,10 +39,10 @@ hd_memory_pool *hd_memory_pool_of(const hd_allocation *allocation);
 void hd_memory_pool_settle(hd_memory_pool *pool);
 void hd_memory_pool_trim(hd_memory_pool *pool, uint64_t keep);
 
-/* These two go through capture where it applies. They may unlock. */
+/* These two take a stream that has been checked and is not capturing. They may unlock. */
 CUresult hd_memory_pool_allocate(hd_memory_pool *pool, hd_stream *stream, size_t size,
                                  CUdeviceptr *address);
-CUresult hd_stream_free(hd_stream *stream, CUdeviceptr address);
+CUresult hd_stream_free(hd_stream *stream, hd_allocation *allocation);
 
 /* What cuMemFree accepts at exactly that address, or null. */
 hd_allocation *hd_memory_find_freeable(CUdeviceptr address);

@@ -1,6 +1,7 @@
 #include "core/memory/reach.h"
 
 #include "core/base/context.h"
+#include "core/memory/space.h"
 #include "simt/confine.h"
 
 #include <sys/mman.h>
@@ -216,6 +217,7 @@ hd_permit hd_find_window(const hd_context *context, uint64_t address, bool write
 
 static void note_oldest_user(void)
 {
+    hd_assert_locked();
     atomic_store_explicit(&oldest_generation_in_use,
                           hd_list_empty(&users)
                               ? UINT64_MAX

@@ -2,9 +2,11 @@
 
 #include "core/base/backend.h"
 #include "core/queue/pause.h"
+#include "simt/signals.h"
 #include "util/alloc.h"
 #include "util/log.h"
 #include "util/mappings.h"
+#include "util/poison.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -23,6 +25,57 @@ static CUresult write_ticket(const hd_allocation *allocation, void *handle)
     return CUDA_SUCCESS;
 }
 
+/* Pages of zeros stay holes in the file, so what was never touched still costs nothing. */
+static bool copy_into_piece(const hd_extent *extent, const hd_piece *piece)
+{
+    static const uint8_t zeros[HD_LEAST_PAGE_BYTES];
+    int fd = hd_piece_descriptor(piece);
+    hd_set_poisoned(extent->start, extent->size, false);
+    for (size_t offset = 0; offset < extent->size;) {
+        size_t run = 0;
+        while (offset + run < extent->size && run < HD_HUGE_PAGE_BYTES &&
+               memcmp(extent->start + offset + run, zeros, sizeof zeros) != 0)
+            run += sizeof zeros;
+        if (run && pwrite(fd, extent->start + offset, run, (off_t)(piece->offset + offset)) !=
+                       (ssize_t)run)
+            return false;
+        offset += HD_MAX(run, sizeof zeros);
+    }
+    return true;
+}
+
+/* Other threads of the host may be writing through plain pointers, as MPI does. */
+static bool move_into_piece(const hd_extent *extent, const hd_piece *piece)
+{
+    hd_assert_unlocked();
+    hd_signals_hold_writes();
+    const bool moved = mprotect(extent->start, extent->size, PROT_READ) == 0 &&
+                       copy_into_piece(extent, piece) &&
+                       hd_piece_map(piece, extent->start, extent->size, PROT_READ | PROT_WRITE);
+    if (!moved)
+        mprotect(extent->start, extent->size, PROT_READ | PROT_WRITE);
+    hd_signals_release_writes();
+    return moved;
+}
+
+static bool move_into_file(hd_segment *segment)
+{
+    const hd_extent *extent = segment->extent;
+    hd_piece *piece =
+        hd_may_add_mapping() ? hd_piece_create(extent->size, HD_PIECE_BY_TICKET) : NULL;
+    bool moved = piece && hd_piece_publish(piece, &(CUmemAllocationProp){0});
+    if (moved) {
+        uint32_t depth = hd_lock_suspend();
+        moved = move_into_piece(extent, piece);
+        hd_lock_resume(depth);
+    }
+    if (moved)
+        segment->piece = piece;
+    else
+        hd_piece_release(piece);
+    return moved;
+}
+
 CUresult hd_memory_export(hd_allocation *allocation, void *handle)
 {
     hd_segment *segment = allocation->block.segment;
@@ -32,7 +85,7 @@ CUresult hd_memory_export(hd_allocation *allocation, void *handle)
     bool is_shared = segment->piece;
     if (!is_shared) { /* moving the segment into a file would lose any write made meanwhile */
         hd_work_pause();
-        is_shared = hd_segment_share(segment);
+        is_shared = segment->piece || move_into_file(segment);
         hd_work_resume();
     }
     CUresult status = is_shared ? write_ticket(allocation, handle) : CUDA_ERROR_MAP_FAILED;

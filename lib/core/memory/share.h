@@ -2,8 +2,8 @@
 #ifndef HD_CORE_MEMORY_SHARE_H
 #define HD_CORE_MEMORY_SHARE_H
 
+#include "core/base/ticket.h"
 #include "core/memory/pool.h"
-#include "core/queue/ticket.h"
 
 /* Many allocations share a file, and many small ones a piece of it. */
 typedef struct hd_memory_ticket {
@@ -11,7 +11,7 @@ typedef struct hd_memory_ticket {
     uint64_t offset, size; /* of the allocation in the piece */
 } hd_memory_ticket;
 
-/* The first export from a segment waits for all queued work. May unlock. */
+/* The first export from a segment waits for the work that is running. May unlock. */
 CUresult hd_memory_export(hd_allocation *allocation, void *handle);
 
 /* Opening a handle again in one context gives the same allocation, to be closed once more.

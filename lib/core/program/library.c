@@ -1,5 +1,6 @@
 #include "core/program/library.h"
 
+#include "core/queue/retire.h"
 #include "util/alloc.h"
 #include "util/log.h"
 

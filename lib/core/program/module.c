@@ -102,8 +102,8 @@ CUresult hd_variable_place(hd_context *context, const hd_ptx_variable *variable,
         return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     if (!address)
         shape.heap = !context  ? hd_memory_shared_heap()
-                     : managed ? &context->managed_heap
-                               : &context->device_heap;
+                     : managed ? &context->memory->managed
+                               : &context->memory->device;
     HD_TRY(hd_memory_create(context, &shape, placed));
     hd_allocation *storage = *placed;
     if (slack) {

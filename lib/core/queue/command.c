@@ -4,14 +4,18 @@
 #include "core/queue/pause.h"
 #include "core/queue/shared_event.h"
 #include "core/queue/stream.h"
-#include "core/work/child.h"
 #include "util/alloc.h"
 #include "util/system.h"
 
+#include "core/queue/retire.h"
+#include <string.h>
+
 /* Most commands are one size, and are made on one thread and freed on another, which is malloc's
  * slow case. So some of that size are kept. */
-enum { USUAL_EXTRA_BYTES = 128, SPARE_LIMIT = 256, PARAMETER_ALIGNMENT = 16 };
-#define HEADER_BYTES hd_round_up(sizeof(hd_command), PARAMETER_ALIGNMENT)
+enum { USUAL_BYTES = 672, SPARE_LIMIT = 256 };
+#define HEADER_BYTES hd_round_up(sizeof(hd_command), HD_WORK_ALIGNMENT)
+
+enum { FIRST_NAP_NS = 2000, LONGEST_NAP_NS = 500000 };
 
 static hd_command *spares[SPARE_LIMIT];
 static size_t spare_count;
@@ -25,33 +29,36 @@ uint64_t hd_command_latest_id(void)
 CUresult hd_command_create(hd_context *context, hd_command *parent, const hd_work *work,
                            hd_command **created)
 {
+    hd_assert_locked();
     /* A context that is being destroyed still finishes what it has begun. */
     if (!context->active && !(parent && parent->context == context && !parent->done))
         return CUDA_ERROR_CONTEXT_IS_DESTROYED;
-    size_t extra = hd_work_extra_bytes(work);
-    size_t bytes = HEADER_BYTES + HD_MAX(extra, USUAL_EXTRA_BYTES);
+    const hd_work_type *type = work->type;
+    size_t state_offset = HEADER_BYTES + hd_work_bytes(work);
+    size_t bytes = HD_MAX(state_offset + type->state_bytes, USUAL_BYTES);
     hd_command *command =
-        extra <= USUAL_EXTRA_BYTES && spare_count ? spares[--spare_count] : hd_malloc(bytes);
+        bytes == USUAL_BYTES && spare_count ? spares[--spare_count] : hd_malloc(bytes);
     if (!command)
         return CUDA_ERROR_OUT_OF_MEMORY;
     *command = (hd_command){.context = context,
                             .stream = parent ? parent->stream : NULL,
                             .id = ++latest_id,
                             .is_part = parent != NULL,
-                            .is_child = parent && parent->work.kind == HD_WORK_LAUNCH,
+                            .is_child = parent && parent->work->type->is_grid,
                             .unfinished = 1,
                             .references = 1,
                             .blockers = 1,
                             .bytes = bytes,
                             .last_follower = &command->followers};
-    hd_work_clone_into(&command->work, work, (char *)command + HEADER_BYTES);
-    if (work->kind == HD_WORK_LAUNCH)
-        context->services_used |= work->launch.function->kernel->services;
+    command->work = hd_work_clone_into((char *)command + HEADER_BYTES, work);
+    command->state = memset((char *)command + state_offset, 0, type->state_bytes);
+    if (type->created)
+        type->created(command);
     hd_object_retain(&context->object);
     hd_object_retain((hd_object *)command->stream);
     hd_list_append(&context->commands, &command->context_link);
     hd_list_init(&command->stream_link);
-    hd_list_init(&command->running_link);
+    hd_list_init(&command->paused_link);
     hd_list_init(&command->landmark_link);
     if (parent)
         HD_REPORT(context, .kind = HEDDLE_EVENT_SUBMIT, .stream = hd_command_stream_id(command),
@@ -65,20 +72,34 @@ uint64_t hd_command_stream_id(const hd_command *command)
     return command->stream ? command->stream->id : command->context->id;
 }
 
+int32_t hd_command_priority(const hd_command *command)
+{
+    const hd_work *work = command->work;
+    return work->has_priority || !command->stream ? work->priority : command->stream->priority;
+}
+
 void hd_command_retain(hd_command *command)
 {
-    if (command)
-        command->references++;
+    if (!command)
+        return;
+    hd_assert_locked();
+    assert(command->references > 0);
+    command->references++;
 }
 
 void hd_command_release(hd_command *command)
 {
-    if (!command || --command->references)
+    if (!command)
         return;
+    hd_assert_locked();
+    assert(command->references > 0);
+    if (--command->references)
+        return;
+    assert(command->done); /* until then it holds a reference to itself */
     if (command->is_mark)
         HD_REPORT(NULL, .kind = HEDDLE_EVENT_FORGET, .other = command->id);
     hd_object_release(&command->context->object);
-    if (command->bytes == HEADER_BYTES + USUAL_EXTRA_BYTES && spare_count < SPARE_LIMIT)
+    if (command->bytes == USUAL_BYTES && spare_count < SPARE_LIMIT)
         spares[spare_count++] = command;
     else
         free(command);
@@ -86,6 +107,8 @@ void hd_command_release(hd_command *command)
 
 CUresult hd_command_after(hd_command *command, hd_command *before)
 {
+    hd_assert_locked();
+    assert(command->blockers > 0);
     if (before && command->is_part)
         HD_REPORT(command->context, .kind = HEDDLE_EVENT_AFTER, .command = command->id,
                   .other = before->id);
@@ -110,75 +133,52 @@ void hd_command_continue_on_task(hd_command *command, void (*run)(hd_task *task)
     hd_command_finish(command);
 }
 
-static void run_host_call(hd_task *task)
+static void keep_polling(hd_task *task)
 {
     hd_command *command = HD_CONTAINER(task, hd_command, task);
-    const hd_host_call *call = &command->work.host_call;
-    hd_services_print(&command->context->services);
-    hd_driver_set_in_callback(true);
-    if (call->callback)
-        call->callback(call->stream, hd_context_error(command->context), call->user_data);
-    else if (!command->context->error)
-        call->function(call->user_data);
-    hd_driver_set_in_callback(false);
+    for (uint64_t nap = FIRST_NAP_NS;
+         !command->context->error && !command->work->type->poll(command);
+         nap = HD_MIN(nap + nap / 4, LONGEST_NAP_NS))
+        hd_sleep_ns(nap);
     hd_command_finish(command);
 }
 
-static const char *name_of(const hd_work *work)
+void hd_command_poll(hd_command *command)
 {
-    switch (work->kind) {
-    case HD_WORK_LAUNCH: return work->launch.function->kernel->name;
-    case HD_WORK_COPY: return "copy";
-    case HD_WORK_FILL: return "fill";
-    case HD_WORK_HOST_CALL: return "host function";
-    case HD_WORK_MEMORY_OPS: return "memory operations";
-    default: return "other";
-    }
-}
-
-/* A fault cancels the context's later work, except for what has someone to tell. */
-static bool is_skipped(const hd_command *command)
-{
-    hd_work_kind kind = command->work.kind;
-    return kind == HD_WORK_EMPTY ||
-           (command->context->error && kind != HD_WORK_HOST_CALL && kind != HD_WORK_CUSTOM);
+    if (command->work->type->poll(command))
+        hd_command_finish(command);
+    else
+        hd_command_continue_on_task(command, keep_polling);
 }
 
 static void start(hd_deferred *call)
 {
+    hd_assert_unlocked();
     hd_command *command = HD_CONTAINER(call, hd_command, starting);
-    if (is_skipped(command)) {
+    const hd_work_type *type = command->work->type;
+    if (!type->start || (command->context->error && !type->runs_after_fault)) {
         hd_command_finish(command);
         return;
     }
     HD_REPORT(command->context, .kind = HEDDLE_EVENT_BEGIN, .stream = hd_command_stream_id(command),
-              .command = command->id, .other = command->work.kind == HD_WORK_LAUNCH,
-              .name = name_of(&command->work));
-    switch (command->work.kind) {
-    case HD_WORK_LAUNCH: hd_launch_start(command); break;
-    case HD_WORK_HOST_CALL: hd_command_continue_on_task(command, run_host_call); break;
-    case HD_WORK_MEMORY_OPS: hd_memory_ops_start(command); break;
-    case HD_WORK_CUSTOM:
-        hd_lock();
-        command->work.custom.start(command);
-        hd_unlock();
-        break;
-    default: hd_transfer_start(command); break;
-    }
+              .command = command->id, .other = type->is_grid, .name = hd_work_name(command->work));
+    type->start(command);
 }
 
 void hd_command_go(hd_command *command)
 {
+    hd_assert_locked();
+    assert(command->blockers > 0);
     if (--command->blockers || hd_pause_holds(command))
         return;
-    if (command->work.kind == HD_WORK_LAUNCH)
-        hd_launch_admit(command);
+    if (command->work->type->admit)
+        command->work->type->admit(command);
     hd_after_unlock(&command->starting, start);
 }
 
 void hd_command_abandon(hd_command *command)
 {
-    hd_work_release_objects(&command->work);
+    hd_work_release(command->work);
     hd_command_go(command);
 }
 
@@ -202,8 +202,8 @@ static void end(hd_command *command)
     command->done = true;
     if (command->timed)
         command->ended_ns = hd_now_ns();
-    if (command->work.kind == HD_WORK_LAUNCH)
-        hd_launch_retire(command);
+    if (command->work->type->retire)
+        command->work->type->retire(command);
     if (command->shared_event)
         hd_shared_event_complete(command->shared_event, command->shared_record);
     if (stream || command->is_part)
@@ -220,8 +220,7 @@ static void end(hd_command *command)
     hd_command_wake_waiters(command);
     release_followers(command);
 
-    hd_work_release_objects(&command->work);
-    free(command->staging);
+    hd_work_release(command->work);
     command->stream = NULL;
     hd_object_release((hd_object *)stream);
     hd_object_collect(command->context);
@@ -231,8 +230,9 @@ static void end(hd_command *command)
 void hd_command_finish(hd_command *command)
 {
     hd_lock();
-    if (command->family && command->unfinished == 1)
-        hd_family_continue(command);
+    assert(command->unfinished > 0);
+    if (command->unfinished == 1 && command->work->type->ending)
+        command->work->type->ending(command);
     if (--command->unfinished == 0)
         end(command);
     hd_unlock();

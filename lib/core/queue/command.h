@@ -3,9 +3,8 @@
 #ifndef HD_CORE_QUEUE_COMMAND_H
 #define HD_CORE_QUEUE_COMMAND_H
 
-#include "core/base/lock.h"
+#include "core/base/context.h"
 #include "core/queue/work.h"
-#include "core/work/watchdog.h"
 #include "util/tasks.h"
 
 typedef struct hd_edge {
@@ -17,41 +16,31 @@ struct hd_command {
     hd_context *context;
     hd_stream *stream; /* its own or its parent's, if any, until it has ended */
     uint64_t id;       /* rises in order of creation */
-    hd_work work;      /* valid until it has ended */
+    hd_work *work;     /* its own copy; valid until it has ended */
+    void *state;       /* for its type of work */
     /* May be null. Called with the lock when it has ended, before those that follow it start. */
     void (*ended)(hd_command *command);
-    void *user; /* for `ended`, or for custom work */
+    void *user; /* for `ended`, or for a chore */
     /* It ends when this reaches 0. It begins at 1, and hd_command_finish takes 1 away: add 1 for
      * anything else that must end first, such as a child grid. */
     uint32_t unfinished;
-    struct hd_family *family; /* what a grid's device code has queued, if anything */
     bool done;
     bool timed; /* set this to have ended_ns filled in */
     uint64_t ended_ns;
 
-    /* The rest is the core's. */
+    /* The rest is the queue's. */
     uint32_t references, blockers;
-    bool on_caller;        /* a thread waits for it, and can do a large copy itself */
-    bool is_part, is_mark; /* it has a parent; an observer knows its id as a mark */
-    bool is_child;         /* its parent is a grid */
-    size_t bytes, staged_bytes;
-    hd_edge first_edge; /* for its first dependency; the others are allocated */
+    bool is_part, is_mark;      /* it has a parent; an observer knows its id as a mark */
+    bool is_child;              /* its parent is a grid */
+    size_t bytes, staged_bytes; /* its own size, and what its work has set aside */
+    hd_edge first_edge;         /* for its first dependency; the others are allocated */
     hd_edge *followers, **last_follower;
     struct hd_waiter *waiters;
-    hd_list context_link, stream_link, running_link, landmark_link;
+    hd_list context_link, stream_link, paused_link, landmark_link;
     hd_deferred starting;
-    void *staging;                        /* a copy of pageable source bytes */
     struct hd_shared_event *shared_event; /* told of its end */
     uint64_t shared_record;
-    union {
-        hd_task task;
-        struct {
-            heddle_launch launch; /* its `owner` is this command */
-            hd_watch watch;       /* only under HEDDLE_TIMEOUT */
-            hd_reach_user reach;
-            _Atomic uint32_t launch_holds; /* the call to `launch`, and the grid */
-        };
-    };
+    hd_task task;
 };
 
 /* A command that is in no stream's order and waits for hd_command_go. `parent` is the command that
@@ -86,27 +75,22 @@ uint64_t hd_command_stream_id(const hd_command *command);
 /* The id of the newest command in the process. */
 uint64_t hd_command_latest_id(void);
 
-/* What each kind of work does when its turn comes. The first two hold the lock, before it starts
- * and once it has ended; the others run without it, and lead to hd_command_finish. */
-void hd_launch_admit(hd_command *command);
-void hd_launch_retire(hd_command *command);
-void hd_launch_start(hd_command *command);
-void hd_transfer_start(hd_command *command);
-void hd_memory_ops_start(hd_command *command);
+/* Its own priority, or else its stream's. */
+int32_t hd_command_priority(const hd_command *command);
 
-/* The word that the command's next operation waits for, if it lacks the value; otherwise 0. */
-CUdeviceptr hd_memory_ops_awaited(const hd_command *command);
-
-/* heddle_host.complete. */
-void hd_launch_complete(const heddle_launch *launch);
-
-/* Whether running grids leave a core free. Needs no lock. */
-bool hd_launches_leave_a_core(void);
+/* Work that takes up to `parts` workers says so as it is admitted and retired, since a thread that
+ * waits must not spin on a core that a worker wants. */
+void hd_workers_engage(uint64_t parts);
+void hd_workers_disengage(uint64_t parts);
 
 /* Releases the threads that wait for a command that has ended. */
 void hd_command_wake_waiters(hd_command *command);
 
 /* Continues on a thread that may block. If there is none, the context fails. Needs no lock. */
 void hd_command_continue_on_task(hd_command *command, void (*run)(hd_task *task));
+
+/* The `start` of work that waits for something that tells nobody: calls its type's `poll`, less and
+ * less often, until that says it is done or the context fails. */
+void hd_command_poll(hd_command *command);
 
 #endif

@@ -5,8 +5,6 @@
 #include "core/queue/shared_event.h"
 #include "util/alloc.h"
 
-static const hd_work nothing = {.kind = HD_WORK_EMPTY};
-
 static void closed(hd_object *object)
 {
     hd_event_set_captured((hd_event *)object, NULL);
@@ -16,7 +14,7 @@ static void destroy(hd_object *object)
 {
     hd_event *event = (hd_event *)object;
     hd_command_release(event->marker);
-    hd_object_release(event->captured);
+    hd_object_release((hd_object *)event->captured);
     hd_object_release((hd_object *)event->shared);
     free(event);
 }
@@ -41,10 +39,10 @@ CUresult hd_event_create(hd_context *context, uint32_t flags, hd_event **created
     return CUDA_SUCCESS;
 }
 
-void hd_event_set_captured(hd_event *event, hd_object *captured)
+void hd_event_set_captured(hd_event *event, hd_captured_record *captured)
 {
-    hd_object *before = event->captured;
-    hd_object_retain(captured);
+    hd_object *before = (hd_object *)event->captured;
+    hd_object_retain((hd_object *)captured);
     event->captured = captured;
     hd_object_release(before);
 }
@@ -107,26 +105,28 @@ CUresult hd_event_record(hd_event *event, hd_stream *stream, uint32_t flags)
         return CUDA_ERROR_INVALID_HANDLE;
     HD_TRY(hd_stream_check(stream));
     if (stream->capture)
-        return hd_capturing->record_event(stream, event, flags);
+        return stream->capture->session->recorder->record_event(stream, event, flags);
     if (flags & CU_EVENT_RECORD_EXTERNAL)
         return CUDA_ERROR_ILLEGAL_STATE;
     hd_command *command;
-    HD_TRY(hd_stream_append(stream, &nothing, &command));
+    HD_TRY(hd_stream_append(stream, &hd_no_work, &command));
     return let_go(command, hd_event_mark(event, command));
 }
 
 CUresult hd_event_wait(hd_event *event, hd_stream *stream, uint32_t flags)
 {
     HD_TRY(hd_stream_check(stream));
-    if (stream->capture || event->captured)
-        return hd_capturing->wait_event(stream, event, flags);
+    if (stream->capture)
+        return stream->capture->session->recorder->wait_event(stream, event, flags);
+    if (event->captured)
+        return event->captured->session->recorder->wait_event(stream, event, flags);
     if (flags & CU_EVENT_WAIT_EXTERNAL)
         return CUDA_ERROR_ILLEGAL_STATE;
     HD_TRY(check_origin(event, stream->object.context));
     if (!event->shared && !hd_observed() && (!event->marker || event->marker->done))
         return hd_stream_submit_nothing(stream);
     hd_command *command;
-    HD_TRY(hd_stream_append(stream, &nothing, &command));
+    HD_TRY(hd_stream_append(stream, &hd_no_work, &command));
     return let_go(command, hd_event_precede(event, command));
 }
 
@@ -137,7 +137,7 @@ CUresult hd_event_record_context(hd_event *event, hd_context *context)
     HD_TRY(hd_context_error(context));
     HD_TRY(hd_capture_check_context(context));
     hd_command *command;
-    HD_TRY(hd_command_create(context, NULL, &nothing, &command));
+    HD_TRY(hd_command_create(context, NULL, &hd_no_work, &command));
     CUresult status = hd_command_after(command, context->gate);
     HD_FOR_LIST (link, &context->streams) {
         hd_stream *stream = HD_CONTAINER(link, hd_stream, link);
@@ -151,11 +151,11 @@ CUresult hd_event_record_context(hd_event *event, hd_context *context)
 CUresult hd_event_wait_context(hd_event *event, hd_context *context)
 {
     HD_TRY(hd_context_error(context));
-    CUresult refusal = event->captured ? hd_capturing->refuse_context_wait(event) : CUDA_SUCCESS;
+    CUresult refusal = event->captured ? hd_capture_refuse_context_wait(event) : CUDA_SUCCESS;
     HD_TRY(hd_capture_check_context(context));
     HD_TRY(refusal);
     hd_command *gate;
-    HD_TRY(hd_command_create(context, NULL, &nothing, &gate));
+    HD_TRY(hd_command_create(context, NULL, &hd_no_work, &gate));
     hd_command_after(gate, context->gate);
     hd_context_set_gate(context, gate);
     return let_go(gate, hd_event_precede(event, gate));
@@ -170,7 +170,7 @@ bool hd_event_is_pending(const hd_event *event)
 CUresult hd_event_query(hd_event *event)
 {
     if (event->captured)
-        return hd_capturing->refuse_event(event);
+        return hd_capture_refuse_event(event);
     HD_TRY(hd_capture_check_unsafe_call());
     hd_context *context = event->object.context;
     if (hd_event_is_pending(event))
@@ -182,12 +182,12 @@ CUresult hd_event_query(hd_event *event)
 CUresult hd_event_synchronize(hd_event *event)
 {
     if (event->captured)
-        return hd_capturing->refuse_event(event);
+        return hd_capture_refuse_event(event);
     HD_TRY(hd_capture_check_unsafe_call());
     hd_context *context = event->object.context;
     hd_command *awaited = event->marker;
     if (event->shared) {
-        HD_TRY(hd_command_create(context, NULL, &nothing, &awaited));
+        HD_TRY(hd_command_create(context, NULL, &hd_no_work, &awaited));
         HD_TRY(let_go(awaited, hd_event_precede(event, awaited)));
     }
     /* The host does nothing more until this returns, so an observer may be told now. */
@@ -202,8 +202,8 @@ CUresult hd_event_synchronize(hd_event *event)
 
 CUresult hd_event_elapsed(hd_event *start, hd_event *end, float *milliseconds)
 {
-    CUresult refusal = start->captured ? hd_capturing->refuse_event(start) : CUDA_SUCCESS;
-    HD_TRY(end->captured ? hd_capturing->refuse_event(end) : refusal);
+    CUresult refusal = start->captured ? hd_capture_refuse_event(start) : CUDA_SUCCESS;
+    HD_TRY(end->captured ? hd_capture_refuse_event(end) : refusal);
     if (!start->marker || !end->marker || ((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING) ||
         start->object.context != end->object.context)
         return CUDA_ERROR_INVALID_HANDLE;

@@ -7,9 +7,9 @@
 typedef struct hd_event {
     hd_object object;
     uint32_t flags;
-    hd_command *marker;             /* null before the first record */
-    hd_object *captured;            /* capture's note of the latest record, if it was captured */
-    struct hd_shared_event *shared; /* set for an interprocess event */
+    hd_command *marker;                  /* null before the first record */
+    struct hd_captured_record *captured; /* its latest record, if that was captured */
+    struct hd_shared_event *shared;      /* set for an interprocess event */
 } hd_event;
 
 extern const hd_object_type hd_event_type;
@@ -31,7 +31,7 @@ CUresult hd_event_mark(hd_event *event, hd_command *command);
 CUresult hd_event_precede(hd_event *event, hd_command *command);
 
 /* Retains `captured`, which may be null, until the next record or the event's end. */
-void hd_event_set_captured(hd_event *event, hd_object *captured);
+void hd_event_set_captured(hd_event *event, struct hd_captured_record *captured);
 
 /* Whether the work of its latest record, in this process or another, has yet to end. */
 bool hd_event_is_pending(const hd_event *event);

@@ -41,7 +41,7 @@ static CUresult hold_back_context(hd_command *command, hd_context *context)
     if (context != command->context) {
         HD_REPORT(context, .kind = HEDDLE_EVENT_JOIN, .stream = context->legacy_stream->id,
                   .other = command->stream->id);
-        HD_TRY(hd_stream_append(context->legacy_stream, &(hd_work){.kind = HD_WORK_EMPTY}, &gate));
+        HD_TRY(hd_stream_append(context->legacy_stream, &hd_no_work, &gate));
         status = hd_command_after(gate, command);
         hd_command_go(gate);
     }

@@ -4,24 +4,20 @@
 
 #define FIRST_PATIENCE_NS UINT64_C(10000000)
 
-static hd_list held = {&held, &held}; /* by running_link, which they have no use for yet */
-static uint32_t pausing_threads;
-static bool releasing;
+static hd_list held = {&held, &held}; /* by paused_link */
+static bool pausing, releasing;
 
-/* Writes of single words, and the like, are made with the lock. */
-static bool runs_without_lock(const hd_command *command)
-{
-    hd_work_kind kind = command->work.kind;
-    return kind == HD_WORK_LAUNCH || kind == HD_WORK_COPY || kind == HD_WORK_FILL;
-}
+/* One pause at a time, or one thread's impatience could let work run during another's. It is taken
+ * without the core's lock. */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 bool hd_pause_holds(hd_command *command)
 {
     /* A running grid cannot end before its children. */
-    if (!pausing_threads || releasing || !runs_without_lock(command) || command->is_child)
+    if (!pausing || releasing || !command->work->type->uses_memory || command->is_child)
         return false;
     command->blockers++;
-    hd_list_append(&held, &command->running_link);
+    hd_list_append(&held, &command->paused_link);
     return true;
 }
 
@@ -29,7 +25,7 @@ static void release_held(void)
 {
     releasing = true;
     for (hd_list *link; (link = hd_list_pop(&held));)
-        hd_command_go(HD_CONTAINER(link, hd_command, running_link));
+        hd_command_go(HD_CONTAINER(link, hd_command, paused_link));
     releasing = false;
 }
 
@@ -38,7 +34,7 @@ static hd_command *find_running(void)
     HD_FOR_LIST (outer, hd_contexts()) {
         HD_FOR_LIST (link, &HD_CONTAINER(outer, hd_context, link)->commands) {
             hd_command *command = HD_CONTAINER(link, hd_command, context_link);
-            if (!command->blockers && runs_without_lock(command))
+            if (!command->blockers && command->work->type->uses_memory)
                 return command;
         }
     }
@@ -47,7 +43,10 @@ static hd_command *find_running(void)
 
 void hd_work_pause(void)
 {
-    pausing_threads++;
+    uint32_t depth = hd_lock_suspend();
+    pthread_mutex_lock(&turn);
+    hd_lock_resume(depth);
+    pausing = true;
     uint64_t patience = FIRST_PATIENCE_NS;
     for (hd_command *running; (running = find_running());) {
         /* It may be waiting for one that is held. Or it is only slow, so the next wait is longer.
@@ -61,6 +60,8 @@ void hd_work_pause(void)
 
 void hd_work_resume(void)
 {
-    if (--pausing_threads == 0)
-        release_held();
+    hd_assert_locked();
+    pausing = false;
+    release_held();
+    pthread_mutex_unlock(&turn);
 }

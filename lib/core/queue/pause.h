@@ -4,8 +4,8 @@
 
 #include "core/queue/command.h"
 
-/* Returns once none is running in any context. None starts until hd_work_resume, which must be
- * called before the lock is next dropped. May unlock. */
+/* Returns once none is running in any context. None starts until this thread calls
+ * hd_work_resume, whether or not it keeps the lock. May unlock. */
 void hd_work_pause(void);
 void hd_work_resume(void);
 

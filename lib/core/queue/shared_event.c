@@ -2,7 +2,7 @@
  * needs a descriptor and a mapping for each table, not for each event. */
 #include "core/queue/shared_event.h"
 
-#include "core/queue/ticket.h"
+#include "core/base/ticket.h"
 #include "util/alloc.h"
 #include "util/descriptor.h"
 #include "util/log.h"
@@ -196,25 +196,43 @@ bool hd_shared_event_pending(const hd_shared_event *event)
     return event->counts->completed < event->counts->recorded;
 }
 
-static void release_event(hd_command *command)
+/* The work of waiting for a record, which another process may complete. */
+typedef struct record_wait {
+    hd_work work;
+    hd_shared_event *event;
+    uint64_t record;
+} record_wait;
+
+static void adopt_wait(hd_work *copy, void *extra)
 {
-    hd_object_release(command->user);
+    (void)extra;
+    hd_object_retain(&((record_wait *)copy)->event->object);
+}
+
+static void release_wait(hd_work *copy)
+{
+    hd_object_release(&((record_wait *)copy)->event->object);
+}
+
+static bool is_complete(hd_command *command)
+{
+    const record_wait *wait = (const record_wait *)command->work;
+    return wait->event->counts->completed >= wait->record;
 }
 
 CUresult hd_shared_event_precede(hd_shared_event *event, hd_command *command)
 {
+    static const hd_work_type wait_type = {.name = "memory operations",
+                                           .size = sizeof(record_wait),
+                                           .adopt = adopt_wait,
+                                           .release = release_wait,
+                                           .start = hd_command_poll,
+                                           .poll = is_complete};
     if (!hd_shared_event_pending(event))
         return CUDA_SUCCESS;
-    CUstreamBatchMemOpParams wait = {.waitValue = {.operation = CU_STREAM_MEM_OP_WAIT_VALUE_64,
-                                                   .address = hd_address(&event->counts->completed),
-                                                   .value64 = event->counts->recorded,
-                                                   .flags = CU_STREAM_WAIT_VALUE_GEQ}};
-    hd_work work = {.kind = HD_WORK_MEMORY_OPS, .memory_ops = {&wait, 1}};
+    const record_wait wait = {{.type = &wait_type}, event, event->counts->recorded};
     hd_command *poll;
-    HD_TRY(hd_command_create(command->context, command, &work, &poll));
-    hd_object_retain(&event->object);
-    poll->user = &event->object;
-    poll->ended = release_event;
+    HD_TRY(hd_command_create(command->context, command, &wait.work, &poll));
     hd_command_go(poll);
     return hd_command_after(command, poll);
 }

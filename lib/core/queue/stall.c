@@ -62,7 +62,9 @@ static bool only_waits_remain(const hd_context *context, const char *mappings)
             const hd_command *command = HD_CONTAINER(link, hd_command, context_link);
             if (command->blockers)
                 continue;
-            CUdeviceptr word = owner->error ? 0 : hd_memory_ops_awaited(command);
+            const hd_work_type *type = command->work->type;
+            CUdeviceptr word =
+                type->awaited_word && !owner->error ? type->awaited_word(command) : 0;
             if (!word || (mappings && !is_private(mappings, word)))
                 return false;
             waits |= owner == context;

@@ -10,8 +10,6 @@
 #define STREAM_LIMIT_BYTES ((size_t)16 << 20)
 #define CONTEXT_LIMIT_BYTES (4 * STREAM_LIMIT_BYTES)
 
-const hd_capture_hooks *hd_capturing;
-
 static void report_join(const hd_stream *stream, uint64_t follower)
 {
     HD_REPORT(stream->object.context, .kind = HEDDLE_EVENT_JOIN, .stream = follower,
@@ -22,7 +20,7 @@ static void closed(hd_object *object)
 {
     hd_stream *stream = (hd_stream *)object;
     if (stream->capture)
-        hd_capturing->stream_closed(stream);
+        stream->capture->session->recorder->stream_closed(stream);
 }
 
 static void destroy(hd_object *object)
@@ -77,16 +75,18 @@ void hd_stream_set_capture(hd_stream *stream, struct hd_capture *capture)
 
 CUresult hd_stream_check(hd_stream *stream)
 {
+    hd_assert_locked();
     hd_context *context = stream->object.context;
     HD_TRY(hd_context_error(context));
     if (stream->capture)
-        return hd_capturing->check_stream(stream);
-    return stream->legacy && context->blocking_captures ? hd_capturing->refuse_legacy(context)
+        return hd_capture_check_stream(stream);
+    return stream->legacy && context->blocking_captures ? hd_capture_refuse_legacy(context)
                                                         : CUDA_SUCCESS;
 }
 
 hd_command *hd_stream_tail(const hd_stream *stream)
 {
+    hd_assert_locked();
     return hd_list_empty(&stream->commands)
                ? NULL
                : HD_CONTAINER(stream->commands.previous, hd_command, stream_link);
@@ -202,11 +202,11 @@ CUresult hd_stream_submit(hd_stream *stream, const hd_work *work)
 {
     HD_TRY(hd_stream_check(stream));
     if (stream->capture)
-        return hd_capturing->submit(stream, work);
+        return hd_capture_submit(stream, work);
     hd_command *command;
     HD_TRY(hd_stream_append(stream, work, &command));
     hd_command_go(command);
-    if (work->kind == HD_WORK_LAUNCH && hd_settings_get()->launch_blocking)
+    if (work->type->is_launch && hd_settings_get()->launch_blocking)
         return hd_stream_synchronize(stream);
     hd_stream_throttle(stream);
     return CUDA_SUCCESS;
@@ -217,7 +217,7 @@ CUresult hd_stream_submit_nothing(hd_stream *stream)
     bool orders_others = stream->legacy || hd_stream_is_blocking(stream);
     if (stream->capture || !orders_others || (hd_stream_is_idle(stream) && !hd_observed()))
         return hd_stream_check(stream);
-    return hd_stream_submit(stream, &(hd_work){.kind = HD_WORK_EMPTY});
+    return hd_stream_submit(stream, &hd_no_work);
 }
 
 void hd_stream_report_seen(const hd_stream *stream)
@@ -229,12 +229,12 @@ CUresult hd_stream_synchronize(hd_stream *stream)
 {
     hd_context *context = stream->object.context;
     if (stream->capture)
-        return hd_capturing->refuse_stream(stream);
+        return hd_capture_refuse_stream(stream);
     if (stream->legacy && context->blocking_captures)
-        return hd_capturing->refuse_legacy(context);
+        return hd_capture_refuse_legacy(context);
     hd_command *last = hd_stream_tail(stream);
     if (stream->legacy && !hd_list_empty(&context->unjoined_streams)) {
-        HD_TRY(hd_stream_append(stream, &(hd_work){.kind = HD_WORK_EMPTY}, &last));
+        HD_TRY(hd_stream_append(stream, &hd_no_work, &last));
         hd_command_go(last);
     }
     hd_object_retain(&stream->object);

@@ -3,6 +3,7 @@
 #define HD_CORE_QUEUE_STREAM_H
 
 #include "core/queue/command.h"
+#include "core/queue/synchronize.h"
 
 /* Attributes that tune a GPU's caches and scheduling. They are only kept, to be read back. */
 typedef struct hd_stream_hints {
@@ -81,18 +82,5 @@ void hd_stream_set_capture(hd_stream *stream, struct hd_capture *capture);
 
 /* Tells an observer that the host has seen all the stream's work end. */
 void hd_stream_report_seen(const hd_stream *stream);
-
-/* What the call that asks for a copy promises about its order. */
-typedef struct hd_copy_call {
-    bool asynchronous;
-    bool between_peers;                    /* it is one of the calls that name both contexts */
-    hd_context *to_context, *from_context; /* those, for a synchronous one */
-    CUmemcpySrcAccessOrder source_order;   /* of a batch; otherwise 0 */
-} hd_copy_call;
-
-/* Queues a copy or fill, and waits where the API's rules about pageable memory and synchronous
- * calls require it. May unlock. */
-CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, const hd_copy_call *call);
-CUresult hd_stream_fill(hd_stream *stream, const hd_fill *fill, bool asynchronous);
 
 #endif

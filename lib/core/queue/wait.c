@@ -3,6 +3,7 @@
 
 #include "arch/processor.h"
 #include "core/base/backend.h"
+#include "util/settings.h"
 #include "util/system.h"
 
 #include <sched.h>
@@ -24,14 +25,28 @@ typedef struct hd_waiter {
     _Atomic uint32_t state;
 } hd_waiter;
 
+static _Atomic uint64_t wanted_workers; /* by the work now running; changed with the lock */
+
+void hd_workers_engage(uint64_t parts)
+{
+    atomic_store_explicit(&wanted_workers, wanted_workers + HD_MIN(parts, HD_MAX_WORKERS),
+                          memory_order_relaxed);
+}
+
+void hd_workers_disengage(uint64_t parts)
+{
+    atomic_store_explicit(&wanted_workers, wanted_workers - HD_MIN(parts, HD_MAX_WORKERS),
+                          memory_order_relaxed);
+}
+
 static bool watch(hd_waiter *waiter)
 {
     if (waiter->state == RELEASED)
         return true;
     static _Thread_local uint64_t no_yield_before;
     uint64_t start = hd_now_ns(), now = start;
-    for (uint64_t end = hd_launches_leave_a_core() ? start + SPIN_NS : 0; now < end;
-         now = hd_now_ns()) {
+    for (uint64_t end = wanted_workers < hd_settings_get()->threads ? start + SPIN_NS : 0;
+         now < end; now = hd_now_ns()) {
         if (waiter->state == RELEASED)
             return true;
         hd_pause();
@@ -86,6 +101,7 @@ static void withdraw(hd_command *command, hd_waiter *waiter)
 
 bool hd_command_wait_until(hd_command *command, uint64_t deadline_ns)
 {
+    hd_assert_locked();
     if (command->done)
         return true;
     bool may_watch = !(command->context->flags & CU_CTX_SCHED_BLOCKING_SYNC);

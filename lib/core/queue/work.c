@@ -4,69 +4,51 @@
 
 #include <string.h>
 
-/* These first members make a null pointer a null object. */
-static void for_each_object(const hd_work *work, void (*visit)(hd_object *object))
+static const hd_work_type no_work_type = {
+    .size = sizeof(hd_work), .is_captured = true, .node_type = CU_GRAPH_NODE_TYPE_EMPTY};
+
+const hd_work hd_no_work = {.type = &no_work_type};
+
+const char *hd_work_name(const hd_work *work)
 {
-    switch (work->kind) {
-    case HD_WORK_LAUNCH: visit(&work->launch.function->module->object); break;
-    case HD_WORK_COPY:
-        visit((hd_object *)work->copy.to.allocation);
-        visit((hd_object *)work->copy.from.allocation);
-        break;
-    case HD_WORK_FILL: visit((hd_object *)work->fill.allocation); break;
-    case HD_WORK_CUSTOM: visit(work->custom.object); break;
-    default: break;
-    }
+    return work->type->name_of ? work->type->name_of(work) : work->type->name;
 }
 
-size_t hd_work_extra_bytes(const hd_work *work)
+size_t hd_work_bytes(const hd_work *work)
 {
-    if (work->kind == HD_WORK_LAUNCH)
-        return work->launch.function->kernel->parameter_bytes;
-    if (work->kind == HD_WORK_MEMORY_OPS)
-        return work->memory_ops.count * sizeof *work->memory_ops.ops;
-    return 0;
+    const hd_work_type *type = work->type;
+    size_t extra = type->extra_bytes ? type->extra_bytes(work) : 0;
+    return hd_round_up(type->size, HD_WORK_ALIGNMENT) + hd_round_up(extra, HD_WORK_ALIGNMENT);
 }
 
-void hd_work_clone_into(hd_work *copy, const hd_work *work, void *extra)
+hd_work *hd_work_clone_into(void *storage, const hd_work *work)
 {
-    size_t size = hd_work_extra_bytes(work);
-    const void *source = NULL;
-    *copy = *work;
-    if (work->kind == HD_WORK_LAUNCH) {
-        source = copy->launch.parameters;
-        copy->launch.parameters = extra;
-    } else if (work->kind == HD_WORK_MEMORY_OPS) {
-        source = copy->memory_ops.ops;
-        copy->memory_ops.ops = extra;
-    }
-    if (size)
-        memcpy(extra, source, size);
-    for_each_object(copy, hd_object_retain);
-}
-
-CUresult hd_work_clone(hd_work *copy, const hd_work *work)
-{
-    size_t size = hd_work_extra_bytes(work);
-    void *extra = size ? hd_malloc(size) : NULL;
-    if (size && !extra)
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    hd_work_clone_into(copy, work, extra);
-    return CUDA_SUCCESS;
-}
-
-void hd_work_release_objects(hd_work *work)
-{
-    hd_work old = *work;
-    work->kind = HD_WORK_EMPTY;
-    for_each_object(&old, hd_object_release);
+    hd_assert_locked();
+    const hd_work_type *type = work->type;
+    hd_work *copy = memcpy(storage, work, type->size);
+    if (type->adopt)
+        type->adopt(copy, (char *)storage + hd_round_up(type->size, HD_WORK_ALIGNMENT));
+    return copy;
 }
 
 void hd_work_release(hd_work *work)
 {
-    if (work->kind == HD_WORK_LAUNCH)
-        free((void *)work->launch.parameters);
-    else if (work->kind == HD_WORK_MEMORY_OPS)
-        free((void *)work->memory_ops.ops);
-    hd_work_release_objects(work);
+    hd_assert_locked();
+    const hd_work_type *type = work->type;
+    work->type = &no_work_type;
+    if (type->release)
+        type->release(work);
+}
+
+hd_work *hd_work_clone(const hd_work *work)
+{
+    void *storage = hd_malloc(hd_work_bytes(work));
+    return storage ? hd_work_clone_into(storage, work) : NULL;
+}
+
+void hd_work_free(hd_work *work)
+{
+    if (work)
+        hd_work_release(work);
+    free(work);
 }

@@ -1,108 +1,71 @@
-/* Descriptions of what a command does: plain values, which streams and graphs both keep. */
+/* Work is the description of what a command does: a plain value, which streams and graphs both
+ * keep. They know it only through its type's table, so a new kind of work is one new file. */
 #ifndef HD_CORE_QUEUE_WORK_H
 #define HD_CORE_QUEUE_WORK_H
 
-#include "core/program/module.h"
+#include "core/base/object.h"
 
 typedef struct hd_command hd_command;
 
-typedef struct hd_launch {
-    hd_function *function;
-    uint32_t grid[3], block[3];
-    uint32_t dynamic_shared_bytes;
-    uint32_t flags;    /* HEDDLE_LAUNCH_COOPERATIVE */
+/* The first member of every description. */
+typedef struct hd_work {
+    const struct hd_work_type *type;
     bool has_priority; /* otherwise it takes its stream's */
     int32_t priority;
-    const void *parameters;   /* function->kernel->parameter_bytes of them */
-    uint32_t resident_blocks; /* set by hd_launch_check */
-} hd_launch;
-
-typedef struct hd_copy_side {
-    uint8_t *address; /* of the first byte copied */
-    size_t pitch, slice_pitch;
-    hd_allocation *allocation; /* null for pageable host memory */
-} hd_copy_side;
-
-typedef struct hd_copy {
-    hd_copy_side to, from;
-    size_t row_bytes, rows, slices;
-} hd_copy;
-
-typedef struct hd_fill {
-    uint8_t *address;
-    size_t pitch, width, rows; /* width counts elements */
-    uint32_t value, element_bytes;
-    hd_allocation *allocation; /* set by hd_fill_check */
-} hd_fill;
-
-/* Runs on a thread of its own. Set one of the two functions. */
-typedef struct hd_host_call {
-    CUhostFn function;
-    CUstreamCallback callback; /* also called after a fault */
-    CUstream stream;           /* the callback's first argument */
-    void *user_data;
-} hd_host_call;
-
-typedef struct hd_memory_ops {
-    const CUstreamBatchMemOpParams *ops;
-    uint32_t count;
-} hd_memory_ops;
-
-/* Anything else, such as a graph's launch. */
-typedef struct hd_custom {
-    /* Called with the lock, on any thread, even after a fault. It must not wait, and must see to
-     * it that hd_command_finish is called, then or later. */
-    void (*start)(hd_command *command);
-    hd_object *object; /* may be null; kept alive with the work */
-    uint64_t argument;
-} hd_custom;
-
-typedef enum hd_work_kind {
-    HD_WORK_EMPTY,
-    HD_WORK_LAUNCH,
-    HD_WORK_COPY,
-    HD_WORK_FILL,
-    HD_WORK_HOST_CALL,
-    HD_WORK_MEMORY_OPS,
-    HD_WORK_CUSTOM
-} hd_work_kind;
-
-typedef struct hd_work {
-    hd_work_kind kind;
-    union {
-        hd_launch launch;
-        hd_copy copy;
-        hd_fill fill;
-        hd_host_call host_call;
-        hd_memory_ops memory_ops;
-        hd_custom custom;
-    };
 } hd_work;
 
-/* A copy that owns its parameters or operations, and keeps alive the objects that it names. */
-CUresult hd_work_clone(hd_work *copy, const hd_work *work);
+/* Any function may be null. All but `start` and `poll` are called with the lock. */
+typedef struct hd_work_type {
+    const char *name;   /* for observers */
+    size_t size;        /* of the description */
+    size_t state_bytes; /* what a command needs to run it: its `state`, zeroed at first */
+
+    bool is_launch;        /* CUDA_LAUNCH_BLOCKING makes its caller wait */
+    bool is_grid;          /* a back end runs it, and its parts are what its device code queues */
+    bool uses_memory;      /* without the lock, so it must not run while memory is moved */
+    bool runs_after_fault; /* it has someone to tell, or something to free */
+    bool is_captured;      /* a capturing stream takes it, as a node of `node_type` */
+    CUgraphNodeType node_type;
+
+    /* In place of `name`, where each has its own. */
+    const char *(*name_of)(const hd_work *work);
+
+    /* Copying. A description may borrow what it points to. `adopt` turns a bitwise copy into one
+     * that owns it, using `extra`, which has `extra_bytes` and is aligned to HD_WORK_ALIGNMENT. */
+    size_t (*extra_bytes)(const hd_work *work);
+    void (*adopt)(hd_work *copy, void *extra);
+    void (*release)(hd_work *copy);
+
+    /* A command's life, in order. `retire` follows each `admit`, even where a fault skips `start`.
+     */
+    void (*created)(hd_command *command);
+    void (*admit)(hd_command *command); /* all that it follows has ended */
+    /* On any thread, so it must not wait. It leads to hd_command_finish, then or later. */
+    void (*start)(hd_command *command);
+    void (*ending)(hd_command *command); /* may put the end off, by adding to `unfinished` */
+    void (*retire)(hd_command *command);
+
+    /* For work whose `start` is hd_command_poll: does what it can, and says whether it is done. */
+    bool (*poll)(hd_command *command);
+    /* The word of memory that a command is stuck on, or 0; see stall.h. */
+    CUdeviceptr (*awaited_word)(const hd_command *command);
+} hd_work_type;
+
+#define HD_WORK_ALIGNMENT 16
+
+/* For a command that only has a place in the order. */
+extern const hd_work hd_no_work;
+
+const char *hd_work_name(const hd_work *work);
+
+/* A copy that owns all that it names; null if there is no memory. The second accepts null. */
+hd_work *hd_work_clone(const hd_work *work);
+void hd_work_free(hd_work *work);
+
+/* The same in the caller's storage, which is aligned and has hd_work_bytes. Releasing it leaves no
+ * work there. */
+size_t hd_work_bytes(const hd_work *work);
+hd_work *hd_work_clone_into(void *storage, const hd_work *work);
 void hd_work_release(hd_work *work);
-
-/* The same, with hd_work_extra_bytes of storage from the caller. */
-size_t hd_work_extra_bytes(const hd_work *work);
-void hd_work_clone_into(hd_work *copy, const hd_work *work, void *extra);
-void hd_work_release_objects(hd_work *work);
-
-/* Work must pass its check before it is queued. Each gives the documented error code. */
-
-/* Checks every limit, and readies the kernel in its back end. May unlock, the first time. */
-CUresult hd_launch_check(hd_launch *launch);
-
-/* Sets `parameters` from cuLaunchKernel's last two arguments, using `buffer`, which holds
- * HD_MAX_PARAMETER_BYTES. */
-CUresult hd_launch_pack(hd_launch *launch, void **arguments, void **extra, void *buffer);
-
-/* These resolve arrays and check the bounds. */
-CUresult hd_copy_from_3d(hd_copy *copy, const CUDA_MEMCPY3D *description);
-CUresult hd_copy_from_linear(hd_copy *copy, void *to, CUmemorytype to_type, const void *from,
-                             CUmemorytype from_type, size_t size);
-
-CUresult hd_fill_check(hd_fill *fill);
-CUresult hd_memory_ops_check(const hd_memory_ops *ops);
 
 #endif

@@ -38,11 +38,18 @@ typedef struct hd_family {
     child *tails, *last_tail;
 } hd_family;
 
+/* Null until its device code has needed one. */
+static hd_family *find_family(const hd_command *grid)
+{
+    return hd_launch_state_of(grid)->family;
+}
+
 static hd_family *family_of(hd_command *grid)
 {
-    if (!grid->family)
-        grid->family = hd_calloc(1, sizeof *grid->family);
-    return grid->family;
+    hd_launch_state *state = hd_launch_state_of(grid);
+    if (!state->family)
+        state->family = hd_calloc(1, sizeof *state->family);
+    return state->family;
 }
 
 static void child_ended(hd_command *command)
@@ -88,7 +95,7 @@ static marker *add_marker(hd_map *map, uint64_t key, hd_child_object kind)
 static CUresult find_named(const hd_caller *caller, hd_child_object kind, uint64_t handle,
                            marker **mark)
 {
-    const hd_family *family = caller->grid->family;
+    const hd_family *family = find_family(caller->grid);
     *mark = family ? hd_map_get(&family->named, handle) : NULL;
     return *mark && (*mark)->kind == kind ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
 }
@@ -111,9 +118,9 @@ static CUresult create_child(hd_command *parent, const hd_work *work, bool is_ta
 {
     const child *above = as_child(parent);
     uint32_t depth = above ? above->depth + !(is_tail && above->is_tail) : 1;
-    if (depth > HD_MAX_LAUNCH_DEPTH && work->kind == HD_WORK_LAUNCH) {
+    if (depth > HD_MAX_LAUNCH_DEPTH && work->type->is_grid) {
         hd_log(HD_LOG_WARNING, "%s was not launched: launches nest at most %d deep",
-               work->launch.function->kernel->name, HD_MAX_LAUNCH_DEPTH);
+               hd_work_name(work), HD_MAX_LAUNCH_DEPTH);
         return HD_ERROR_LAUNCH_TOO_DEEP;
     }
     child *record = family_of(parent) ? hd_malloc(sizeof *record) : NULL;
@@ -161,7 +168,7 @@ CUresult hd_child_queue(const hd_caller *caller, uint64_t stream_handle, const h
     }
     child *record;
     HD_TRY(create_child(caller->grid, work, true, &record));
-    hd_family *family = caller->grid->family;
+    hd_family *family = find_family(caller->grid);
     *(family->tails ? &family->last_tail->next : &family->tails) = record;
     family->last_tail = record;
     return CUDA_SUCCESS;
@@ -169,7 +176,7 @@ CUresult hd_child_queue(const hd_caller *caller, uint64_t stream_handle, const h
 
 uint64_t hd_child_unfinished(const hd_caller *caller)
 {
-    const hd_family *family = caller->grid->family;
+    const hd_family *family = find_family(caller->grid);
     const marker *block = family ? hd_map_get(&family->block_streams, caller->block) : NULL;
     return block ? block->unfinished : 0;
 }
@@ -184,21 +191,20 @@ CUresult hd_child_function(const hd_caller *caller, uint64_t handle, hd_function
 
 static CUresult launch_child(const hd_caller *caller, const heddle_child_launch *request)
 {
-    hd_work work = {.kind = HD_WORK_LAUNCH,
-                    .launch = {.dynamic_shared_bytes = request->dynamic_shared_bytes,
-                               .has_priority = true,
-                               /* Ahead of its parent's blocks, so that launches do not pile up. */
-                               .priority = caller->grid->launch.priority -
-                                           (caller->grid->launch.priority > HD_HIGHEST_PRIORITY),
-                               .parameters = request->parameters}};
-    hd_launch *launch = &work.launch;
-    memcpy(launch->grid, request->grid, sizeof launch->grid);
-    memcpy(launch->block, request->block, sizeof launch->block);
-    HD_TRY(hd_child_function(caller, request->kernel, &launch->function));
-    CUresult status = hd_launch_check(launch);
+    /* Ahead of its parent's blocks, so that launches do not pile up. */
+    const int32_t above = hd_launch_state_of(caller->grid)->launch.priority;
+    hd_launch launch = {.work = {.type = &hd_launch_type,
+                                 .has_priority = true,
+                                 .priority = above - (above > HD_HIGHEST_PRIORITY)},
+                        .dynamic_shared_bytes = request->dynamic_shared_bytes,
+                        .parameters = request->parameters};
+    memcpy(launch.grid, request->grid, sizeof launch.grid);
+    memcpy(launch.block, request->block, sizeof launch.block);
+    HD_TRY(hd_child_function(caller, request->kernel, &launch.function));
+    CUresult status = hd_launch_check(&launch);
     if (status)
         return status == CUDA_ERROR_INVALID_VALUE ? HD_ERROR_INVALID_CONFIGURATION : status;
-    return hd_child_queue(caller, request->stream, &work);
+    return hd_child_queue(caller, request->stream, &launch.work);
 }
 
 heddle_status hd_child_launch(const heddle_launch *parent, const heddle_child_launch *request)
@@ -222,7 +228,7 @@ CUresult hd_child_destroy(const hd_caller *caller, hd_child_object kind, uint64_
 {
     marker *mark;
     HD_TRY(find_named(caller, kind, handle, &mark));
-    hd_map_remove(&caller->grid->family->named, handle);
+    hd_map_remove(&find_family(caller->grid)->named, handle);
     free_marker(mark);
     return CUDA_SUCCESS;
 }
@@ -241,7 +247,7 @@ CUresult hd_child_wait(const hd_caller *caller, uint64_t stream_handle, uint64_t
     marker *event, *stream;
     HD_TRY(find_named(caller, HD_CHILD_EVENT, event_handle, &event));
     HD_TRY(find_stream(caller, stream_handle, &stream));
-    return start_child(caller, &(hd_work){.kind = HD_WORK_EMPTY}, stream, event->last);
+    return start_child(caller, &hd_no_work, stream, event->last);
 }
 
 static void report_buffer(hd_context *context, const hd_child_buffer *buffer,
@@ -257,7 +263,7 @@ hd_child_buffer *hd_child_buffer_create(const hd_caller *caller, size_t size)
     hd_family *family = family_of(caller->grid);
     hd_child_buffer *buffer = family ? hd_calloc(1, sizeof *buffer) : NULL;
     size = HD_MAX(size, 1);
-    if (!buffer || !hd_heap_take(&context->device_heap, size, &buffer->block)) {
+    if (!buffer || !hd_heap_take(&context->memory->device, size, &buffer->block)) {
         free(buffer);
         return NULL;
     }
@@ -273,14 +279,14 @@ hd_child_buffer *hd_child_buffer_create(const hd_caller *caller, size_t size)
 
 hd_child_buffer *hd_child_buffer_take(const hd_caller *caller, uint64_t parameters)
 {
-    hd_family *family = caller->grid->family;
+    hd_family *family = find_family(caller->grid);
     return family ? hd_map_remove(&family->buffers, parameters) : NULL;
 }
 
 void hd_child_buffer_free(hd_context *context, hd_child_buffer *buffer)
 {
     report_buffer(context, buffer, HEDDLE_EVENT_FREE);
-    hd_heap_give(&context->device_heap, &buffer->block);
+    hd_heap_give(&context->memory->device, &buffer->block);
     free(buffer);
 }
 
@@ -291,14 +297,14 @@ static uint64_t thread_key(const hd_caller *caller)
 
 CUresult hd_child_error(const hd_caller *caller)
 {
-    const hd_family *family = caller->grid->family;
+    const hd_family *family = find_family(caller->grid);
     return family ? (CUresult)(uintptr_t)hd_map_get(&family->errors, thread_key(caller))
                   : CUDA_SUCCESS;
 }
 
 void hd_child_set_error(const hd_caller *caller, CUresult error)
 {
-    hd_family *family = error ? family_of(caller->grid) : caller->grid->family;
+    hd_family *family = error ? family_of(caller->grid) : find_family(caller->grid);
     if (!error && family)
         hd_map_remove(&family->errors, thread_key(caller));
     else if (error && (!family ||
@@ -317,7 +323,7 @@ static void free_markers(hd_map *map)
 
 static void free_family(hd_command *grid)
 {
-    hd_family *family = grid->family;
+    hd_family *family = find_family(grid);
     free_markers(&family->named);
     free_markers(&family->block_streams);
     for (size_t i = 0; i < family->buffers.capacity; i++)
@@ -326,14 +332,14 @@ static void free_family(hd_command *grid)
     hd_map_free(&family->buffers);
     hd_map_free(&family->errors);
     free(family);
-    grid->family = NULL;
+    hd_launch_state_of(grid)->family = NULL;
 }
 
 /* A tail launch's own tail launches go first in the queue that it came from, and it ends. So a
  * kernel that keeps launching itself this way takes no more memory as it goes. */
 static void hand_tails_up(hd_family *family, hd_command *parent)
 {
-    hd_family *above = parent->family;
+    hd_family *above = find_family(parent);
     for (child *tail = family->tails; tail; tail = tail->next)
         tail->parent = parent;
     family->last_tail->next = above->tails;
@@ -345,7 +351,7 @@ static void hand_tails_up(hd_family *family, hd_command *parent)
 
 void hd_family_continue(hd_command *grid)
 {
-    hd_family *family = grid->family;
+    hd_family *family = find_family(grid);
     const child *self = as_child(grid);
     if (family->tails && self && self->is_tail)
         hand_tails_up(family, self->parent);

@@ -4,7 +4,7 @@
 #ifndef HD_CORE_WORK_CHILD_H
 #define HD_CORE_WORK_CHILD_H
 
-#include "core/queue/command.h"
+#include "core/work/launch.h"
 
 /* How deeply launches may nest. A tail launch takes its parent's place, and does not count. */
 #define HD_MAX_LAUNCH_DEPTH 1024
@@ -57,7 +57,7 @@ void hd_child_buffer_free(hd_context *context, hd_child_buffer *buffer);
 CUresult hd_child_error(const hd_caller *caller);
 void hd_child_set_error(const hd_caller *caller, CUresult error);
 
-/* For hd_command_finish: the grid and all that it has started are about to be over. Starts its next
+/* The grid and all that it has started are about to be over. Starts its next
  * tail launch, which it counts as unfinished, or else frees its family. */
 void hd_family_continue(hd_command *grid);
 

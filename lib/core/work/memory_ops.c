@@ -1,10 +1,12 @@
-/* Stream memory operations: writing a word, and waiting for one to take a value. */
-#include "core/queue/command.h"
+#include "core/work/memory_ops.h"
 
 #include "core/base/backend.h"
-#include "util/system.h"
+#include "core/memory/memory.h"
+#include "core/queue/command.h"
 
-enum { MAX_BATCH = 256, FIRST_NAP_NS = 2000, LONGEST_NAP_NS = 500000 };
+#include <string.h>
+
+enum { MAX_BATCH = 256 };
 
 static size_t width_of(const CUstreamBatchMemOpParams *op)
 {
@@ -79,58 +81,62 @@ static void write_word(const hd_command *command, const CUstreamBatchMemOpParams
         __atomic_store_n((uint32_t *)word, op->writeValue.value, __ATOMIC_SEQ_CST);
 }
 
-/* Consumes the command's operations up to a wait that is not yet satisfied. */
+static bool is_wait(const CUstreamBatchMemOpParams *op)
+{
+    return op->operation == CU_STREAM_MEM_OP_WAIT_VALUE_32 ||
+           op->operation == CU_STREAM_MEM_OP_WAIT_VALUE_64;
+}
+
+/* Null after the last. A command's `state` is how many it has done. */
+static const CUstreamBatchMemOpParams *next_op(const hd_command *command)
+{
+    const hd_memory_ops *batch = (const hd_memory_ops *)command->work;
+    const uint32_t *done = command->state;
+    return *done < batch->count ? &batch->ops[*done] : NULL;
+}
+
+static CUdeviceptr awaited_word(const hd_command *command)
+{
+    const CUstreamBatchMemOpParams *op = next_op(command);
+    return op && is_wait(op) && !is_satisfied(op) ? op->waitValue.address : 0;
+}
+
+/* Does the operations up to a wait that is not yet satisfied. A barrier has nothing to do, since
+ * the accesses are ordered already. The lock lets stall.c see every stream's waits at one moment.
+ */
 static bool advance(hd_command *command)
 {
-    for (hd_memory_ops *left = &command->work.memory_ops; left->count; left->count--, left->ops++) {
-        switch (left->ops->operation) {
-        case CU_STREAM_MEM_OP_WAIT_VALUE_32:
-        case CU_STREAM_MEM_OP_WAIT_VALUE_64:
-            if (!is_satisfied(left->ops))
-                return false;
-            break;
-        case CU_STREAM_MEM_OP_WRITE_VALUE_32:
-        case CU_STREAM_MEM_OP_WRITE_VALUE_64: write_word(command, left->ops); break;
-        default: break; /* a barrier: the accesses above are ordered already */
-        }
-    }
-    return true;
-}
-
-/* The lock lets hd_memory_ops_awaited see every stream's waits at one moment. */
-static bool advance_with_lock(hd_command *command)
-{
+    if (awaited_word(command))
+        return false;
     hd_lock();
-    bool finished = advance(command);
+    const CUstreamBatchMemOpParams *op;
+    for (; (op = next_op(command)) && !awaited_word(command); ++*(uint32_t *)command->state)
+        if (!is_wait(op) && op->operation != CU_STREAM_MEM_OP_BARRIER)
+            write_word(command, op);
     hd_unlock();
-    return finished;
+    return !op;
 }
 
-CUdeviceptr hd_memory_ops_awaited(const hd_command *command)
+static size_t ops_bytes(const hd_work *work)
 {
-    if (command->work.kind != HD_WORK_MEMORY_OPS || !command->work.memory_ops.count)
-        return 0;
-    const CUstreamBatchMemOpParams *op = command->work.memory_ops.ops;
-    bool is_wait = op->operation == CU_STREAM_MEM_OP_WAIT_VALUE_32 ||
-                   op->operation == CU_STREAM_MEM_OP_WAIT_VALUE_64;
-    return is_wait && !is_satisfied(op) ? op->waitValue.address : 0;
+    return ((const hd_memory_ops *)work)->count * sizeof(CUstreamBatchMemOpParams);
 }
 
-/* Whoever writes the word tells nobody, so it has to be polled. */
-static void poll_until_done(hd_task *task)
+static void adopt(hd_work *copy, void *extra)
 {
-    hd_command *command = HD_CONTAINER(task, hd_command, task);
-    for (uint64_t nap = FIRST_NAP_NS; !command->context->error && (hd_memory_ops_awaited(command) ||
-                                                                   !advance_with_lock(command));
-         nap = HD_MIN(nap + nap / 4, LONGEST_NAP_NS))
-        hd_sleep_ns(nap);
-    hd_command_finish(command);
+    hd_memory_ops *batch = (hd_memory_ops *)copy;
+    if (batch->count)
+        memcpy(extra, batch->ops, ops_bytes(copy));
+    batch->ops = extra;
 }
 
-void hd_memory_ops_start(hd_command *command)
-{
-    if (advance_with_lock(command))
-        hd_command_finish(command);
-    else
-        hd_command_continue_on_task(command, poll_until_done);
-}
+const hd_work_type hd_memory_ops_type = {.name = "memory operations",
+                                         .size = sizeof(hd_memory_ops),
+                                         .state_bytes = sizeof(uint32_t),
+                                         .is_captured = true,
+                                         .node_type = CU_GRAPH_NODE_TYPE_BATCH_MEM_OP,
+                                         .extra_bytes = ops_bytes,
+                                         .adopt = adopt,
+                                         .start = hd_command_poll,
+                                         .poll = advance,
+                                         .awaited_word = awaited_word};

@@ -1,7 +1,9 @@
 /* Carrying out copies and fills. */
-#include "core/queue/command.h"
+#include "core/work/transfer.h"
 
 #include "core/base/backend.h"
+#include "simt/job.h"
+#include "util/alloc.h"
 #include "util/settings.h"
 
 #include <string.h>
@@ -9,13 +11,20 @@
 
 /* Below this, handing the work to another thread would cost more than doing it. */
 #define INLINE_LIMIT_BYTES ((size_t)128 << 10)
-#define BYTES_PER_THREAD ((size_t)1 << 20)
+#define SMALLEST_PART_BYTES ((size_t)1 << 20)
 
-/* A copy, or a fill where there is no source, divided by its bytes in order. */
+/* A pageable source up to this size is copied aside, so that its caller need not wait. */
+#define STAGING_LIMIT_BYTES ((size_t)1 << 20)
+
+/* The `state` of a copy, or of a fill, which has no source. It is divided by its bytes in order. */
 typedef struct transfer {
+    hd_job job;
+    hd_command *command;
     hd_copy box;
     uint32_t pattern;
     size_t total_bytes, part_bytes;
+    bool caller_helps;
+    void *staging;
 } transfer;
 
 static void fill_words(uint8_t *to, uint32_t pattern, size_t size)
@@ -37,9 +46,9 @@ static uint8_t *row_address(const hd_copy *box, const hd_copy_side *side, size_t
     return side->address + row / box->rows * side->slice_pitch + row % box->rows * side->pitch;
 }
 
-static void run_part(void *data, size_t index)
+static void run_part(hd_job *whole, uint64_t index)
 {
-    const transfer *job = data;
+    const transfer *job = (const transfer *)whole;
     const hd_copy *box = &job->box;
     size_t begin = index * job->part_bytes,
            left = HD_MIN(job->part_bytes, job->total_bytes - begin);
@@ -61,27 +70,25 @@ static bool is_packed(const hd_copy *box, const hd_copy_side *side)
             (box->slices == 1 || side->slice_pitch == box->row_bytes * box->rows));
 }
 
-static transfer describe(const hd_work *work)
+static void describe(transfer *job, const hd_work *work)
 {
-    transfer job = {0};
-    if (work->kind == HD_WORK_COPY) {
-        job.box = work->copy;
+    if (work->type == &hd_copy_type) {
+        job->box = *(const hd_copy *)work;
     } else {
-        const hd_fill *fill = &work->fill;
-        job.box = (hd_copy){.to = {.address = fill->address, .pitch = fill->pitch},
-                            .row_bytes = fill->width * fill->element_bytes,
-                            .rows = fill->rows,
-                            .slices = 1};
-        job.pattern = fill->element_bytes == 1   ? (fill->value & 0xFF) * 0x01010101u
-                      : fill->element_bytes == 2 ? (fill->value & 0xFFFF) * 0x00010001u
-                                                 : fill->value;
+        const hd_fill *fill = (const hd_fill *)work;
+        job->box = (hd_copy){.to = {.address = fill->address, .pitch = fill->pitch},
+                             .row_bytes = fill->width * fill->element_bytes,
+                             .rows = fill->rows,
+                             .slices = 1};
+        job->pattern = fill->element_bytes == 1   ? (fill->value & 0xFF) * 0x01010101u
+                       : fill->element_bytes == 2 ? (fill->value & 0xFFFF) * 0x00010001u
+                                                  : fill->value;
     }
-    job.total_bytes = job.box.row_bytes * job.box.rows * job.box.slices;
-    if (is_packed(&job.box, &job.box.to) && is_packed(&job.box, &job.box.from)) {
-        job.box.row_bytes = job.total_bytes;
-        job.box.rows = job.box.slices = 1;
+    job->total_bytes = job->box.row_bytes * job->box.rows * job->box.slices;
+    if (is_packed(&job->box, &job->box.to) && is_packed(&job->box, &job->box.from)) {
+        job->box.row_bytes = job->total_bytes;
+        job->box.rows = job->box.slices = 1;
     }
-    return job;
 }
 
 /* Overlap is undefined in CUDA. One thread's memmove at least makes it harmless. */
@@ -91,9 +98,35 @@ static bool overlaps(const transfer *job)
     return from && HD_MAX(to, from) - HD_MIN(to, from) < job->total_bytes;
 }
 
-static void carry_out(hd_command *command, transfer *job)
+/* One long part for each worker, so that the C library may bypass the cache. */
+static void divide(transfer *job)
 {
+    size_t parts = HD_MIN(job->total_bytes / SMALLEST_PART_BYTES, hd_settings_get()->threads);
+    if (!parts || overlaps(job))
+        parts = 1;
+    job->part_bytes = hd_round_up((job->total_bytes + parts - 1) / parts, HD_PAGE_BYTES);
+    job->job.parts = (job->total_bytes + job->part_bytes - 1) / job->part_bytes;
+}
+
+static void finished(hd_job *job)
+{
+    hd_command_finish(((transfer *)job)->command);
+}
+
+static bool hand_to_workers(transfer *job)
+{
+    if (job->caller_helps)
+        return job->job.parts > 1 && hd_job_submit_and_help(&job->job);
+    return job->total_bytes > INLINE_LIMIT_BYTES && hd_job_submit(&job->job);
+}
+
+static void start(hd_command *command)
+{
+    transfer *job = command->state;
     const hd_copy *box = &job->box;
+    job->command = command;
+    job->job = (hd_job){.run_part = run_part, .finished = finished, .priority = HD_JOB_URGENT};
+    describe(job, command->work);
     if (job->total_bytes) {
         HD_REPORT(command->context,
                   .kind = box->from.address ? HEDDLE_EVENT_COPY : HEDDLE_EVENT_FILL,
@@ -102,28 +135,88 @@ static void carry_out(hd_command *command, transfer *job)
                   .bytes = box->row_bytes, .rows = box->rows, .slices = box->slices,
                   .pitch = box->to.pitch, .slice_pitch = box->to.slice_pitch,
                   .source_pitch = box->from.pitch, .source_slice_pitch = box->from.slice_pitch);
-        /* One long piece for each thread, so that the C library may bypass the cache. */
-        size_t threads = HD_MIN(job->total_bytes / BYTES_PER_THREAD, hd_settings_get()->threads);
-        if (!threads || overlaps(job))
-            threads = 1;
-        job->part_bytes = hd_round_up((job->total_bytes + threads - 1) / threads, HD_PAGE_BYTES);
-        hd_parallel_for((job->total_bytes + job->part_bytes - 1) / job->part_bytes,
-                        (uint32_t)threads, run_part, job);
+        divide(job);
+        if (hand_to_workers(job))
+            return;
     }
+    for (uint64_t part = 0; part < job->job.parts; part++)
+        run_part(&job->job, part);
     hd_command_finish(command);
 }
 
-static void run_on_task(hd_task *task)
+void hd_transfer_offer_help(hd_command *command)
 {
-    hd_command *command = HD_CONTAINER(task, hd_command, task);
-    transfer job = describe(&command->work);
-    carry_out(command, &job);
+    ((transfer *)command->state)->caller_helps = true;
 }
 
-void hd_transfer_start(hd_command *command)
+bool hd_transfer_stage(hd_command *command)
 {
-    transfer job = describe(&command->work);
-    if (command->on_caller || job.total_bytes <= INLINE_LIMIT_BYTES ||
-        !hd_task_start(&command->task, run_on_task))
-        carry_out(command, &job);
+    hd_copy *copy = (hd_copy *)command->work;
+    transfer *job = command->state;
+    size_t slice_bytes = copy->row_bytes * copy->rows, size = slice_bytes * copy->slices;
+    uint8_t *next = job->staging = size <= STAGING_LIMIT_BYTES ? hd_malloc(size) : NULL;
+    if (!next)
+        return false;
+    uint32_t depth = hd_lock_suspend();
+    for (size_t z = 0; z < copy->slices; z++)
+        for (size_t y = 0; y < copy->rows; y++, next += copy->row_bytes)
+            memcpy(next, copy->from.address + z * copy->from.slice_pitch + y * copy->from.pitch,
+                   copy->row_bytes);
+    hd_lock_resume(depth);
+    copy->from = (hd_copy_side){job->staging, copy->row_bytes, slice_bytes, NULL};
+    command->staged_bytes = size;
+    hd_stream_account(command->stream, (ptrdiff_t)size);
+    return true;
 }
+
+static void free_staging(hd_command *command)
+{
+    free(((transfer *)command->state)->staging);
+}
+
+/* An allocation begins with its object, so the null one of pageable memory is a null object. */
+
+static void adopt_copy(hd_work *copy, void *extra)
+{
+    (void)extra;
+    hd_object_retain((hd_object *)((hd_copy *)copy)->to.allocation);
+    hd_object_retain((hd_object *)((hd_copy *)copy)->from.allocation);
+}
+
+static void release_copy(hd_work *copy)
+{
+    hd_object_release((hd_object *)((hd_copy *)copy)->to.allocation);
+    hd_object_release((hd_object *)((hd_copy *)copy)->from.allocation);
+}
+
+static void adopt_fill(hd_work *copy, void *extra)
+{
+    (void)extra;
+    hd_object_retain((hd_object *)((hd_fill *)copy)->allocation);
+}
+
+static void release_fill(hd_work *copy)
+{
+    hd_object_release((hd_object *)((hd_fill *)copy)->allocation);
+}
+
+const hd_work_type hd_copy_type = {.name = "copy",
+                                   .size = sizeof(hd_copy),
+                                   .state_bytes = sizeof(transfer),
+                                   .uses_memory = true,
+                                   .is_captured = true,
+                                   .node_type = CU_GRAPH_NODE_TYPE_MEMCPY,
+                                   .adopt = adopt_copy,
+                                   .release = release_copy,
+                                   .start = start,
+                                   .retire = free_staging};
+
+const hd_work_type hd_fill_type = {.name = "fill",
+                                   .size = sizeof(hd_fill),
+                                   .state_bytes = sizeof(transfer),
+                                   .uses_memory = true,
+                                   .is_captured = true,
+                                   .node_type = CU_GRAPH_NODE_TYPE_MEMSET,
+                                   .adopt = adopt_fill,
+                                   .release = release_fill,
+                                   .start = start};

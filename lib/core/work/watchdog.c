@@ -2,7 +2,6 @@
  * charges the launches that are running. */
 #include "core/work/watchdog.h"
 
-#include "core/queue/command.h"
 #include "util/settings.h"
 #include "util/system.h"
 
@@ -25,12 +24,13 @@ static bool is_running(const hd_watch *watch)
     return watch->clock.scheduled ? watch->clock.workers > 0 : accepted;
 }
 
-static void time_out(hd_command *command)
+static void time_out(hd_watch *watch)
 {
+    const hd_command *command = watch->command;
     char message[512];
     snprintf(message, sizeof message, "%.400s ran for longer than HEDDLE_TIMEOUT allows",
-             command->launch.kernel_name);
-    hd_list_remove(&command->running_link);
+             hd_work_name(command->work));
+    hd_watchdog_remove(watch);
     hd_context_fail(command->context, CUDA_ERROR_LAUNCH_TIMEOUT, message);
 }
 
@@ -38,9 +38,9 @@ static void charge_running_launches(uint64_t elapsed_ns, uint64_t allowed_ns)
 {
     for (hd_list *link = watchdog.launches.next, *next; link != &watchdog.launches; link = next) {
         next = link->next;
-        hd_command *command = HD_CONTAINER(link, hd_command, running_link);
-        if (is_running(&command->watch) && (command->watch.ran_ns += elapsed_ns) > allowed_ns)
-            time_out(command);
+        hd_watch *watch = HD_CONTAINER(link, hd_watch, link);
+        if (is_running(watch) && (watch->ran_ns += elapsed_ns) > allowed_ns)
+            time_out(watch);
     }
 }
 
@@ -65,19 +65,22 @@ static void keep_watch(hd_task *task)
     hd_unlock();
 }
 
-static hd_run_clock *clock_of(const heddle_launch *launch)
+bool hd_watchdog_add(hd_watch *watch, hd_command *command)
 {
-    return launch->owner ? &((hd_command *)launch->owner)->watch.clock : NULL;
-}
-
-void hd_watchdog_add(hd_command *command)
-{
-    command->watch = (hd_watch){0};
-    hd_list_append(&watchdog.launches, &command->running_link);
-    if (watchdog.awake)
-        return;
-    hd_run_clocks_enable(clock_of);
-    if (!(watchdog.awake = hd_task_start(&watchdog.task, keep_watch)))
+    if (!hd_settings_get()->timeout_ns)
+        return false;
+    hd_assert_locked();
+    watch->command = command;
+    hd_list_append(&watchdog.launches, &watch->link);
+    if (!watchdog.awake && !(watchdog.awake = hd_task_start(&watchdog.task, keep_watch)))
         hd_context_fail(command->context, CUDA_ERROR_OUT_OF_MEMORY,
                         "no thread could be started to enforce HEDDLE_TIMEOUT");
+    return true;
+}
+
+void hd_watchdog_remove(hd_watch *watch)
+{
+    if (watch->command)
+        hd_list_remove(&watch->link);
+    watch->command = NULL;
 }

@@ -32,7 +32,7 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
     HD_ENTER_STREAM(found, stream);
     /* A program that brought its own graph need not ask for it back. */
     CUgraph unwanted;
-    HD_REQUIRE(graph || (found->capture && !found->capture->session->owns_graph));
+    HD_REQUIRE(graph || (found->capture && !hd_capture_owns_graph(found->capture)));
     return hd_capture_end(found, graph ? graph : &unwanted);
 }
 
@@ -58,13 +58,13 @@ CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *capture_
                       : capture ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
                                 : CU_STREAM_CAPTURE_STATUS_NONE;
 
-    hd_frontier frontier = active ? capture->frontier : (hd_frontier){0};
+    hd_frontier frontier = active ? *hd_capture_frontier(capture) : (hd_frontier){0};
     for (size_t i = 0; after && !edges && i < frontier.count; i++)
         HD_REQUIRE_OR(hd_edge_data_is_default(&frontier.edges[i]), CUDA_ERROR_LOSSY_QUERY);
     if (id && capture)
         *id = capture->session->id;
     if (graph)
-        *graph = active ? capture->session->graph : NULL;
+        *graph = active ? hd_capture_graph(capture) : NULL;
     if (after)
         *after = frontier.count ? frontier.nodes : NULL;
     if (edges)

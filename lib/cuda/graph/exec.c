@@ -104,7 +104,7 @@ static CUresult check_launch(CUgraphExec executable, hd_stream *stream, hd_exec 
 {
     *exec = HD_FIND(executable, hd_exec_type);
     HD_REQUIRE(*exec);
-    return stream->capture ? hd_capturing->refuse_stream(stream) : hd_stream_check(stream);
+    return stream->capture ? hd_capture_refuse_stream(stream) : hd_stream_check(stream);
 }
 
 /* A graph is already where it will run, and its kernels were readied as its nodes were added. */

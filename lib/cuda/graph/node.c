@@ -36,11 +36,11 @@ CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams *parameters)
     HD_REQUIRE(found->action.type == action.type);
     HD_REQUIRE_OR(!action.memory && !action.condition && !action.borrowed_body,
                   CUDA_ERROR_NOT_SUPPORTED);
+    HD_TRY(hd_graph_check_placement(found->graph, &action));
     if (action.type == CU_GRAPH_NODE_TYPE_KERNEL) {
         HD_TRY(hd_action_copy_attributes(&action, &found->action));
         hd_action_adopt_arguments(&action, &found->action);
     }
-    HD_TRY(hd_graph_check_placement(found->graph, &action));
     hd_node_swap_action(found, &action);
     return CUDA_SUCCESS;
 }

@@ -1,4 +1,4 @@
-#include "core/queue/ticket.h"
+#include "core/base/ticket.h"
 
 #include "util/descriptor.h"
 #include "util/log.h"

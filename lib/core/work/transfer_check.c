@@ -1,18 +1,11 @@
-/* Checking copies and fills, and the rules for when their caller waits. */
-#include "core/queue/capture.h"
+/* Checking copies and fills. */
+#include "core/work/transfer.h"
 
 #include "core/memory/array.h"
-#include "core/memory/virtual.h"
-#include "core/queue/fence.h"
-#include "util/alloc.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-/* A pageable source up to this size is copied aside, so that its caller need not wait. */
-#define STAGING_LIMIT_BYTES ((size_t)1 << 20)
 
 /* The bytes from a box's first to its last; false on overflow. */
 static bool span_of(size_t row_bytes, size_t rows, size_t slices, const hd_copy_side *side,
@@ -60,15 +53,15 @@ static CUresult check_side(const hd_copy *copy, hd_copy_side *side, CUmemorytype
                : CUDA_ERROR_INVALID_VALUE;
 }
 
-static bool is_empty(const hd_copy *copy)
-{
-    return !copy->row_bytes || !copy->rows || !copy->slices;
-}
-
 CUresult hd_copy_from_linear(hd_copy *copy, void *to, CUmemorytype to_type, const void *from,
                              CUmemorytype from_type, size_t size)
 {
-    *copy = (hd_copy){{to, size, size, NULL}, {(uint8_t *)from, size, size, NULL}, size, 1, 1};
+    *copy = (hd_copy){{.type = &hd_copy_type},
+                      {to, size, size, NULL},
+                      {(uint8_t *)from, size, size, NULL},
+                      size,
+                      1,
+                      1};
     if (!size)
         return CUDA_SUCCESS;
     HD_TRY(check_side(copy, &copy->to, to_type));
@@ -133,8 +126,11 @@ CUresult hd_copy_from_3d(hd_copy *copy, const CUDA_MEMCPY3D *description)
                   d->dstY,          d->dstZ,    d->dstLOD,    d->dstPitch, d->dstHeight};
     operand from = {d->srcMemoryType, d->srcHost, d->srcDevice, d->srcArray, d->srcXInBytes,
                     d->srcY,          d->srcZ,    d->srcLOD,    d->srcPitch, d->srcHeight};
-    *copy = (hd_copy){.row_bytes = d->WidthInBytes, .rows = d->Height, .slices = d->Depth};
-    if (is_empty(copy))
+    *copy = (hd_copy){.work.type = &hd_copy_type,
+                      .row_bytes = d->WidthInBytes,
+                      .rows = d->Height,
+                      .slices = d->Depth};
+    if (hd_copy_is_empty(copy))
         return CUDA_SUCCESS;
     HD_TRY(place(copy, &to, &copy->to));
     return place(copy, &from, &copy->from);
@@ -144,6 +140,7 @@ CUresult hd_fill_check(hd_fill *fill)
 {
     size_t element = fill->element_bytes, row_bytes, span;
     hd_copy_side side = {.address = fill->address, .pitch = fill->pitch};
+    fill->work.type = &hd_fill_type;
     fill->allocation = NULL;
     if (element != 1 && element != 2 && element != 4)
         return CUDA_ERROR_INVALID_VALUE;
@@ -157,134 +154,4 @@ CUresult hd_fill_check(hd_fill *fill)
     HD_TRY(hd_memory_find_range(fill->address, span, &fill->allocation));
     return hd_memory_is_writable(fill->allocation, fill->address, span) ? CUDA_SUCCESS
                                                                         : CUDA_ERROR_INVALID_VALUE;
-}
-
-static bool starts_at_once(const hd_command *command)
-{
-    return command->blockers == 1;
-}
-
-static bool stage_source(hd_command *command)
-{
-    hd_copy *copy = &command->work.copy;
-    size_t slice_bytes = copy->row_bytes * copy->rows, size = slice_bytes * copy->slices;
-    uint8_t *next = command->staging = size <= STAGING_LIMIT_BYTES ? hd_malloc(size) : NULL;
-    if (!next)
-        return false;
-    for (size_t z = 0; z < copy->slices; z++)
-        for (size_t y = 0; y < copy->rows; y++, next += copy->row_bytes)
-            memcpy(next, copy->from.address + z * copy->from.slice_pitch + y * copy->from.pitch,
-                   copy->row_bytes);
-    copy->from = (hd_copy_side){command->staging, copy->row_bytes, slice_bytes, NULL};
-    command->staged_bytes = size;
-    hd_stream_account(command->stream, (ptrdiff_t)size);
-    return true;
-}
-
-/* With `wait`, the caller is promised the result. Otherwise an observer is not told that the host
- * has seen it, even if the caller does the work because that is quickest. */
-static CUresult run(hd_stream *stream, hd_command *command, bool on_caller, bool wait)
-{
-    command->on_caller = on_caller && starts_at_once(command);
-    hd_object_retain(&stream->object);
-    hd_command_go(command);
-    CUresult status = CUDA_SUCCESS;
-    if (on_caller)
-        hd_command_wait(command);
-    else
-        hd_stream_throttle(stream);
-    if (wait) {
-        hd_stream_report_seen(stream);
-        status = hd_context_synchronized(stream->object.context);
-    }
-    hd_object_release(&stream->object);
-    return status;
-}
-
-/* Null stands for pageable memory. */
-static bool is_on_host(const hd_allocation *allocation)
-{
-    return !allocation || hd_memory_is_host(allocation) ||
-           (allocation->kind == HEDDLE_MEMORY_MAPPED &&
-            hd_mapping_physical(allocation)->properties.location.type !=
-                CU_MEM_LOCATION_TYPE_DEVICE);
-}
-
-static bool is_on_device(const hd_allocation *allocation)
-{
-    return !is_on_host(allocation) && !hd_memory_is_managed(allocation);
-}
-
-/* Whether a synchronous call that touches the allocation returns only once it is done. */
-static bool makes_caller_wait(const hd_stream *stream, const hd_allocation *allocation)
-{
-    return !is_on_device(allocation) || allocation->sync_memops ||
-           stream->object.context->flags & CU_CTX_SYNC_MEMOPS;
-}
-
-/* A copy between devices is ordered with all the work of both, unless the program gave it a stream
- * of its own or used one of the asynchronous calls for peers. */
-static CUresult append_copy(hd_stream *stream, const hd_work *work, const hd_copy_call *call,
-                            hd_command **command)
-{
-    const hd_allocation *to = work->copy.to.allocation, *from = work->copy.from.allocation;
-    hd_fence fence = {{{.context = call->to_context}, {.context = call->from_context}}};
-    if (call->asynchronous && (call->between_peers || !stream->legacy))
-        return hd_stream_append(stream, work, command);
-    if (is_on_device(to) && is_on_device(from) && to->device != from->device)
-        fence =
-            (hd_fence){{{to->object.context, to->device}, {from->object.context, from->device}}};
-    else if (!call->between_peers)
-        return hd_stream_append(stream, work, command);
-    return hd_fence_append(&fence, stream, work, command);
-}
-
-static bool promises_result(const hd_stream *stream, const hd_copy *copy, const hd_copy_call *call)
-{
-    const hd_allocation *to = copy->to.allocation, *from = copy->from.allocation;
-    if (!to || (is_on_host(to) && is_on_host(from)))
-        return true;
-    if (call->asynchronous)
-        return from && call->source_order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
-    return makes_caller_wait(stream, to) || makes_caller_wait(stream, from);
-}
-
-CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, const hd_copy_call *call)
-{
-    HD_TRY(hd_stream_check(stream));
-    hd_work work = {.kind = HD_WORK_COPY, .copy = *copy};
-    /* A graph would read the source long after the call. */
-    if (stream->capture &&
-        (!call->asynchronous || call->source_order == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL))
-        return hd_capturing->refuse_stream(stream);
-    if (is_empty(copy))
-        return CUDA_SUCCESS;
-    if (stream->capture)
-        return hd_capturing->submit(stream, &work);
-    hd_command *command;
-    HD_TRY(append_copy(stream, &work, call, &command));
-    if (promises_result(stream, copy, call))
-        return run(stream, command, true, true);
-    if (copy->from.allocation)
-        return run(stream, command, !call->asynchronous && starts_at_once(command), false);
-    /* The caller may reuse a pageable source as soon as this returns. */
-    bool staged = !starts_at_once(command) &&
-                  call->source_order != CU_MEMCPY_SRC_ACCESS_ORDER_STREAM && stage_source(command);
-    return run(stream, command, !staged, false);
-}
-
-CUresult hd_stream_fill(hd_stream *stream, const hd_fill *fill, bool asynchronous)
-{
-    HD_TRY(hd_stream_check(stream));
-    hd_work work = {.kind = HD_WORK_FILL, .fill = *fill};
-    if (stream->capture && !asynchronous)
-        return hd_capturing->refuse_stream(stream);
-    if (!fill->allocation)
-        return CUDA_SUCCESS;
-    if (stream->capture)
-        return hd_capturing->submit(stream, &work);
-    hd_command *command;
-    HD_TRY(hd_stream_append(stream, &work, &command));
-    bool wait = !asynchronous && makes_caller_wait(stream, fill->allocation);
-    return run(stream, command, wait || (!asynchronous && starts_at_once(command)), wait);
 }

@@ -1,7 +1,7 @@
 /* What an IPC handle holds. It names a descriptor of the exporting process, which the importer
  * reopens through /proc, so the kernel decides who may. */
-#ifndef HD_CORE_QUEUE_TICKET_H
-#define HD_CORE_QUEUE_TICKET_H
+#ifndef HD_CORE_BASE_TICKET_H
+#define HD_CORE_BASE_TICKET_H
 
 #include "util/base.h"
 
