@@ -2,7 +2,9 @@
  */
 #include "drivers/cpu/compiler/emit/emit.h"
 
-/* A shared offset is small, so adding a constant of this size to it in 64 bits gives the same. */
+/* A shared offset is a 32-bit sum, which may wrap. But a valid one is far below this, so adding
+ * a constant of up to this size in 64 bits gives the same address, and the access then adds it
+ * for nothing. */
 #define SMALL_CONSTANT (1 << 28)
 
 hd_ref hd_shared_base(hd_emitter *e)
@@ -58,7 +60,9 @@ uint64_t hd_small_factor(const hd_ir_inst *value)
     return constant < 65536 ? constant : 0;
 }
 
-/* Takes uniform terms and constant factors out of a 64-bit address, and returns the rest. */
+/* Takes uniform terms and constant factors out of a 64-bit address, and returns the rest: p + 4
+ * * (n + i), with p and n uniform, gives the base p + 4 * n, the scale 4 and i. Factors and the
+ * scale so far are below 2^16, so that the scale times a 32-bit index fits in 64 bits. */
 static const hd_ir_inst *peel(hd_emitter *e, const hd_ir_inst *value, hd_addresses *addresses)
 {
     for (;;) {
@@ -80,6 +84,7 @@ static const hd_ir_inst *peel(hd_emitter *e, const hd_ir_inst *value, hd_address
     }
 }
 
+/* An index that was widened stays in 32 bits, where a register holds twice as many. */
 hd_addresses hd_split_address(hd_emitter *e, const hd_ir_inst *address)
 {
     hd_addresses addresses = {.base = hd_constant(e->i64, 0), .scale = 1};
@@ -92,7 +97,7 @@ hd_addresses hd_split_address(hd_emitter *e, const hd_ir_inst *address)
     else
         addresses.indices = hd_vector_of(e, index);
     if (index->op == HD_IR_ZEXT && index->operands[0]->type == HD_IR_I32) {
-        /* A gather's indices are signed. */
+        /* A gather's indices are signed, so an unsigned one gives 2^31 to the base. */
         addresses.indices = hd_binary_const(e, LLVMXor, addresses.indices, UINT32_C(1) << 31);
         addresses.base = add_to_base(e, &addresses, hd_constant(e->i64, UINT32_C(1) << 31));
     }

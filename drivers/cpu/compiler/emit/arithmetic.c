@@ -36,10 +36,10 @@ static hd_ref high_product(hd_emitter *e, bool is_signed, unsigned bits, hd_ref 
     return LLVMBuildTrunc(e->b, hd_binary_const(e, LLVMLShr, product, bits), LLVMTypeOf(x), "");
 }
 
-/* Few processors have a vector division of integers. Doubles give the exact quotient of 32-bit
- * numbers. For one divisor, its reciprocal does too, once the dividend is moved half a step off the
- * multiples.
- */
+/* Few processors have a vector division of integers, but dividing doubles gives the exact
+ * quotient of 32-bit numbers. For a single divisor it is quicker to multiply by the reciprocal,
+ * which is slightly wrong: 49 * (1.0 / 49) is just under 1. Adding a half to the dividend keeps
+ * the product clear of whole numbers, so it truncates to the right one. */
 static hd_ref vector_quotient(hd_emitter *e, bool is_signed, hd_ref x, hd_ref y)
 {
     LLVMOpcode to_double = is_signed ? LLVMSIToFP : LLVMUIToFP;
@@ -60,7 +60,8 @@ static hd_ref vector_quotient(hd_emitter *e, bool is_signed, hd_ref x, hd_ref y)
     return LLVMBuildCast(e->b, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, LLVMTypeOf(x), "");
 }
 
-/* Sizes and strides are often powers of two. */
+/* Sizes and strides are often powers of two, so this tests for a positive one at run time, and
+ * shifts. A negative dividend first gains y - 1, to round towards zero. */
 static hd_ref quotient_by_one_number(hd_emitter *e, bool is_signed, unsigned bits, hd_ref x,
                                      hd_ref y)
 {
@@ -83,6 +84,8 @@ static hd_ref quotient_by_one_number(hd_emitter *e, bool is_signed, unsigned bit
     return hd_read_slot(e, slot);
 }
 
+/* Doubles cannot hold 64-bit numbers, so these are divided one at a time, in the active lanes
+ * alone. */
 static hd_ref quotient_by_lane(hd_emitter *e, LLVMOpcode op, hd_ref x, hd_ref y)
 {
     hd_ref dividends = hd_scratch(e, 0, sizeof(hd_lanes));
@@ -97,7 +100,9 @@ static hd_ref quotient_by_lane(hd_emitter *e, LLVMOpcode op, hd_ref x, hd_ref y)
     return hd_load(e, LLVMTypeOf(x), dividends);
 }
 
-/* A vector may be divided by a scalar. */
+/* A vector may be divided by a scalar. Dividing by 0, or the least number by -1, would trap, so
+ * those divisors become 1, and the IR's results are selected afterwards. An idle lane's divisor
+ * may be undefined; freezing it makes the test and the division see one value. */
 static hd_ref divide(hd_emitter *e, hd_ir_op op, unsigned bits, hd_ref x, hd_ref y)
 {
     bool is_signed = op == HD_IR_SDIV || op == HD_IR_SREM, constant = LLVMIsConstant(y);
@@ -140,11 +145,14 @@ static bool never(hd_ref condition)
     return LLVMIsNull(condition);
 }
 
+/* A comparison and a select make one instruction, but are wrong in two cases: if y is a NaN the
+ * result must be x, and -0 must count as less than +0. Where the operands are equal, merging
+ * their bits gives the right zero. Most constants rule both cases out, as in fmaxf(x, 0). */
 static hd_ref minimum_or_maximum(hd_emitter *e, bool minimum, hd_ir_type type, hd_ref x, hd_ref y)
 {
     hd_ref result = hd_select(e, float_compare(e, minimum ? LLVMRealOLT : LLVMRealOGT, x, y), x, y);
     if (LLVMIsConstant(y)) {
-        /* The zero that loses to the other one. */
+        /* Equal operands give y, which is wrong only if y is this zero. */
         uint64_t weak_zero = minimum ? 0 : UINT64_C(1) << (hd_ir_bits(type) - 1);
         if (never(float_compare(e, LLVMRealUNO, y, y)) &&
             never(hd_compare_const(e, LLVMIntEQ, as_bits(e, y, type), weak_zero)))
@@ -166,7 +174,7 @@ static hd_ref flush(hd_emitter *e, hd_ir_type type, hd_ref x)
     return LLVMBuildBitCast(e->b, hd_select(e, tiny, sign, bits), LLVMTypeOf(x), "");
 }
 
-/* LLVM's own saturating conversions are not vectorized. */
+/* Saturates, and gives 0 for a NaN. LLVM's own saturating conversions are not vectorized. */
 static hd_ref to_integer(hd_emitter *e, bool is_signed, LLVMTypeRef type, unsigned bits, hd_ref x)
 {
     double limit = ldexp(1, (int)bits - is_signed);
@@ -297,7 +305,9 @@ static hd_ref read_leaf(hd_emitter *e, const hd_ir_inst *inst)
                              hd_offset(e, symbols, (int64_t)(inst->imm * sizeof(uint64_t))));
 }
 
-/* Tests each group's extremes as scalars, and compares vectors only if one has wrapped. */
+/* The lanes whose narrow value wrapped on the way from their group's first: lanes 2 and up, if
+ * an int counts up from INT_MAX - 1. This tests each group's extremes as scalars, and compares
+ * vectors only if one has wrapped. The bias lets an unsigned test do for signed values. */
 hd_ref hd_find_wrapped_lanes(hd_emitter *e, const hd_ir_inst *extension)
 {
     const hd_ir_inst *narrow = extension->operands[0];

@@ -121,7 +121,9 @@ static hd_ref update_by_lane(hd_emitter *e, const hd_ir_inst *atomic, bool resul
     return hd_load(e, hd_vector_type(atomic->type), olds);
 }
 
-/* All lanes add one amount to one counter, as when they claim places in a list. */
+/* All lanes add one amount to one counter, as in `list[atomicAdd(&count, 1)] = x`. One update
+ * adds the total, and each lane's result is the old value plus the amounts of the active lanes
+ * below it. */
 static hd_ref claim_places(hd_emitter *e, const hd_ir_inst *atomic)
 {
     LLVMTypeRef type = hd_scalar_type(atomic->type);
@@ -157,6 +159,11 @@ static hd_ref call_runtime(hd_emitter *e, const hd_ir_inst *atomic)
     return hd_load_lanes(e, atomic->type, hd_offset(e, request, offsetof(hd_jit_atomic, old)));
 }
 
+/* An update of memory that other blocks can reach is slow, so this makes as few as it can. In
+ * order, the cases are: a single thread; one counter and one amount; one address whose old value
+ * nobody reads, where the lanes' values are combined first; an update for each lane. The runtime
+ * does the rest, such as floats, with one compare-and-swap for all the neighbours that share an
+ * address. */
 void hd_emit_atomic(hd_emitter *e, const hd_ir_inst *inst)
 {
     bool one_address = hd_shape_is_uniform(hd_shape_of(e, inst->operands[0]));

@@ -134,6 +134,7 @@ hd_ref hd_concatenate(hd_emitter *e, const hd_ref *vectors, uint32_t count)
     return shuffle(e, low, high, NULL, 0, 2 * length);
 }
 
+/* Remembers the mask, so that hd_lanes_to_mask can give it back with no code. */
 hd_ref hd_mask_to_lanes(hd_emitter *e, hd_ref mask)
 {
     hd_ref lanes;
@@ -286,6 +287,8 @@ void hd_branch(hd_emitter *e, hd_ref condition, hd_odds odds, LLVMBasicBlockRef 
                LLVMBasicBlockRef if_false)
 {
     static const char tag[] = "branch_weights";
+    /* To 1: the odds that clang gives __builtin_expect, at which LLVM moves the other side out
+     * of line. */
     enum { OFTEN = 2000 };
     hd_ref branch = LLVMBuildCondBr(e->b, condition, if_true, if_false);
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(hd_llvm, tag, sizeof tag - 1),

@@ -74,6 +74,7 @@ static void send_all_active(hd_emitter *e, const hd_ir_block *target)
         return;
     }
     const hd_ir_loop *loop = target->loop;
+    /* A polling loop counts its rounds afresh each time that it is entered. */
     if (loop && loop->header == target && loop->last != e->block &&
         plan_of(e, loop->last)->polling) {
         hd_write_slot(e, e->blocks[loop->last->index].rounds, hd_word(0));
@@ -109,7 +110,10 @@ static void branch_divergently(hd_emitter *e, hd_ref true_lanes)
     LLVMBuildBr(e->b, check_of(e, next));
 }
 
-/* A call loses every vector register. Where one may be skipped, LLVM should save them beside it. */
+/* Guesses that a block with a helper or a trap seldom runs, as a printf or a math function's
+ * slow path does. A call loses every vector register. Told that it is rare, LLVM saves them
+ * beside the call, and not on the usual path. A loop's header is not rare, since every round
+ * runs it. */
 static bool seems_rare(const hd_ir_block *block)
 {
     HD_IR_FOR_INSTS (inst, block)
@@ -196,8 +200,9 @@ static void emit_instruction(hd_emitter *e, const hd_ir_inst *inst)
     }
 }
 
-/* A path that skips a value's block never reaches its users, but LLVM cannot see that, and would
- * keep the last round's value alive for it. */
+/* A block is skipped when it has no lanes. Nothing then uses its values, but LLVM sees a path on
+ * which their slots still hold the last round's, and would keep all those alive round the loop.
+ * So at the header they are made undefined, apart from those that the loop really carries. */
 static void forget_last_round(hd_emitter *e, const hd_ir_loop *loop)
 {
     for (uint32_t i = loop->header->index; i <= loop->last->index; i++) {

@@ -2,7 +2,8 @@
  * lane's address, and a call that then looks at each active lane. */
 #include "drivers/cpu/compiler/emit/emit.h"
 
-/* Lanes further apart are left to the vector test, where nothing overflows. */
+/* The scalar test adds the lanes' offsets to a base. With larger ones that could overflow, so
+ * they are left to the vector test. */
 #define NEAR_LANE (INT64_C(1) << 40)
 
 typedef struct bounds {
@@ -20,8 +21,12 @@ static bool is_in_an_inner_loop(const hd_emitter *e)
     return true;
 }
 
-/* A fitted window makes the test shorter, and a vector's much shorter, at the price of a call in
- * each launch. */
+/* A fitted window (see protocol.h) makes the test shorter, and a vector's much shorter, at the
+ * price of a call into the runtime in each launch. A block has a fixed number, half for each
+ * form of the kernel. Guards in innermost loops repay the call best, and may take them all.
+ * Others may take only the first few, and then only if they test a vector or the function has
+ * few guards: in long straight-line code, the calls would cost a short launch more than they
+ * save. */
 static void offer_fitted_window(hd_emitter *e, hd_guard_group *group, bool tests_a_vector)
 {
     enum { FOR_EACH_FORM = HD_FITTED_WINDOWS / 2, FEW = 16 };
@@ -40,8 +45,8 @@ static void offer_fitted_window(hd_emitter *e, hd_guard_group *group, bool tests
               (int64_t)(((group)->fitted - 1) * sizeof(hd_fitted_window) + \
                         offsetof(hd_fitted_window, field)))
 
-/* These loads are not invariant, even where the values are: an operand in memory costs less than a
- * register. */
+/* These loads are not marked invariant, even where the values are. LLVM would hoist them out of
+ * loops and keep them in registers, but a comparison with memory is as quick and needs none. */
 static bounds bounds_of(hd_emitter *e, const hd_guard_group *group)
 {
     const hd_ir_space space = group->first->space;
@@ -97,7 +102,8 @@ static hd_window reach_of(const hd_guard_group *group, const hd_shape *shape)
     return (hd_window){least + group->least, most + group->most};
 }
 
-/* An address so large that adding to it overflows is one that the processor refuses by itself. */
+/* Tests each group's lowest and highest address against the window. If adding to a base
+ * overflows, that base is far outside any address space, and the access faults by itself. */
 static void test_regular(hd_emitter *e, const hd_guard_group *group, LLVMBasicBlockRef slow)
 {
     const hd_shape *shape = hd_shape_of(e, group->base);
@@ -119,7 +125,9 @@ static void test_regular(hd_emitter *e, const hd_guard_group *group, LLVMBasicBl
     }
 }
 
-/* Whether the lanes' indices rise a little from their group's, and have at least 32 bits. */
+/* Whether testing each group's first index is enough to rule out a wrap. A first index that
+ * passes is below HD_JIT_MOST_REGULAR_INDEX, and the other lanes add less than half as much
+ * again, which 31 bits hold. */
 static bool is_plain_index(const hd_emitter *e, const hd_ir_inst *index)
 {
     const hd_shape *shape = hd_shape_of(e, index);
@@ -131,8 +139,9 @@ static bool is_plain_index(const hd_emitter *e, const hd_ir_inst *index)
     return plain;
 }
 
-/* An index that passed has not wrapped. If the accesses rely on that, the search for wrapped lanes
- * that was made with their addresses is dead code. */
+/* An address that may wrap comes with code that finds its wrapped lanes. But an index that
+ * passed try_index has none. So the accesses are given the guard's own answer, which is 0 on the
+ * quick path, and LLVM deletes the other code. */
 static void use_own_wrapped_lanes(hd_emitter *e, const hd_guard_group *group)
 {
     for (uint32_t i = 0; group->wrapped && i < group->addresses.count; i++)
@@ -140,8 +149,9 @@ static void use_own_wrapped_lanes(hd_emitter *e, const hd_guard_group *group)
             hd_read_slot(e, group->wrapped);
 }
 
-/* Most addresses are an array's start plus an index that is not negative. One comparison of that
- * index then stands for the whole of test_regular. Goes to `passed` if it succeeds. */
+/* Most addresses are &array[i], where the array is a parameter or a variable and i is not
+ * negative. The fitted window then holds how many indices pass, and one unsigned comparison of i
+ * stands for the whole of test_regular. Goes to `passed` if it succeeds. */
 static void try_index(hd_emitter *e, hd_guard_group *group, hd_addresses *parts,
                       LLVMBasicBlockRef passed)
 {
@@ -158,7 +168,7 @@ static void try_index(hd_emitter *e, hd_guard_group *group, hd_addresses *parts,
     index = factor ? index->operands[0] : index;
     if (!is_plain_index(e, index))
         return;
-    /* The first indices are left out if a member would reach before the start. */
+    /* With array[i - 2] among the members, indices are counted from 2. */
     const uint64_t skipped = ((uint64_t)HD_MAX(-group->least, 0) + scale - 1) / scale;
     LLVMBasicBlockRef unusual = hd_new_block(e, "unusual");
     for (uint32_t first = 0; first < HD_WARP_SIZE; first += hd_shape_of(e, group->base)->group)
@@ -178,8 +188,8 @@ static void try_index(hd_emitter *e, hd_guard_group *group, hd_addresses *parts,
     parts->scale = scale;
 }
 
-/* The least index whose scaled value is at least `bytes`. An odd scale may give one more if
- * `upward`, and otherwise one less. */
+/* The least index whose scaled value is at least `bytes`. If the scale is no power of two, this
+ * may be one too many if `upward`, and otherwise one too few. Either only narrows the window. */
 static hd_ref index_at(hd_emitter *e, hd_ref bytes, uint64_t scale, bool upward)
 {
     if (!hd_is_power_of_two(scale))
@@ -209,8 +219,9 @@ static hd_ref stray_indices(hd_emitter *e, const hd_guard_group *group, hd_ref b
     first = limited(e, "llvm.smax", first, INT32_MIN);
     end = limited(e, "llvm.smin", end, INT32_MAX);
     hd_ref count = limited(e, "llvm.smax", hd_binary(e, LLVMSub, end, first), 0);
-    /* Both sides are offset by the sign bit, since some processors compare vectors only as signed.
-     */
+    /* The test is `index - first >= count`, unsigned. Some processors compare vectors only as
+     * signed, and flipping the sign bit of both scalars makes that the same test, at no cost in
+     * vector code. */
     hd_ref biased[] = {first, count};
     for (size_t i = 0; i < HD_COUNT(biased); i++)
         biased[i] =
@@ -231,6 +242,8 @@ static hd_ref indices_outside_fitted(hd_emitter *e, const hd_guard_group *group,
                       hd_splat(e, count, HD_WARP_SIZE));
 }
 
+/* For 64-bit addresses. One is outside if its distance from either end is negative, so or-ing
+ * the two distances leaves one sign to test. */
 static hd_ref stray_addresses(hd_emitter *e, const hd_guard_group *group, hd_ref addresses)
 {
     const bounds allowed = bounds_of(e, group);

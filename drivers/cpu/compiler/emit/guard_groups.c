@@ -1,6 +1,8 @@
 /* Guards of one block whose addresses differ only by constants share one test. */
 #include "drivers/cpu/compiler/emit/emit.h"
 
+/* Whether testing the alignment of the wider access settles the other's, as 16 bytes at p do for
+ * 4 at p + 20, but not for 4 at p + 2. */
 static bool aligns_alike(const hd_jit_guard_member *x, const hd_jit_guard_member *y)
 {
     return (x->offset - y->offset) % HD_MIN(x->use.alignment, y->use.alignment) == 0;
@@ -51,7 +53,8 @@ static void add_to_a_group(hd_emitter *e, hd_map *open, const hd_ir_inst *guard)
     join(e, group, &member, fields);
 }
 
-/* After these the lanes may be others, or the thread may never get to its next access. */
+/* A group is tested at its first member. So no member may come after these, where the lanes may
+ * be others, or the thread may never get to its next access. */
 static bool ends_groups(const hd_ir_inst *inst)
 {
     const uint32_t flags = hd_ir_flags(inst);

@@ -8,14 +8,15 @@ LLVMTypeRef hd_lane_type(const hd_vector_access *access)
     return access->count == 1 ? element : LLVMVectorType(element, access->count);
 }
 
-/* LLVM does not divide a volatile access that the processor can make in one piece. */
+/* Other threads must see an ordered access whole. Marking it volatile keeps LLVM from dividing
+ * what the processor can do in one piece. */
 hd_ref hd_in_one_piece(const hd_vector_access *access, hd_ref instruction)
 {
     LLVMSetVolatile(instruction, access->inst->order != HD_IR_WEAK);
     return instruction;
 }
 
-/* The address of a group with no active lane may be anything. */
+/* The address of a group with no active lane may be anything, so `harmless` takes its place. */
 static hd_ref unless_idle(hd_emitter *e, uint32_t first, uint32_t group, hd_ref pointer,
                           hd_ref harmless)
 {
@@ -23,6 +24,7 @@ static hd_ref unless_idle(hd_emitter *e, uint32_t first, uint32_t group, hd_ref 
     return hd_select(e, hd_compare_const(e, LLVMIntNE, lanes, 0), pointer, harmless);
 }
 
+/* The address is the same within each group of lanes, so one scalar load serves a group. */
 static void load_flat(hd_emitter *e, const hd_vector_access *access)
 {
     const hd_ir_inst *inst = access->inst;
@@ -52,6 +54,8 @@ static void load_flat(hd_emitter *e, const hd_vector_access *access)
         hd_define(e, hd_ir_result(inst, i), values[i]);
 }
 
+/* All the lanes have one address, and the IR says that the highest active lane's value stays
+ * there. */
 static void store_uniform(hd_emitter *e, const hd_vector_access *access)
 {
     hd_ref leading = hd_intrinsic(e, "llvm.ctlz", (hd_ref[]){e->mask, hd_constant(e->i1, 1)}, 2);
@@ -65,7 +69,8 @@ static void store_uniform(hd_emitter *e, const hd_vector_access *access)
     hd_in_one_piece(access, hd_store(e, data, hd_pointer_at(e, access->inst, 0)));
 }
 
-/* At constant offsets, a load and an insertion for each lane beat a gather. */
+/* The lanes are too far apart for a span, as in a column of a matrix of known width. At constant
+ * offsets, a load and an insertion for each lane beat a gather. */
 static void load_strided(hd_emitter *e, const hd_vector_access *access)
 {
     hd_ref vector = LLVMGetPoison(hd_vector_type(access->type));
@@ -86,6 +91,7 @@ bool hd_try_spans(hd_emitter *e, const hd_vector_access *access, const hd_spans 
                   hd_odds odds, hd_conditional *otherwise)
 {
     bool full = hd_mask_is_full(e);
+    /* Spans that cannot be masked serve only when all the lanes turn out to be active. */
     if (!full && !hd_spans_take_mask(e, access, spans)) {
         fit = fit ? hd_binary(e, LLVMAnd, fit, all_lanes_active(e)) : all_lanes_active(e);
         full = true;
@@ -107,6 +113,8 @@ bool hd_try_spans(hd_emitter *e, const hd_vector_access *access, const hd_spans 
     return fit != NULL;
 }
 
+/* Moves the spans, unless an index has wrapped in mid-warp (see shape.h), which breaks their
+ * pattern. */
 static void move_regular(hd_emitter *e, const hd_vector_access *access, hd_spans *spans)
 {
     const hd_ir_inst *address = access->inst->operands[0];
@@ -135,7 +143,8 @@ static void move_vectors(hd_emitter *e, hd_vector_access *access)
 {
     const hd_ir_inst *inst = access->inst;
     const hd_shape *address = hd_shape_of(e, inst->operands[0]);
-    /* A span's registers may divide a lane's values. */
+    /* An ordered access of several values must be seen whole, but a span could put a lane's
+     * values in two registers. In shared memory nobody could notice. */
     bool indivisible =
         inst->order != HD_IR_WEAK && inst->space != HD_IR_SHARED && access->count > 1;
     for (uint32_t i = 0; i < access->count; i++)
@@ -157,7 +166,9 @@ static void move_vectors(hd_emitter *e, hd_vector_access *access)
         hd_define(e, hd_ir_result(inst, i), (hd_value){{hd_read_slot(e, access->values[i])}});
 }
 
-/* Old warp-synchronous code expects the parts of a split warp to keep in step. */
+/* Code written before Volta expects a warp's lanes to keep in step over volatile shared memory,
+ * as in a reduction's `s[t] += s[t + 16]; s[t] += s[t + 8];`. So the parts of a split warp take
+ * turns at each such access. */
 static void let_other_parts_run(hd_emitter *e)
 {
     hd_ref lanes = hd_load(e, e->i32, HD_WARP_FIELD(e, lanes)),
@@ -178,6 +189,8 @@ void hd_emit_load_or_store(hd_emitter *e, const hd_ir_inst *inst)
         (inst->space == HD_IR_SHARED || inst->space == HD_IR_GENERIC))
         let_other_parts_run(e);
     hd_emit_order_before(e, inst);
+    /* Running a thread at a time, a block with several rows reads a short piece of each, which
+     * the processor does not recognize as a stream. */
     if (e->current->by_lane && e->plan->shape.block[1] > 1 && !e->block->loop)
         hd_prefetch_beyond(e, &access, hd_pointer_at(e, inst, 0), access.size);
     if (!stores && hd_shape_is_regular(hd_shape_of(e, inst->next)))

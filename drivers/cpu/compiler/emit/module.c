@@ -78,6 +78,8 @@ hd_ref hd_first_thread(hd_emitter *e)
     return e->current->by_lane ? hd_binary(e, LLVMAdd, first, e->lane_index) : first;
 }
 
+/* Only the scheduler, called functions and helpers with effects read the warp's masks. Without
+ * those, the code need not store them. */
 static bool needs_lanes_tracked(const hd_plan *plan)
 {
     HD_IR_FOR_BLOCKS (block, plan->program->functions.items[0])

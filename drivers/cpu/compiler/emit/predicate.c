@@ -1,5 +1,6 @@
-/* Varying predicates that scalar code can compute, as masks. That is quicker to branch on than a
- * vector comparison, and leaves no vector to keep across a barrier. */
+/* Varying predicates that scalar code can compute, as masks. If i counts up from `base` across
+ * the warp and n is uniform, the lanes with i < n are the lowest n - base. That is quicker to
+ * branch on than a vector comparison, and leaves no vector to keep across a barrier. */
 #include "drivers/cpu/compiler/emit/emit.h"
 
 /* Whether each group counts up by one from its base, and cannot wrap on the way. */
@@ -50,6 +51,7 @@ static hd_ref compare_group(hd_emitter *e, const hd_ir_inst *inst, int counter, 
     return inverted ? hd_binary_const(e, LLVMXor, lanes, hd_low_bits(group)) : lanes;
 }
 
+/* Tries the whole warp, then its two halves. With more groups, a vector comparison is shorter. */
 static hd_ref compare_counter(hd_emitter *e, const hd_ir_inst *inst)
 {
     for (uint32_t group = HD_WARP_SIZE; group >= HD_WARP_SIZE / 2; group /= 2) {
@@ -82,7 +84,9 @@ hd_ref hd_predicate_as_mask(hd_emitter *e, const hd_ir_inst *inst)
     if (inst->op != HD_IR_AND && inst->op != HD_IR_OR && inst->op != HD_IR_XOR)
         return NULL;
     bool first = is_at_hand_as_mask(e, in[0]), second = is_at_hand_as_mask(e, in[1]);
-    /* Without mask registers, a vector becomes a mask more cheaply than the reverse. */
+    /* Logic on predicates is done on masks if both operands were made from masks, or one was and
+     * the other is a constant. Without mask registers one such operand is enough, since a vector
+     * becomes a mask more cheaply than the reverse. */
     bool one_is_enough = !e->target->mask_registers && in[1]->op != HD_IR_CONST;
     if (one_is_enough ? !first && !second : !first || (!second && in[1]->op != HD_IR_CONST))
         return NULL;

@@ -9,6 +9,8 @@ static hd_spans evenly_spaced(uint32_t stride, uint32_t group)
     return spans;
 }
 
+/* The way that always works: a loop copies each active lane's bytes between its address and a
+ * buffer on the stack, and the buffer is moved as one span. */
 void hd_move_by_lane(hd_emitter *e, const hd_vector_access *access, const hd_addresses *addresses)
 {
     uint32_t lane_bytes = access->size * access->count;
@@ -34,9 +36,11 @@ void hd_move_by_lane(hd_emitter *e, const hd_vector_access *access, const hd_add
         hd_emit_spans(e, access, &buffer, true);
 }
 
+/* How many operations deep the guesses below look into an index. */
 enum { MOST_DEPTH = 8 };
 
-/* Whether each row of a two-dimensional block has the same values as the others in its warp. */
+/* Whether each row of a two-dimensional block has the same values as the others in its warp, as
+ * an index that depends on threadIdx.x but not on threadIdx.y does. */
 static bool repeats_by_row(const hd_emitter *e, const hd_ir_inst *value, uint32_t row,
                            unsigned depth)
 {
@@ -54,6 +58,9 @@ static bool repeats_by_row(const hd_emitter *e, const hd_ir_inst *value, uint32_
     return repeats;
 }
 
+/* A gather's time goes by its length, so this makes it short where it can. If the rows repeat,
+ * it gathers one row, for the lanes that are active in any row, and copies that to the others. A
+ * block of up to 16 threads needs only half a warp. */
 static void gather(hd_emitter *e, const hd_vector_access *access, const hd_addresses *addresses)
 {
     const uint32_t *size = e->plan->shape.block;
@@ -78,7 +85,8 @@ static void scatter(hd_emitter *e, const hd_vector_access *access, const hd_addr
     hd_masked_store(e, access->values[0], pointers, hd_mask_to_lanes(e, e->mask));
 }
 
-/* Straight-line code is quicker than a loop, and slower to compile. */
+/* For a whole warp, on a processor that cannot scatter: 32 stores in a row. That is quicker than
+ * a loop, but slower to compile. */
 static void store_unrolled(hd_emitter *e, const hd_vector_access *access,
                            const hd_addresses *addresses)
 {
@@ -106,7 +114,9 @@ static void move_together(hd_emitter *e, const hd_vector_access *access,
 
 void hd_move_scattered(hd_emitter *e, const hd_vector_access *access, const hd_addresses *addresses)
 {
-    /* The instructions take as long for one lane as for all. */
+    /* A gather or a scatter takes as long for one lane as for all, so a loop is quicker for a
+     * few. Stores are unrolled only for a whole warp, since they have no mask, and only in a
+     * function of up to so many instructions, where compile time is of little concern. */
     enum { MOST_LANES_ONE_BY_ONE = 8, SMALL_FUNCTION = 1000 };
     bool unrolls = access->stores && !e->target->scatters;
     if (access->count > 1 || access->size < 4 || !e->target->gathers ||
@@ -128,7 +138,8 @@ void hd_move_scattered(hd_emitter *e, const hd_vector_access *access, const hd_a
     }
 }
 
-/* Whether neighbouring lanes are some run-time stride apart, and so hardly ever close. */
+/* Whether the index has a term such as threadIdx.x * width, with a factor that is known only at
+ * run time. Its lanes are hardly ever equal or close, so testing for that would waste time. */
 static bool seems_strided(const hd_emitter *e, const hd_ir_inst *index, unsigned depth)
 {
     bool sums = index->op == HD_IR_ADD || index->op == HD_IR_SEXT || index->op == HD_IR_ZEXT;
@@ -142,7 +153,8 @@ static bool seems_strided(const hd_emitter *e, const hd_ir_inst *index, unsigned
     return false;
 }
 
-/* Whether the active lanes' indices rise by `step` from their group's first lane. */
+/* Whether the active lanes' indices rise by `step` from their group's first lane, without
+ * wrapping. Leaves those first indices in `firsts`. */
 static hd_ref indices_rise(hd_emitter *e, const hd_addresses *addresses, uint32_t group,
                            uint64_t step, hd_ref *firsts)
 {
@@ -166,6 +178,8 @@ static hd_ref indices_rise(hd_emitter *e, const hd_addresses *addresses, uint32_
                      fit);
 }
 
+/* Where all the lanes turn out to have one address, as in the first steps of a binary search,
+ * one load serves. */
 static void load_same_or_scattered(hd_emitter *e, const hd_vector_access *access,
                                    const hd_addresses *addresses)
 {
@@ -194,6 +208,7 @@ static uint64_t possible_bits(const hd_ir_inst *value)
     return hd_low_bits(hd_ir_bits(value->type));
 }
 
+/* Whether an index can be only one of two things in a warp, as `c ? 8 : 0` and `n & 8` can. */
 static bool has_two_values(const hd_emitter *e, const hd_ir_inst *index)
 {
     if (index->op != HD_IR_SELECT)
@@ -202,7 +217,9 @@ static bool has_two_values(const hd_emitter *e, const hd_ir_inst *index)
            hd_shape_is_uniform(hd_shape_of(e, index->operands[2]));
 }
 
-/* Math libraries choose between two rows of coefficients. */
+/* Loads from the first active lane's address and from the first that differs, and selects. Math
+ * libraries do this to choose between two rows of coefficients, such as the sine's and the
+ * cosine's. */
 static void load_one_of_two(hd_emitter *e, const hd_vector_access *access,
                             const hd_addresses *addresses)
 {
@@ -225,8 +242,10 @@ static void load_one_of_two(hd_emitter *e, const hd_vector_access *access,
     }
 }
 
-/* Loads from a window of 64 words near the first lane's, and picks each lane's word by a shuffle.
- */
+/* A lookup in a small table, or a[i ^ j], keeps all its lanes close together. So this takes a
+ * window of 64 words around the first lane's, and if every active lane is in it, loads it whole
+ * and picks each lane's word by a shuffle, which is quicker than a gather. `lead` is the
+ * distance from the window's start to the first lane, in indices. */
 static void load_nearby_or_scattered(hd_emitter *e, const hd_vector_access *access,
                                      const hd_addresses *addresses)
 {
@@ -234,11 +253,13 @@ static void load_nearby_or_scattered(hd_emitter *e, const hd_vector_access *acce
     uint64_t per_word = 4 / addresses->scale;
     hd_ref first = LLVMBuildExtractElement(e->b, addresses->indices, hd_word(0), ""), lead, fit;
     if (access->inst->space == HD_IR_SHARED) {
+        /* The margins make any window safe. One that starts at a multiple of half its size
+         * leaves at least 32 words from the first lane's on. */
         lead = hd_binary_const(e, LLVMURem, first, BYTES / 2);
         fit = hd_constant(e->i1, 1);
     } else {
-        /* An aligned window lies in one page with the lanes' own words. The indices must not wrap
-         * in it. */
+        /* A window that is aligned to its size lies in one page with the lanes' own words, so
+         * reading it cannot fault. The indices must not wrap in it. */
         hd_ref address =
             LLVMBuildPtrToInt(e->b, hd_address_at_index(e, addresses, first), e->i32, "");
         lead = hd_binary_const(e, LLVMUDiv, hd_binary_const(e, LLVMURem, address, BYTES),
@@ -268,7 +289,9 @@ static void load_nearby_or_scattered(hd_emitter *e, const hd_vector_access *acce
     hd_end_if(e, &near);
 }
 
-/* What the analysis could not prove often holds all the same, and is cheap to test. */
+/* What the analysis could not prove often holds all the same, and is cheap to test. So the code
+ * tries, in this order: consecutive addresses, as in a[index[i]] where the indices count up;
+ * nearby or equal ones, for a load; and last a gather, a scatter or a loop. */
 void hd_move_varying(hd_emitter *e, const hd_vector_access *access)
 {
     hd_addresses addresses = hd_addresses_of(e, access->inst);
@@ -278,7 +301,8 @@ void hd_move_varying(hd_emitter *e, const hd_vector_access *access)
     }
     uint32_t row = e->plan->shape.block[0], lane_bytes = access->size * access->count;
     hd_conditional otherwise;
-    /* Consecutive indices may pick a field from each of a row of structures. */
+    /* Consecutive indices may pick a field from each of a row of structures, and then step by
+     * the structure's size. In a block that is 8 or 16 wide, each row is tested by itself. */
     uint64_t stride = HD_MAX(lane_bytes, addresses.scale);
     hd_spans spans = evenly_spaced((uint32_t)stride, row == 8 || row == 16 ? row : HD_WARP_SIZE);
     spans.readable = spans.group == HD_WARP_SIZE && hd_is_within_margins(e, access, spans.offsets);

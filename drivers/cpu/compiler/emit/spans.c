@@ -1,8 +1,12 @@
+/* Spans (see access.h). For a[2 * threadIdx.x] with floats, the warp's span is 63 elements,
+ * rounded up to 64: a load reads them with a few wide instructions, and a constant shuffle keeps
+ * the even ones. */
 #include "drivers/cpu/compiler/emit/access.h"
 
 #include <stdlib.h>
 
-/* A span may hold up to this many elements for each that is wanted. */
+/* A span may hold up to this many elements for each that is wanted. So a[4 * threadIdx.x] is a
+ * span, and a[8 * threadIdx.x] is not: its loads and shuffles would mostly move gaps. */
 enum { MOST_SPREAD = 4, LONGEST_SPAN = HD_WARP_SIZE * HD_WIDEST_ACCESS };
 
 /* One group's span, in elements. */
@@ -26,6 +30,8 @@ static uint32_t element_of(const hd_vector_access *access, const hd_spans *spans
     return (uint32_t)((spans->offsets[lane] - s->start) / access->size);
 }
 
+/* Describes the span of the group that begins at lane `first`, or returns false if it is too
+ * long. */
 static bool measure(const hd_emitter *e, const hd_vector_access *access, const hd_spans *spans,
                     uint32_t first, span *s)
 {
@@ -43,11 +49,13 @@ static bool measure(const hd_emitter *e, const hd_vector_access *access, const h
     int64_t bytes = most - s->start + access->count * access->size;
     if (bytes > reach)
         return false;
+    /* A short span takes the smallest part of a register that holds it. */
     uint32_t unit = e->target->vector_bytes;
     while (unit / 2 >= bytes)
         unit /= 2;
-    /* With no way to mask them, a full warp reads the gaps between its lanes, but nothing beyond.
-     */
+    /* With no way to mask them, a load reads the gaps between its lanes, which cannot fault
+     * while all the lanes are active. It must not be rounded up past the last lane, where a page
+     * may end. */
     bool reads_gaps = !access->stores && !spans->readable && !has_masked_moves(e, access);
     s->length = (uint32_t)hd_round_up((uint64_t)bytes, reads_gaps ? 1 : unit) / access->size;
     for (uint32_t lane = first; lane < first + spans->group; lane++) {
@@ -63,7 +71,8 @@ static bool measure(const hd_emitter *e, const hd_vector_access *access, const h
     return s->length <= LONGEST_SPAN;
 }
 
-/* In registers moved, or 0 if the spans cannot be used. */
+/* In registers moved, or 0 if the spans cannot be used. One store cannot give an element two
+ * lanes' values, and gaps need a mask unless they may be read and written back. */
 static uint32_t cost_of(const hd_emitter *e, const hd_vector_access *access, const hd_spans *spans)
 {
     uint32_t cost = 0;
@@ -83,8 +92,12 @@ bool hd_spans_are_possible(const hd_emitter *e, const hd_vector_access *access,
     return cost_of(e, access, spans) != 0;
 }
 
-/* Shared memory has margins, which cover any lane that is near an active one. And only the running
- * warp can change it, so a store may write back what it finds: that beats a slow masked store. */
+/* Shared memory has margins, so whatever is near an active lane's address can be read. A lane is
+ * near if it is within a quarter of a margin of its group's first: any two are then within half
+ * of one, which leaves room for rounding up to registers.
+ *
+ * Only the running warp can change shared memory, so a store may load the span, blend its lanes
+ * in and store it all. That is done unless masked stores are fast. */
 bool hd_is_within_margins(const hd_emitter *e, const hd_vector_access *access,
                           const int64_t *offsets)
 {
@@ -95,6 +108,7 @@ bool hd_is_within_margins(const hd_emitter *e, const hd_vector_access *access,
            !(access->stores && e->target->fast_masked_moves) && (near || hd_mask_is_full(e));
 }
 
+/* With several groups, one may have no active lane, and then its address may be anything. */
 bool hd_is_all_readable(const hd_emitter *e, const hd_vector_access *access,
                         const hd_shape *address)
 {
@@ -102,10 +116,14 @@ bool hd_is_all_readable(const hd_emitter *e, const hd_vector_access *access,
            (address->group == HD_WARP_SIZE || hd_mask_is_full(e));
 }
 
+/* Smaller groups can be cheaper. In tile[threadIdx.y][threadIdx.x] of a 16x16 block with rows of
+ * 48 floats, one span of 64 floats covers the warp, but two of 16 move half as much. */
 bool hd_plan_spans(const hd_emitter *e, const hd_vector_access *access, const hd_shape *address,
                    hd_spans *spans)
 {
     uint32_t best = 0;
+    /* Where masks are slow, it pays to point an idle group somewhere harmless (see
+     * move_regular), so that no group needs one. */
     hd_spans trial = {.readable = e->target->fast_masked_moves
                                       ? hd_is_all_readable(e, access, address)
                                       : !address->wraps &&
@@ -130,7 +148,9 @@ bool hd_spans_take_mask(const hd_emitter *e, const hd_vector_access *access, con
     return spans->readable || has_masked_moves(e, access);
 }
 
-/* The elements that may be touched, or null for all. */
+/* The elements that may be touched, or null for all. An element is in use if one of its owners
+ * is active. Where each has just one owner, testing for equality says the same, and takes one
+ * instruction less. */
 static hd_ref elements_in_use(hd_emitter *e, const hd_vector_access *access, const hd_spans *spans,
                               const span *s, uint32_t first, bool full)
 {
@@ -174,7 +194,9 @@ static hd_ref load_span(hd_emitter *e, const hd_vector_access *access, const spa
     return hd_masked_load(e, type, pointer, in_use);
 }
 
-/* An inner loop mostly reuses data, unless it is filling a tile. */
+/* Whether the block's accesses probably meet new memory. Straight-line code and outermost loops
+ * do. A nested loop mostly goes over data that it has just used, unless it is copying a tile to
+ * shared memory. */
 static bool seems_to_stream(const hd_ir_block *block)
 {
     bool fills_tile = false;
@@ -183,7 +205,8 @@ static bool seems_to_stream(const hd_ir_block *block)
     return fills_tile || !block->loop || block->loop->depth == 1;
 }
 
-/* Whether an earlier load in the block is less than a cache line away, as in a stencil's row. */
+/* Whether an earlier load in the block is less than a cache line away, as a[i - 1] is from a[i].
+ * Its prefetch serves for this access too. The search is short, to keep compile time linear. */
 static bool follows_a_neighbour(const hd_ir_inst *access)
 {
     enum { LOOK_BACK = 64 };
@@ -196,8 +219,10 @@ static bool follows_a_neighbour(const hd_ir_inst *access)
     return false;
 }
 
-/* The next warps and blocks nearly always want the memory just beyond. A processor follows only a
- * few streams by itself, fewer than a tile's rows or a grid-stride loop make. */
+/* The next warps and blocks nearly always want the memory just beyond. A processor follows only
+ * a few streams by itself, fewer than a tile's rows or a grid-stride loop make. So this fetches
+ * what the third warp from now will want. For narrow spans that would be too close to arrive in
+ * time, so the distance has a minimum. */
 void hd_prefetch_beyond(hd_emitter *e, const hd_vector_access *access, hd_ref pointer,
                         uint32_t bytes)
 {
@@ -206,6 +231,7 @@ void hd_prefetch_beyond(hd_emitter *e, const hd_vector_access *access, hd_ref po
     if (access->inst->space != HD_IR_GLOBAL || !seems_to_stream(e->block) ||
         follows_a_neighbour(access->inst))
         return;
+    /* The constants ask for a read of data, into every level of the cache. */
     for (uint32_t at = 0; at < bytes; at += HD_CACHE_LINE_BYTES)
         hd_intrinsic(
             e, "llvm.prefetch",

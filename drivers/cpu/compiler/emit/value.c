@@ -1,7 +1,8 @@
 /* Values in each of their forms, and the slots that carry them between blocks. */
 #include "drivers/cpu/compiler/emit/emit.h"
 
-/* A varying predicate crosses blocks as a mask. */
+/* A varying predicate crosses blocks as a 32-bit mask, which takes one scalar register where its
+ * vector would take several. */
 static bool is_stored_as_mask(const hd_emitter *e, const hd_ir_inst *inst)
 {
     return inst->type == HD_IR_I1 && !hd_shape_is_regular(hd_shape_of(e, inst));
@@ -23,8 +24,9 @@ static void make_slots_for(hd_emitter *e, const hd_ir_inst *inst)
         parts[HD_WRAPPED] = hd_new_slot(e, e->i32);
 }
 
-/* Address matching looks through operands, so a value may be read where it has no user. Every value
- * therefore has slots, and mem2reg quickly drops those that are never read. */
+/* The code for an access reads the operands of its address (see address.c), which may be in
+ * another block than any of their users in the IR. So every value has slots, and mem2reg quickly
+ * drops those that are never read. */
 void hd_make_slots(hd_emitter *e)
 {
     const hd_ir_function *function = e->current->function;

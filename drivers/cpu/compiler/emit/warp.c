@@ -1,10 +1,13 @@
 /* What involves other lanes or other warps: exchanges, barriers and polling. */
 #include "drivers/cpu/compiler/emit/emit.h"
 
-/* How much less often a loop yields if it does not seem to be waiting. */
+/* A loop that reads what other threads write, but seems to end by itself, yields this many times
+ * less often than one that seems to be waiting. It must still yield, in case the guess is wrong. */
 enum { UNLIKELY_POLL_FACTOR = 64 };
 
-/* Idle sources are cleared afterwards: LLVM 19 can loop for ever on a shuffle of a select. */
+/* For source lanes that are known at compile time, as in __shfl_down_sync(mask, x, 16). A lane
+ * that reads an idle one gets 0. That is done after the shuffle, since LLVM 19 can loop for ever
+ * on a shuffle of a select. */
 static hd_ref shuffle_in_pattern(hd_emitter *e, hd_ref values, const hd_shape *source)
 {
     int64_t picks[HD_WARP_SIZE], picked_bits[HD_WARP_SIZE];
@@ -100,6 +103,8 @@ static hd_ref some_member_is_absent(hd_emitter *e, const hd_ir_inst *members)
     return hd_compare_const(e, LLVMIntNE, hd_binary(e, LLVMAnd, missing, e->mask), 0);
 }
 
+/* Nearly always the members are all active, and the exchange is a few instructions. If some are
+ * on another path, the runtime splits the warp and waits for them. */
 void hd_emit_exchange(hd_emitter *e, const hd_ir_inst *inst)
 {
     hd_ref result;
@@ -136,6 +141,9 @@ static hd_ref call_barrier(hd_emitter *e, const hd_ir_inst *inst)
     return count;
 }
 
+/* __syncthreads() is inline while the block's warps take turns in a ring (see hd_warp): it
+ * switches to the next warp, and a block of one warp has nothing to wait for. The runtime does
+ * every other barrier. */
 void hd_emit_barrier(hd_emitter *e, const hd_ir_inst *inst)
 {
     hd_ref count = hd_word(0);
@@ -163,7 +171,8 @@ void hd_emit_barrier(hd_emitter *e, const hd_ir_inst *inst)
     hd_define(e, inst, (hd_value){{count}});
 }
 
-/* The idle lanes that could do more than reach a barrier. */
+/* The idle lanes that could do more than reach a barrier. One of them may hold the lock that the
+ * active lanes are polling, and then the warp must split to let it run. */
 static hd_ref helpful_lanes(hd_emitter *e)
 {
     const hd_block_plan *plan = &e->current->blocks[e->block->index];
@@ -176,6 +185,8 @@ static hd_ref helpful_lanes(hd_emitter *e)
     return lanes;
 }
 
+/* Counts the rounds since a lane last left the loop, and now and then lets others run. While
+ * lanes keep leaving, the loop is making progress. */
 static void poll(hd_emitter *e, uint32_t factor)
 {
     const hd_block_code *latch = &e->blocks[e->block->index];
