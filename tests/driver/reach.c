@@ -1,5 +1,6 @@
 /* Which memory a context's kernels may use. A refusal is sticky, so each try has a context of its
  * own, on device 0; the memory comes from others. */
+#include "arch/memory.h"
 #include "tests/driver/support.h"
 
 #include <sys/mman.h>
@@ -230,24 +231,24 @@ START_TEST(registered_memory_ends_where_the_program_said)
 {
     start_quietly("1", 0);
     uint8_t *pages =
-        mmap(NULL, 3 * 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    uint8_t *fixed = pages + 2 * 4096;
+        mmap(NULL, 3 * HD_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *fixed = pages + 2 * HD_PAGE_BYTES;
     OK(cuMemHostRegister(pages + 100, 200, 0));
     ck_assert_uint_eq(rights_to(ADDRESS(pages + 100), NULL), READ_WRITE);
     ck_assert_uint_eq(rights_to(ADDRESS(pages + 296), NULL), READ_WRITE);
     ck_assert_uint_eq(rights_to(ADDRESS(pages + 96), NULL), READ_ONLY);
     ck_assert_uint_eq(rights_to(ADDRESS(pages + 300), NULL), READ_ONLY);
-    ck_assert_uint_eq(rights_to(ADDRESS(pages + 4096), NULL), NOTHING);
+    ck_assert_uint_eq(rights_to(ADDRESS(pages + HD_PAGE_BYTES), NULL), NOTHING);
     OK(cuMemHostUnregister(pages + 100));
     ck_assert_uint_eq(rights_to(ADDRESS(pages + 100), NULL), NOTHING);
 
-    ck_assert_int_eq(mprotect(fixed, 4096, PROT_READ), 0);
-    FAILS(cuMemHostRegister(pages, 3 * 4096, 0), INVALID_VALUE);
-    OK(cuMemHostRegister(pages, 3 * 4096, CU_MEMHOSTREGISTER_READ_ONLY));
+    ck_assert_int_eq(mprotect(fixed, HD_PAGE_BYTES, PROT_READ), 0);
+    FAILS(cuMemHostRegister(pages, 3 * HD_PAGE_BYTES, 0), INVALID_VALUE);
+    OK(cuMemHostRegister(pages, 3 * HD_PAGE_BYTES, CU_MEMHOSTREGISTER_READ_ONLY));
     ck_assert_uint_eq(rights_to(ADDRESS(pages), NULL), READ_ONLY);
     OK(cuMemHostUnregister(pages));
-    ck_assert_int_eq(mprotect(fixed, 4096, PROT_NONE), 0);
-    FAILS(cuMemHostRegister(fixed, 4096, CU_MEMHOSTREGISTER_READ_ONLY), INVALID_VALUE);
+    ck_assert_int_eq(mprotect(fixed, HD_PAGE_BYTES, PROT_NONE), 0);
+    FAILS(cuMemHostRegister(fixed, HD_PAGE_BYTES, CU_MEMHOSTREGISTER_READ_ONLY), INVALID_VALUE);
 }
 END_TEST
 

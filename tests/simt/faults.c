@@ -53,7 +53,7 @@ static void expect_fault(void (*entry)(hd_warp *), heddle_status status, const c
 
 static void forbid_target(void)
 {
-    target = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    target = mmap(NULL, HD_PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 START_TEST(bad_accesses_end_only_their_grid)
@@ -66,7 +66,7 @@ START_TEST(bad_accesses_end_only_their_grid)
         expect_fault(overflow_stack, CUDA_ERROR_HARDWARE_STACK_ERROR, "stack overflowed");
     }
     FILE *empty = tmpfile();
-    target = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(empty), 0);
+    target = mmap(NULL, HD_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(empty), 0);
     expect_fault(touch_target, CUDA_ERROR_ILLEGAL_ADDRESS, "illegal access at address");
     fclose(empty);
 }
