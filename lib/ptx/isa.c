@@ -121,20 +121,6 @@ hd_ptx_type hd_ptx_find_type(const char *text, size_t length)
     return HD_PTX_NO_TYPE;
 }
 
-int hd_ptx_find_word(const char *words, const char *word, size_t length)
-{
-    for (int position = 0;; position++) {
-        const char *end = words;
-        while (*end > ' ')
-            end++;
-        if ((size_t)(end - words) == length && !memcmp(words, word, length))
-            return position;
-        if (!*end)
-            return -1;
-        words = end + 1;
-    }
-}
-
 static bool is_matrix_shape(const char *word)
 {
     return word[0] == 'm' && word[1] >= '1' && word[1] <= '9' &&
@@ -144,10 +130,10 @@ static bool is_matrix_shape(const char *word)
 static bool check_modifier(hd_ptx_mnemonic *mnemonic, const char *word)
 {
     size_t length = strlen(word);
-    if (hd_ptx_find_word(modifiers, word, length) >= 0 || is_matrix_shape(word))
+    if (hd_ptx_has_word(modifiers, word, length) || is_matrix_shape(word))
         return true;
     for (size_t i = 0; i < HD_COUNT(later_modifiers); i++) {
-        if (hd_ptx_find_word(later_modifiers[i].words, word, length) >= 0) {
+        if (hd_ptx_has_word(later_modifiers[i].words, word, length)) {
             mnemonic->architecture =
                 HD_MAX(mnemonic->architecture, later_modifiers[i].architecture);
             return true;

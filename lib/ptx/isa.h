@@ -51,7 +51,4 @@ const char *hd_ptx_split_mnemonic(hd_arena *arena, const char *text, size_t leng
 bool hd_ptx_literal_bits(hd_ptx_operand_kind kind, uint64_t literal, hd_ptx_type type,
                          uint64_t *bits);
 
-/* The position of a word in a list separated by single spaces, or -1. */
-int hd_ptx_find_word(const char *words, const char *word, size_t length);
-
 #endif

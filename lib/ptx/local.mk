@@ -59,4 +59,6 @@ heddle_sources += \
 	lib/ptx/syntax.h \
 	lib/ptx/texture/opcodes.def \
 	lib/ptx/types.def \
+	lib/ptx/words.c \
+	lib/ptx/words.h \
 	lib/ptx/lower/waiting_calls.c

@@ -8,6 +8,7 @@
 
 #include "ir/builder.h"
 #include "ptx/syntax.h"
+#include "ptx/words.h"
 
 typedef struct hd_ptx_lowering {
     hd_ir_builder *b; /* lowering may add blocks, and leaves the cursor where control goes on */
@@ -41,12 +42,22 @@ typedef bool hd_ptx_extern_test(const char *name);
 /* Errors. The log gets the line, the instruction's text and this message. */
 _Noreturn void hd_ptx_fail(hd_ptx_lowering *l, const char *format, ...) HD_PRINTF(2, 3);
 
-/* Modifiers, in any order, written without the dot. `words` are separated by single spaces. */
-bool hd_ptx_take(hd_ptx_lowering *l, const char *word);
-/* The position in `words` of the first modifier left that is among them, or -1. */
-int hd_ptx_take_one(hd_ptx_lowering *l, const char *words);
-/* The same, but one is required. */
-int hd_ptx_need_one(hd_ptx_lowering *l, const char *words);
+/* Modifiers, in any order, written without the dot. Each of these takes the first one left that it
+ * is offered; a `need` fails the kernel if there is none. `words` are separated by single spaces.
+ */
+bool hd_ptx_take(hd_ptx_lowering *l, const char *words);
+/* Returns the modifier. */
+const char *hd_ptx_need(hd_ptx_lowering *l, const char *words);
+/* These return the modifier's value. */
+int hd_ptx_take_choice(hd_ptx_lowering *l, const hd_ptx_choice *choices, int otherwise);
+int hd_ptx_need_choice(hd_ptx_lowering *l, const hd_ptx_choice *choices);
+bool hd_ptx_need_either(hd_ptx_lowering *l, const char *if_false, const char *if_true);
+/* .rn, .rz, .rm and .rp, as hd_ir_rounding. */
+extern const hd_ptx_choice hd_ptx_roundings[];
+/* An atomic or reducing operation that is among `words`, as it is for unsigned operands. */
+hd_ir_combine hd_ptx_need_combine(hd_ptx_lowering *l, const char *words);
+/* What that becomes for operands of `type`. */
+hd_ir_combine hd_ptx_combine_for(hd_ir_combine kind, hd_ptx_type type);
 /* The first type left, which must be in `allowed`: HD_PTX_SET(F32) | HD_PTX_SET(F64). */
 #define HD_PTX_SET(name) (UINT64_C(1) << HD_PTX_##name)
 hd_ptx_type hd_ptx_take_type(hd_ptx_lowering *l, uint64_t allowed);

@@ -29,6 +29,10 @@ static const uint8_t address_modes[] = {[CU_TR_ADDRESS_MODE_WRAP] = 0,
                                         [CU_TR_ADDRESS_MODE_CLAMP] = 3,
                                         [CU_TR_ADDRESS_MODE_BORDER] = 4};
 
+static const hd_texture_query query_for_kind[] = {[HD_KIND_TEXTURE] = HD_QUERY_IS_TEXTURE,
+                                                  [HD_KIND_SURFACE] = HD_QUERY_IS_SURFACE,
+                                                  [HD_KIND_SAMPLER] = HD_QUERY_IS_SAMPLER};
+
 static uint32_t answer_for_sampler(const hd_sampler *sampler, hd_texture_query query)
 {
     switch (query) {
@@ -78,8 +82,7 @@ void hd_helper_texture_query(hd_warp *warp, const hd_helper_call *call)
         const heddle_texture *texture =
             launch->host->find_texture(launch->context, call->operands[0][lane]);
         if (query >= HD_QUERY_IS_TEXTURE)
-            call->results[0][lane] =
-                texture && texture->kind == HD_KIND_TEXTURE + (query - HD_QUERY_IS_TEXTURE);
+            call->results[0][lane] = texture && query_for_kind[texture->kind] == query;
         else if (texture)
             call->results[0][lane] = answer(texture, query, (uint32_t)call->operands[1][lane]);
         else

@@ -34,7 +34,7 @@ typedef struct hd_texel_image {
     size_t row_pitch, slice_pitch;
 } hd_texel_image;
 
-/* In the order of HD_QUERY_IS_TEXTURE and those after it. A sampler is bound to nothing. */
+/* A sampler is bound to nothing. */
 typedef enum hd_texture_kind { HD_KIND_TEXTURE, HD_KIND_SURFACE, HD_KIND_SAMPLER } hd_texture_kind;
 
 struct heddle_texture {

@@ -42,11 +42,16 @@ static void lower_test_wait(hd_ptx_lowering *l)
 
 void hd_ptx_lower_mbarrier(hd_ptx_lowering *l)
 {
+    static const hd_ptx_choice actions[] = {{"init", HD_IR_MBARRIER_INIT},
+                                            {"inval", HD_IR_MBARRIER_INVALIDATE},
+                                            {"arrive", HD_IR_MBARRIER_ARRIVE},
+                                            {"arrive_drop", HD_IR_MBARRIER_ARRIVE_DROP},
+                                            {"test_wait", HD_IR_MBARRIER_TEST},
+                                            {"pending_count", HD_IR_MBARRIER_PENDING_COUNT},
+                                            {0}};
     hd_ir_builder *b = l->b;
     hd_ptx_take_type(l, HD_PTX_SET(B64));
-    hd_ir_mbarrier action = hd_ptx_take(l, "pending_count")
-                                ? HD_IR_MBARRIER_PENDING_COUNT
-                                : hd_ptx_need_one(l, "init inval arrive arrive_drop test_wait");
+    hd_ir_mbarrier action = hd_ptx_need_choice(l, actions);
     switch (action) {
     case HD_IR_MBARRIER_INIT:
         hd_ptx_expect_operands(l, 2);
@@ -108,9 +113,9 @@ static void copy_part(hd_ir_builder *b, const copy *c, hd_ir_inst *bytes)
 static void lower_copy(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
-    bool only_16 = hd_ptx_need_one(l, "ca cg");
-    hd_ptx_need_one(l, "shared shared::cta");
-    hd_ptx_need_one(l, "global");
+    bool only_16 = hd_ptx_need_either(l, "ca", "cg");
+    hd_ptx_need(l, "shared shared::cta");
+    hd_ptx_need(l, "global");
     uint32_t operands = hd_ptx_take_hints(l, 3);
     uint64_t size = hd_ptx_constant_source(l, 2);
     if (operands > 4 || (size != 16 && (only_16 || (size != 4 && size != 8))))
@@ -141,14 +146,14 @@ static void lower_copy(hd_ptx_lowering *l)
 
 void hd_ptx_lower_cp(hd_ptx_lowering *l)
 {
-    hd_ptx_need_one(l, "async");
+    hd_ptx_need(l, "async");
     if (hd_ptx_take(l, "commit_group wait_all")) {
         hd_ptx_expect_operands(l, 0);
     } else if (hd_ptx_take(l, "wait_group")) {
         hd_ptx_expect_operands(l, 1);
         hd_ptx_constant_source(l, 0);
     } else if (hd_ptx_take(l, "mbarrier")) {
-        hd_ptx_need_one(l, "arrive");
+        hd_ptx_need(l, "arrive");
         hd_ptx_take_type(l, HD_PTX_SET(B64));
         hd_ptx_expect_operands(l, 1);
         hd_ir_inst *address = barrier_address(l, 0);

@@ -1,6 +1,8 @@
 /* Atomic operations and fences. */
 #include "ptx/lower/frame.h"
 
+#include <string.h>
+
 typedef struct atomic {
     hd_ir_space space;
     hd_ptx_ordering ordering;
@@ -58,36 +60,63 @@ static hd_ir_inst *add_single(hd_ptx_lowering *l, const atomic *a, hd_ir_inst *v
     return hd_ir_get(b, old);
 }
 
-void hd_ptx_lower_atomic(hd_ptx_lowering *l)
+hd_ir_combine hd_ptx_need_combine(hd_ptx_lowering *l, const char *words)
+{
+    static const hd_ptx_choice kinds[] = {{"add", HD_IR_COMBINE_ADD},
+                                          {"min", HD_IR_COMBINE_UMIN},
+                                          {"max", HD_IR_COMBINE_UMAX},
+                                          {"and", HD_IR_COMBINE_AND},
+                                          {"or", HD_IR_COMBINE_OR},
+                                          {"xor", HD_IR_COMBINE_XOR},
+                                          {"inc", HD_IR_COMBINE_INC},
+                                          {"dec", HD_IR_COMBINE_DEC},
+                                          {"exch", HD_IR_COMBINE_EXCHANGE},
+                                          {"cas", HD_IR_COMBINE_CAS},
+                                          {0}};
+    const char *modifier = hd_ptx_need(l, words);
+    const int kind = hd_ptx_value_of(kinds, modifier, strlen(modifier));
+    if (kind < 0)
+        hd_ptx_fail(l, "the operation .%s is not supported", modifier);
+    return kind;
+}
+
+hd_ir_combine hd_ptx_combine_for(hd_ir_combine kind, hd_ptx_type type)
+{
+    if (!is_signed_type(type))
+        return kind;
+    return kind == HD_IR_COMBINE_UMIN   ? HD_IR_COMBINE_SMIN
+           : kind == HD_IR_COMBINE_UMAX ? HD_IR_COMBINE_SMAX
+                                        : kind;
+}
+
+static uint64_t atomic_types(hd_ir_combine kind)
 {
     const uint64_t numbers = HD_PTX_WORD_TYPES | HD_PTX_LONG_TYPES;
     const uint64_t bits = numbers | HD_PTX_SET(B32) | HD_PTX_SET(B64);
+    switch (kind) {
+    case HD_IR_COMBINE_ADD: return numbers | HD_PTX_REAL_TYPES | HD_PTX_HALF_TYPES;
+    case HD_IR_COMBINE_UMIN:
+    case HD_IR_COMBINE_UMAX: return numbers;
+    case HD_IR_COMBINE_INC:
+    case HD_IR_COMBINE_DEC: return HD_PTX_SET(U32);
+    case HD_IR_COMBINE_CAS: return bits | HD_PTX_SET(B16);
+    default: return bits;
+    }
+}
+
+void hd_ptx_lower_atomic(hd_ptx_lowering *l)
+{
     const uint64_t later = HD_PTX_BFLOAT_TYPES | HD_PTX_SET(B128);
-    const struct {
-        hd_ir_combine kind, signed_kind;
-        uint64_t types;
-    } operations[] = {
-        {HD_IR_COMBINE_ADD, HD_IR_COMBINE_ADD, numbers | HD_PTX_REAL_TYPES | HD_PTX_HALF_TYPES},
-        {HD_IR_COMBINE_UMIN, HD_IR_COMBINE_SMIN, numbers},
-        {HD_IR_COMBINE_UMAX, HD_IR_COMBINE_SMAX, numbers},
-        {HD_IR_COMBINE_AND, HD_IR_COMBINE_AND, bits},
-        {HD_IR_COMBINE_OR, HD_IR_COMBINE_OR, bits},
-        {HD_IR_COMBINE_XOR, HD_IR_COMBINE_XOR, bits},
-        {HD_IR_COMBINE_INC, HD_IR_COMBINE_INC, HD_PTX_SET(U32)},
-        {HD_IR_COMBINE_DEC, HD_IR_COMBINE_DEC, HD_PTX_SET(U32)},
-        {HD_IR_COMBINE_EXCHANGE, HD_IR_COMBINE_EXCHANGE, bits},
-        {HD_IR_COMBINE_CAS, HD_IR_COMBINE_CAS, bits | HD_PTX_SET(B16)},
-    };
-    bool gives_old = hd_ptx_which_opcode(l, "atom") == 0;
+    bool gives_old = hd_ptx_opcode_is(l, "atom");
     if (hd_ptx_take(l, "async v2 v4 v8"))
         hd_ptx_needs(l, 90);
-    int which = hd_ptx_need_one(l, gives_old ? "add min max and or xor inc dec exch cas"
-                                             : "add min max and or xor inc dec");
-    hd_ptx_type type = hd_ptx_take_type(l, operations[which].types | later);
+    hd_ir_combine kind =
+        hd_ptx_need_combine(l, gives_old ? "add min max and or xor inc dec exch cas"
+                                         : "add min max and or xor inc dec");
+    hd_ptx_type type = hd_ptx_take_type(l, atomic_types(kind) | later);
     if (is_among(type, later))
         hd_ptx_needs(l, 90);
-    hd_ir_combine kind =
-        is_signed_type(type) ? operations[which].signed_kind : operations[which].kind;
+    kind = hd_ptx_combine_for(kind, type);
     uint32_t count = 2U + gives_old + (kind == HD_IR_COMBINE_CAS);
     if (hd_ptx_take_hints(l, count) != count)
         hd_ptx_expect_operands(l, count);
@@ -101,7 +130,7 @@ void hd_ptx_lower_atomic(hd_ptx_lowering *l)
     a.address = hd_ptx_address(l, hd_ptx_operand_at(l, gives_old), a.space);
     hd_ir_inst *value = hd_ptx_source(l, gives_old + 1U, type), *old;
     if (is_among(type, HD_PTX_HALF_TYPES)) {
-        hd_ptx_need_one(l, "noftz");
+        hd_ptx_need(l, "noftz");
         old = add_halves(l, &a, type, value);
     } else if (type == HD_PTX_F32) {
         old = add_single(l, &a, value);
@@ -115,16 +144,24 @@ void hd_ptx_lower_atomic(hd_ptx_lowering *l)
 
 void hd_ptx_lower_fence(hd_ptx_lowering *l)
 {
-    bool is_membar = hd_ptx_which_opcode(l, "membar") == 0;
+    bool is_membar = hd_ptx_opcode_is(l, "membar");
     hd_ptx_ordering ordering = {HD_IR_SEQ_CST, HD_IR_SCOPE_SYSTEM};
     if (hd_ptx_take(l, "async"))
         hd_ptx_needs(l, 90);
     if (hd_ptx_take(l, "proxy")) {
-        hd_ptx_need_one(l, "alias");
+        hd_ptx_need(l, "alias");
     } else {
-        if (!is_membar && hd_ptx_take_one(l, "sc acq_rel acquire release") != 0)
-            ordering.order = HD_IR_ACQ_REL;
-        ordering.scope = (hd_ir_scope)hd_ptx_need_one(l, is_membar ? "cta gl sys" : "cta gpu sys");
+        static const hd_ptx_choice orders[] = {{"sc", HD_IR_SEQ_CST},
+                                               {"acq_rel", HD_IR_ACQ_REL},
+                                               {"acquire", HD_IR_ACQ_REL},
+                                               {"release", HD_IR_ACQ_REL},
+                                               {0}};
+        if (!is_membar)
+            ordering.order = hd_ptx_take_choice(l, orders, HD_IR_ACQ_REL);
+        ordering.scope =
+            hd_ptx_need_choice(l, HD_PTX_CHOICES({"cta", HD_IR_SCOPE_BLOCK},
+                                                 {is_membar ? "gl" : "gpu", HD_IR_SCOPE_DEVICE},
+                                                 {"sys", HD_IR_SCOPE_SYSTEM}));
     }
     hd_ptx_expect_operands(l, 0);
     hd_ir_emit(l->b, HD_IR_FENCE, HD_IR_VOID, ordering.scope, 0, NULL)->order =

@@ -3,12 +3,14 @@
 
 #define WIDE_BIT_TYPES (HD_PTX_SET(B32) | HD_PTX_SET(B64))
 
+const hd_ptx_choice hd_ptx_logic_ops[] = {
+    {"and", HD_IR_AND}, {"or", HD_IR_OR}, {"xor", HD_IR_XOR}, {0}};
+
 void hd_ptx_lower_logic(hd_ptx_lowering *l)
 {
-    static const hd_ir_op ops[] = {HD_IR_AND, HD_IR_OR, HD_IR_XOR};
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_BIT_TYPES | HD_PTX_SET(PRED));
     hd_ir_inst *x = hd_ptx_source(l, 1, type), *y = hd_ptx_source(l, 2, type);
-    hd_ptx_result(l, type, binary(l->b, ops[hd_ptx_which_opcode(l, "and or xor")], x, y));
+    hd_ptx_result(l, type, binary(l->b, hd_ptx_opcode_choice(l, hd_ptx_logic_ops), x, y));
 }
 
 void hd_ptx_lower_not(hd_ptx_lowering *l)
@@ -49,7 +51,7 @@ static hd_ir_inst *from_table(hd_ir_builder *b, unsigned table, hd_ir_inst **inp
 void hd_ptx_lower_lop3(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
-    int joining = hd_ptx_take_one(l, "and or");
+    int joining = hd_ptx_take_choice(l, HD_PTX_CHOICES({"and", HD_IR_AND}, {"or", HD_IR_OR}), -1);
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32));
     hd_ptx_expect_operands(l, joining < 0 ? 5 : 6);
     hd_ir_inst *inputs[3];
@@ -61,14 +63,13 @@ void hd_ptx_lower_lop3(hd_ptx_lowering *l)
         return;
     }
     hd_ir_inst *nonzero = with_const(b, HD_IR_NE, result, 0);
-    hd_ptx_result_pair(
-        l, type, result,
-        binary(b, joining ? HD_IR_OR : HD_IR_AND, nonzero, hd_ptx_source(l, 5, HD_PTX_PRED)));
+    hd_ptx_result_pair(l, type, result,
+                       binary(b, joining, nonzero, hd_ptx_source(l, 5, HD_PTX_PRED)));
 }
 
 void hd_ptx_lower_shift(hd_ptx_lowering *l)
 {
-    bool left = hd_ptx_which_opcode(l, "shl") == 0;
+    bool left = hd_ptx_opcode_is(l, "shl");
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_BIT_TYPES | (left ? 0 : HD_PTX_INTEGER_TYPES));
     hd_ir_inst *x = hd_ptx_source(l, 1, type), *count = hd_ptx_source(l, 2, HD_PTX_U32);
     hd_ir_op op = left ? HD_IR_SHL : is_signed_type(type) ? HD_IR_ASHR : HD_IR_LSHR;
@@ -78,7 +79,7 @@ void hd_ptx_lower_shift(hd_ptx_lowering *l)
 void hd_ptx_lower_shf(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
-    bool right = hd_ptx_need_one(l, "l r"), clamps = hd_ptx_need_one(l, "wrap clamp");
+    bool right = hd_ptx_need_either(l, "l", "r"), clamps = hd_ptx_need_either(l, "wrap", "clamp");
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32));
     hd_ir_inst *low = hd_ptx_source(l, 1, type), *high = hd_ptx_source(l, 2, type);
     hd_ir_inst *count = hd_ptx_source(l, 3, type);
@@ -91,7 +92,7 @@ void hd_ptx_lower_shf(hd_ptx_lowering *l)
 
 void hd_ptx_lower_count_bits(hd_ptx_lowering *l)
 {
-    hd_ir_op op = hd_ptx_which_opcode(l, "popc") == 0 ? HD_IR_POPCOUNT : HD_IR_CLZ;
+    hd_ir_op op = hd_ptx_opcode_is(l, "popc") ? HD_IR_POPCOUNT : HD_IR_CLZ;
     hd_ir_inst *x = hd_ptx_source(l, 1, hd_ptx_take_type(l, WIDE_BIT_TYPES));
     hd_ptx_result(l, HD_PTX_U32, hd_ir_unary(l->b, op, x));
 }
@@ -210,7 +211,7 @@ static hd_ir_inst *count_source(hd_ptx_lowering *l, uint32_t index, bool clamps)
 
 void hd_ptx_lower_szext(hd_ptx_lowering *l)
 {
-    bool clamps = hd_ptx_need_one(l, "wrap clamp");
+    bool clamps = hd_ptx_need_either(l, "wrap", "clamp");
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_WORD_TYPES);
     hd_ir_inst *x = hd_ptx_source(l, 1, type), *length = count_source(l, 2, clamps);
     hd_ptx_result(l, type, extract(l->b, x, word(l->b, 0), length, is_signed_type(type)));
@@ -218,7 +219,7 @@ void hd_ptx_lower_szext(hd_ptx_lowering *l)
 
 void hd_ptx_lower_bmsk(hd_ptx_lowering *l)
 {
-    bool clamps = hd_ptx_need_one(l, "wrap clamp");
+    bool clamps = hd_ptx_need_either(l, "wrap", "clamp");
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32));
     hd_ir_inst *ones = low_ones(l->b, HD_IR_I32, count_source(l, 2, clamps));
     hd_ptx_result(l, type, binary(l->b, HD_IR_SHL, ones, count_source(l, 1, clamps)));
@@ -265,21 +266,27 @@ static hd_ir_inst *permute(hd_ir_builder *b, hd_ir_inst *const words[2], hd_ir_i
 
 void hd_ptx_lower_prmt(hd_ptx_lowering *l)
 {
-    /* For each mode, the ordinary selectors that its four choices stand for, the first lowest. */
-    static const uint64_t selectors[] = {0x6543543243213210, 0x0123701267015670,
-                                         0x3333222211110000, 0x3333322232113210,
-                                         0x3210221011100000, 0x3232101032321010};
+    /* A mode offers four permutations, chosen by the selector's low two bits. Each is given here as
+     * the 16-bit selector of a plain prmt, the first in the lowest bits. */
+    static const struct {
+        const char *word;
+        uint64_t selectors;
+    } modes[] = {{"f4e", 0x6543543243213210}, {"b4e", 0x0123701267015670},
+                 {"rc8", 0x3333222211110000}, {"ecl", 0x3333322232113210},
+                 {"ecr", 0x3210221011100000}, {"rc16", 0x3232101032321010}};
     hd_ir_builder *b = l->b;
-    int mode = hd_ptx_take_one(l, "f4e b4e rc8 ecl ecr rc16");
+    uint64_t selectors = 0;
+    for (size_t i = 0; i < HD_COUNT(modes) && !selectors; i++)
+        selectors = hd_ptx_take(l, modes[i].word) ? modes[i].selectors : 0;
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32));
     hd_ir_inst *words[2];
     words[0] = hd_ptx_source(l, 1, type);
     words[1] = hd_ptx_source(l, 2, type);
     hd_ir_inst *selector = hd_ptx_source(l, 3, type);
-    if (mode >= 0) {
+    if (selectors) {
         hd_ir_inst *shift = with_const(b, HD_IR_SHL, with_const(b, HD_IR_AND, selector, 3), 4);
         selector = resize(b, HD_IR_I32, false,
-                          binary(b, HD_IR_LSHR, constant(b, HD_IR_I64, selectors[mode]), shift));
+                          binary(b, HD_IR_LSHR, constant(b, HD_IR_I64, selectors), shift));
     }
     hd_ptx_result(l, type,
                   is_const(selector) ? permute_known(b, words, (unsigned)selector->imm)

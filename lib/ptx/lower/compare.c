@@ -14,18 +14,37 @@ typedef struct comparison {
     hd_ir_inst *x, *y, *other;
 } comparison;
 
-/* Each list is in the order of the hd_ir_relation bits that its words stand for. */
+enum { EQ = HD_IR_EQUAL, GT = HD_IR_GREATER, LT = HD_IR_LESS, UNORDERED = HD_IR_UNORDERED };
+
+#define ORDERED_RELATIONS                                                 \
+    {"eq", EQ}, {"gt", GT}, {"ge", GT | EQ}, {"lt", LT}, {"le", LT | EQ}, \
+    {                                                                     \
+        "ne", LT | GT                                                     \
+    }
+
 unsigned hd_ptx_take_relations(hd_ptx_lowering *l, hd_ptx_type type)
 {
-    char kind = hd_ptx_types[type].kind;
-    if (kind == 'f')
-        return 1U +
-               (unsigned)hd_ptx_need_one(l, "eq gt ge lt le ne num nan equ gtu geu ltu leu neu");
-    if (kind == 'b')
-        return hd_ptx_need_one(l, "eq ne") ? HD_IR_LESS | HD_IR_GREATER : HD_IR_EQUAL;
-    int by_magnitude = kind == 'u' ? hd_ptx_take_one(l, "hi hs lo ls") : -1;
-    return by_magnitude >= 0 ? 2U + (unsigned)by_magnitude
-                             : 1U + (unsigned)hd_ptx_need_one(l, "eq gt ge lt le ne");
+    static const hd_ptx_choice of_bits[] = {{"eq", EQ}, {"ne", LT | GT}, {0}};
+    static const hd_ptx_choice of_integers[] = {ORDERED_RELATIONS, {0}};
+    static const hd_ptx_choice of_unsigned[] = {
+        {"hi", GT}, {"hs", GT | EQ}, {"lo", LT}, {"ls", LT | EQ}, {0}};
+    static const hd_ptx_choice of_floats[] = {ORDERED_RELATIONS,
+                                              {"num", LT | GT | EQ},
+                                              {"nan", UNORDERED},
+                                              {"equ", UNORDERED | EQ},
+                                              {"gtu", UNORDERED | GT},
+                                              {"geu", UNORDERED | GT | EQ},
+                                              {"ltu", UNORDERED | LT},
+                                              {"leu", UNORDERED | LT | EQ},
+                                              {"neu", UNORDERED | LT | GT},
+                                              {0}};
+    const char kind = hd_ptx_types[type].kind;
+    int relations = kind == 'u' ? hd_ptx_take_choice(l, of_unsigned, -1) : -1;
+    if (relations < 0)
+        relations = hd_ptx_need_choice(l, kind == 'f'   ? of_floats
+                                          : kind == 'b' ? of_bits
+                                                        : of_integers);
+    return (unsigned)relations;
 }
 
 hd_ir_inst *hd_ptx_compare_integers(hd_ir_builder *b, unsigned relations, bool is_signed,
@@ -40,18 +59,17 @@ hd_ir_inst *hd_ptx_compare_integers(hd_ir_builder *b, unsigned relations, bool i
 
 static comparison take_comparison(hd_ptx_lowering *l)
 {
-    static const hd_ir_op joinings[] = {HD_IR_AND, HD_IR_OR, HD_IR_XOR};
     comparison c = {.type = hd_ptx_take_type(l, COMPARED_TYPES)};
     if (is_among(c.type, HD_PTX_BFLOAT_TYPES))
         hd_ptx_needs(l, 90);
     c.relations = hd_ptx_take_relations(l, c.type);
     c.flush = hd_ptx_take_flush(l, c.type);
-    int joining = hd_ptx_take_one(l, "and or xor");
+    int joining = hd_ptx_take_choice(l, hd_ptx_logic_ops, -1);
     hd_ptx_expect_operands(l, joining < 0 ? 3 : 4);
     c.x = hd_ptx_source(l, 1, c.type);
     c.y = hd_ptx_source(l, 2, c.type);
     if (joining >= 0) {
-        c.joining = joinings[joining];
+        c.joining = joining;
         c.other = hd_ptx_source(l, 3, HD_PTX_PRED);
     }
     return c;
@@ -135,10 +153,19 @@ void hd_ptx_lower_slct(hd_ptx_lowering *l)
 void hd_ptx_lower_testp(hd_ptx_lowering *l)
 {
     enum { FINITE, INFINITE, NUMBER, NOT_A_NUMBER, NORMAL, SUBNORMAL };
-    static const unsigned to_infinity[] = {HD_IR_LESS,      HD_IR_EQUAL, HD_IR_LESS | HD_IR_EQUAL,
-                                           HD_IR_UNORDERED, HD_IR_LESS,  HD_IR_LESS};
+    static const hd_ptx_choice properties[] = {{"finite", FINITE},
+                                               {"infinite", INFINITE},
+                                               {"number", NUMBER},
+                                               {"notanumber", NOT_A_NUMBER},
+                                               {"normal", NORMAL},
+                                               {"subnormal", SUBNORMAL},
+                                               {0}};
+    /* How the magnitude must compare with infinity. */
+    static const unsigned to_infinity[] = {
+        [FINITE] = LT, [INFINITE] = EQ, [NUMBER] = LT | EQ, [NOT_A_NUMBER] = UNORDERED,
+        [NORMAL] = LT, [SUBNORMAL] = LT};
     hd_ir_builder *b = l->b;
-    int property = hd_ptx_need_one(l, "finite infinite number notanumber normal subnormal");
+    int property = hd_ptx_need_choice(l, properties);
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_REAL_TYPES);
     hd_ir_inst *size = hd_ir_unary(b, HD_IR_FABS, hd_ptx_source(l, 1, type));
     hd_ir_inst *result = compare_float(b, to_infinity[property], size, INFINITY);

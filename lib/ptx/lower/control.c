@@ -42,7 +42,7 @@ static void branch_among(hd_ptx_lowering *l, hd_ir_inst *index, const hd_ptx_ope
 
 void hd_ptx_lower_brx(hd_ptx_lowering *l)
 {
-    hd_ptx_need_one(l, "idx");
+    hd_ptx_need(l, "idx");
     hd_ptx_take(l, "uni");
     const hd_ptx_operand *list = hd_ptx_operand_at(l, 1);
     if (list->kind != HD_PTX_SYMBOL || !list->symbol->label_count)

@@ -2,10 +2,17 @@
 #include "ptx/lower/rounding.h"
 
 #include <math.h>
+#include <string.h>
 
 #define WHOLE_TYPES (HD_PTX_INTEGER_TYPES | HD_PTX_SET(U8) | HD_PTX_SET(S8))
 #define FLOAT_TYPES (HD_PTX_REAL_TYPES | HD_PTX_SET(F16) | HD_PTX_SET(BF16))
 #define FP8_PAIRS (HD_PTX_SET(E4M3X2) | HD_PTX_SET(E5M2X2))
+
+static const hd_ptx_choice whole_roundings[] = {{"rni", HD_IR_NEAREST_EVEN},
+                                                {"rzi", HD_IR_TOWARD_ZERO},
+                                                {"rmi", HD_IR_DOWNWARD},
+                                                {"rpi", HD_IR_UPWARD},
+                                                {0}};
 
 static hd_ir_inst *between_integers(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_type from,
                                     hd_ir_inst *x)
@@ -33,7 +40,7 @@ static hd_ir_inst *float_to_integer(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_t
                                     hd_ir_inst *x)
 {
     hd_ir_builder *b = l->b;
-    int rounding = hd_ptx_need_one(l, "rni rzi rmi rpi");
+    int rounding = hd_ptx_need_choice(l, whole_roundings);
     hd_ptx_take(l, "sat"); /* it always saturates */
     x = hd_ptx_float_element(b, from, x, 0, from == HD_PTX_F32 && hd_ptx_take_flush(l, from));
     hd_ir_inst *result =
@@ -49,7 +56,7 @@ static hd_ir_inst *float_to_integer(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_t
 static hd_ir_inst *integer_to_float(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_type from,
                                     hd_ir_inst *x)
 {
-    int rounding = hd_ptx_need_one(l, "rn rz rm rp");
+    int rounding = hd_ptx_need_choice(l, hd_ptx_roundings);
     bool narrow = !is_among(to, HD_PTX_REAL_TYPES);
     if (to == HD_PTX_F32)
         hd_ptx_take_flush(l, to); /* no integer is subnormal */
@@ -98,10 +105,10 @@ static hd_ir_inst *between_floats(hd_ptx_lowering *l, hd_ptx_type to, hd_ptx_typ
     hd_ir_builder *b = l->b;
     bool flush = (to == HD_PTX_F32 || from == HD_PTX_F32) && hd_ptx_take_flush(l, HD_PTX_F32);
     bool loses = to != from && hd_ptx_types[to].bits <= hd_ptx_types[from].bits;
-    int rounding = loses ? hd_ptx_need_one(l, "rn rz rm rp") : HD_IR_NEAREST_EVEN;
-    int to_whole = to == from ? hd_ptx_take_one(l, "rni rzi rmi rpi") : -1;
+    int rounding = loses ? hd_ptx_need_choice(l, hd_ptx_roundings) : HD_IR_NEAREST_EVEN;
+    int to_whole = to == from ? hd_ptx_take_choice(l, whole_roundings, -1) : -1;
     if (!loses && to_whole < 0)
-        hd_ptx_take(l, "rn rz rm rp");
+        hd_ptx_take_choice(l, hd_ptx_roundings, -1); /* the result is exact anyway */
     /* A GPU ignores .ftz on the way to an f16. */
     x = hd_ptx_float_element(b, from, x, 0, flush && from == HD_PTX_F32 && to != HD_PTX_F16);
     if (to_whole >= 0)
@@ -168,10 +175,11 @@ static hd_ir_inst *to_pair(hd_ptx_lowering *l, hd_ptx_type to)
     uint64_t packed_sources = to_fp8 ? HD_PTX_SET(F16X2) : to == HD_PTX_F16X2 ? FP8_PAIRS : 0;
     hd_ptx_type from = hd_ptx_take_type(l, HD_PTX_SET(F32) | packed_sources);
     hd_ptx_type element = hd_ptx_types[to].element;
-    int rounding = hd_ptx_need_one(l, to_fp8 || from != HD_PTX_F32 ? "rn" : "rn rz");
+    const char *direction = hd_ptx_need(l, to_fp8 || from != HD_PTX_F32 ? "rn" : "rn rz");
+    int rounding = hd_ptx_value_of(hd_ptx_roundings, direction, strlen(direction));
     limits taken = take_limits(l);
     if (to_fp8 && !taken.finite)
-        hd_ptx_need_one(l, "satfinite");
+        hd_ptx_need(l, "satfinite");
     hd_ir_inst *elements[2];
     if (is_among(from, FP8_PAIRS)) {
         hd_ptx_expect_operands(l, 2);
@@ -193,7 +201,7 @@ static hd_ir_inst *to_tf32(hd_ptx_lowering *l)
 {
     const uint64_t dropped = hd_low_bits(13);
     hd_ir_builder *b = l->b;
-    if (hd_ptx_need_one(l, "rna rn rz"))
+    if (strcmp(hd_ptx_need(l, "rna rn rz"), "rna") != 0)
         hd_ptx_needs(l, 90);
     hd_ptx_expect_operands(l, 2);
     hd_ir_inst *x = hd_ptx_source(l, 1, hd_ptx_take_type(l, HD_PTX_SET(F32)));
@@ -206,7 +214,7 @@ static hd_ir_inst *to_tf32(hd_ptx_lowering *l)
 static void lower_pack(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
-    hd_ptx_need_one(l, "sat");
+    hd_ptx_need(l, "sat");
     hd_ptx_type to =
         hd_ptx_take_type(l, HD_PTX_SET(U16) | HD_PTX_SET(S16) | HD_PTX_SET(U8) | HD_PTX_SET(S8) |
                                 HD_PTX_SET(U4) | HD_PTX_SET(S4) | HD_PTX_SET(U2) | HD_PTX_SET(S2));

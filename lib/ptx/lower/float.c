@@ -97,7 +97,7 @@ static void require_rounding(hd_ptx_lowering *l, const form *f)
 {
     const hd_ptx_contents *module = &l->frame->compilation->module->contents;
     if (f->rounding < 0 && module->version >= 14 &&
-        !(module->target < 20 && hd_ptx_which_opcode(l, "mad") == 0))
+        !(module->target < 20 && hd_ptx_opcode_is(l, "mad")))
         hd_ptx_fail(l, "a rounding modifier is missing");
 }
 
@@ -121,11 +121,13 @@ void hd_ptx_lower_float_arithmetic(hd_ptx_lowering *l, hd_ir_op op)
     bool narrow = is_among(f.type, NARROW_TYPES);
     if (f.element == HD_PTX_BF16 && op != HD_IR_FMA)
         hd_ptx_needs(l, 90);
-    f.rounding = hd_ptx_take_one(l, narrow ? "rn" : "rn rz rm rp");
-    int estimate = op == HD_IR_FDIV && f.type == HD_PTX_F32 && f.rounding < 0
-                       ? hd_ptx_take_one(l, "full approx")
-                       : -1;
-    if (op == HD_IR_FMA || (op == HD_IR_FDIV && estimate < 0))
+    f.rounding = hd_ptx_take_choice(
+        l, narrow ? HD_PTX_CHOICES({"rn", HD_IR_NEAREST_EVEN}) : hd_ptx_roundings, -1);
+    enum { EXACT, FULL_RANGE, APPROXIMATE } division = EXACT;
+    if (op == HD_IR_FDIV && f.type == HD_PTX_F32 && f.rounding < 0)
+        division = hd_ptx_take_choice(
+            l, HD_PTX_CHOICES({"full", FULL_RANGE}, {"approx", APPROXIMATE}), EXACT);
+    if (op == HD_IR_FMA || (op == HD_IR_FDIV && division == EXACT))
         require_rounding(l, &f);
     f.saturate = op != HD_IR_FDIV && (f.element == HD_PTX_F32 || f.element == HD_PTX_F16) &&
                  hd_ptx_take(l, "sat");
@@ -139,7 +141,7 @@ void hd_ptx_lower_float_arithmetic(hd_ptx_lowering *l, hd_ir_op op)
         hd_ir_inst *x[3] = {0};
         for (uint32_t i = 0; i < source_count; i++)
             x[i] = hd_ptx_float_element(l->b, f.type, sources[i], element, f.flush);
-        if (estimate == 1)
+        if (division == APPROXIMATE)
             x[1] = approximate_divisor(l->b, x[1]);
         results[element] = finish_element(l->b, &f, compute(l, &f, op, x));
     }
@@ -174,12 +176,12 @@ static void lower_root_or_reciprocal(hd_ptx_lowering *l, hd_ir_op op)
     bool approximate = (f.type == HD_PTX_F32 || op == HD_IR_FDIV) && hd_ptx_take(l, "approx");
     if (approximate && f.type == HD_PTX_F64) {
         if (!f.flush)
-            hd_ptx_need_one(l, "ftz");
+            hd_ptx_need(l, "ftz");
         hd_ptx_result(l, f.type, coarse_reciprocal(l->b, x));
         return;
     }
     if (!approximate) {
-        f.rounding = hd_ptx_take_one(l, "rn rz rm rp");
+        f.rounding = hd_ptx_take_choice(l, hd_ptx_roundings, -1);
         require_rounding(l, &f);
     }
     /* A GPU flushes a tiny reciprocal even where rounding away from zero would make it normal. */
@@ -239,7 +241,7 @@ void hd_ptx_lower_float_extremum(hd_ptx_lowering *l, hd_ir_op op)
     bool keeps_nan = f.type != HD_PTX_F64 && hd_ptx_take(l, "NaN");
     bool by_magnitude = f.type != HD_PTX_F64 && hd_ptx_take(l, "xorsign");
     if (by_magnitude)
-        hd_ptx_need_one(l, "abs");
+        hd_ptx_need(l, "abs");
     hd_ir_inst *left = hd_ptx_source(l, 1, f.type), *right = hd_ptx_source(l, 2, f.type),
                *results[2];
     for (uint32_t i = 0; i < f.count; i++) {

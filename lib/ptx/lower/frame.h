@@ -97,8 +97,9 @@ void hd_ptx_check_size(hd_ptx_lowering *l);
 
 /* instruction.c */
 void hd_ptx_lower_instruction(hd_ptx_lowering *l);
-/* The position of the instruction's opcode in `words`, or -1. */
-int hd_ptx_which_opcode(const hd_ptx_lowering *l, const char *words);
+bool hd_ptx_opcode_is(const hd_ptx_lowering *l, const char *words);
+/* The value of the instruction's opcode, or -1. */
+int hd_ptx_opcode_choice(const hd_ptx_lowering *l, const hd_ptx_choice *choices);
 bool hd_ptx_has_float_type(const hd_ptx_lowering *l);
 /* Refuses a form that needs a later GPU. */
 void hd_ptx_needs(hd_ptx_lowering *l, uint32_t architecture);
@@ -188,6 +189,9 @@ hd_ptx_ordering hd_ptx_take_ordering(hd_ptx_lowering *l, unsigned allowed, hd_ir
 /* Takes the cache hints. With .L2::cache_hint, one more operand than `count` may follow. Returns
  * the number of operands without it. */
 uint32_t hd_ptx_take_hints(hd_ptx_lowering *l, uint32_t count);
+
+/* bits.c. and, or and xor, as hd_ir_op. */
+extern const hd_ptx_choice hd_ptx_logic_ops[];
 
 /* compare.c. Relations are sets of hd_ir_relation bits. */
 unsigned hd_ptx_take_relations(hd_ptx_lowering *l, hd_ptx_type type);

@@ -11,31 +11,62 @@ static int next_untaken(const hd_ptx_lowering *l, int after)
     return -1;
 }
 
-int hd_ptx_take_one(hd_ptx_lowering *l, const char *words)
+/* Returns the modifier, or null. */
+static const char *take_word(hd_ptx_lowering *l, const char *words)
 {
     for (int i = -1; (i = next_untaken(l, i)) >= 0;) {
         const char *modifier = l->inst->mnemonic->modifiers[i];
-        int position = hd_ptx_find_word(words, modifier, strlen(modifier));
-        if (position >= 0) {
+        if (hd_ptx_has_word(words, modifier, strlen(modifier))) {
             l->taken |= 1U << i;
-            return position;
+            return modifier;
         }
     }
-    return -1;
+    return NULL;
 }
 
-bool hd_ptx_take(hd_ptx_lowering *l, const char *word)
+bool hd_ptx_take(hd_ptx_lowering *l, const char *words)
 {
-    return hd_ptx_take_one(l, word) >= 0;
+    return take_word(l, words);
 }
 
-int hd_ptx_need_one(hd_ptx_lowering *l, const char *words)
+static _Noreturn void fail_for_want_of(hd_ptx_lowering *l, const char *words)
 {
-    int position = hd_ptx_take_one(l, words);
-    if (position < 0)
-        hd_ptx_fail(l, "expected %s: %s",
-                    strchr(words, ' ') ? "one of the modifiers" : "the modifier", words);
-    return position;
+    hd_ptx_fail(l, "expected %s: %s", strchr(words, ' ') ? "one of the modifiers" : "the modifier",
+                words);
+}
+
+const char *hd_ptx_need(hd_ptx_lowering *l, const char *words)
+{
+    const char *modifier = take_word(l, words);
+    if (!modifier)
+        fail_for_want_of(l, words);
+    return modifier;
+}
+
+int hd_ptx_take_choice(hd_ptx_lowering *l, const hd_ptx_choice *choices, int otherwise)
+{
+    for (int i = -1; (i = next_untaken(l, i)) >= 0;) {
+        const char *modifier = l->inst->mnemonic->modifiers[i];
+        const int value = hd_ptx_value_of(choices, modifier, strlen(modifier));
+        if (value >= 0) {
+            l->taken |= 1U << i;
+            return value;
+        }
+    }
+    return otherwise;
+}
+
+int hd_ptx_need_choice(hd_ptx_lowering *l, const hd_ptx_choice *choices)
+{
+    const int value = hd_ptx_take_choice(l, choices, -1);
+    if (value < 0)
+        fail_for_want_of(l, hd_ptx_list_words(choices).text);
+    return value;
+}
+
+bool hd_ptx_need_either(hd_ptx_lowering *l, const char *if_false, const char *if_true)
+{
+    return hd_ptx_need_choice(l, HD_PTX_CHOICES({if_false, false}, {if_true, true}));
 }
 
 void hd_ptx_ignore(hd_ptx_lowering *l, const char *words)
@@ -60,17 +91,16 @@ hd_ptx_type hd_ptx_take_type(hd_ptx_lowering *l, uint64_t allowed)
 
 uint32_t hd_ptx_take_vector(hd_ptx_lowering *l)
 {
-    return 1U << (hd_ptx_take_one(l, "v2 v4 v8") + 1);
+    return (uint32_t)hd_ptx_take_choice(l, HD_PTX_CHOICES({"v2", 2}, {"v4", 4}, {"v8", 8}), 1);
 }
 
 hd_ir_space hd_ptx_take_space(hd_ptx_lowering *l)
 {
-    static const hd_ir_space spaces[] = {HD_IR_GENERIC, HD_IR_GLOBAL, HD_IR_SHARED,
-                                         HD_IR_SHARED,  HD_IR_LOCAL,  HD_IR_CONSTANT,
-                                         HD_IR_PARAM,   HD_IR_PARAM,  HD_IR_PARAM};
-    return spaces[1 +
-                  hd_ptx_take_one(
-                      l, "global shared shared::cta local const param param::entry param::func")];
+    static const hd_ptx_choice spaces[] = {
+        {"global", HD_IR_GLOBAL},      {"shared", HD_IR_SHARED},     {"shared::cta", HD_IR_SHARED},
+        {"local", HD_IR_LOCAL},        {"const", HD_IR_CONSTANT},    {"param", HD_IR_PARAM},
+        {"param::entry", HD_IR_PARAM}, {"param::func", HD_IR_PARAM}, {0}};
+    return hd_ptx_take_choice(l, spaces, HD_IR_GENERIC);
 }
 
 bool hd_ptx_take_flush(hd_ptx_lowering *l, hd_ptx_type type)
@@ -81,10 +111,16 @@ bool hd_ptx_take_flush(hd_ptx_lowering *l, hd_ptx_type type)
                                      l->frame->compilation->module->contents.target < 20);
 }
 
-int hd_ptx_which_opcode(const hd_ptx_lowering *l, const char *words)
+bool hd_ptx_opcode_is(const hd_ptx_lowering *l, const char *words)
 {
     const char *opcode = l->inst->mnemonic->opcode->text;
-    return hd_ptx_find_word(words, opcode, strlen(opcode));
+    return hd_ptx_has_word(words, opcode, strlen(opcode));
+}
+
+int hd_ptx_opcode_choice(const hd_ptx_lowering *l, const hd_ptx_choice *choices)
+{
+    const char *opcode = l->inst->mnemonic->opcode->text;
+    return hd_ptx_value_of(choices, opcode, strlen(opcode));
 }
 
 bool hd_ptx_has_float_type(const hd_ptx_lowering *l)

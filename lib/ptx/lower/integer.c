@@ -74,7 +74,7 @@ static hd_ir_inst *multiply(hd_ptx_lowering *l, hd_ptx_type *type)
 {
     enum { LOW, HIGH, WIDE };
     hd_ir_builder *b = l->b;
-    int part = hd_ptx_need_one(l, "lo hi wide");
+    int part = hd_ptx_need_choice(l, HD_PTX_CHOICES({"lo", LOW}, {"hi", HIGH}, {"wide", WIDE}));
     *type = hd_ptx_take_type(l, HD_PTX_INTEGER_TYPES & ~(part == WIDE ? HD_PTX_LONG_TYPES : 0));
     bool is_signed = is_signed_type(*type);
     hd_ir_inst *x = hd_ptx_source(l, 1, *type), *y = hd_ptx_source(l, 2, *type);
@@ -120,7 +120,7 @@ void hd_ptx_lower_madc(hd_ptx_lowering *l)
 void hd_ptx_lower_mul24(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
-    bool high = hd_ptx_need_one(l, "lo hi");
+    bool high = hd_ptx_need_either(l, "lo", "hi");
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_WORD_TYPES);
     hd_ir_inst *factors[2];
     for (uint32_t i = 0; i < 2; i++)
@@ -157,7 +157,7 @@ void hd_ptx_lower_rem(hd_ptx_lowering *l)
 
 void hd_ptx_lower_extremum(hd_ptx_lowering *l)
 {
-    bool least = hd_ptx_which_opcode(l, "min") == 0;
+    bool least = hd_ptx_opcode_is(l, "min");
     if (hd_ptx_take(l, "relu"))
         hd_ptx_needs(l, 90);
     if (hd_ptx_has_float_type(l))
@@ -201,8 +201,8 @@ void hd_ptx_lower_sad(hd_ptx_lowering *l)
 void hd_ptx_lower_dot(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
-    unsigned count = hd_ptx_which_opcode(l, "dp4a") == 0 ? 4 : 2, width = 32 / count;
-    unsigned first_byte = count == 2 && hd_ptx_need_one(l, "lo hi") ? 2 : 0;
+    unsigned count = hd_ptx_opcode_is(l, "dp4a") ? 4 : 2, width = 32 / count;
+    unsigned first_byte = count == 2 && hd_ptx_need_either(l, "lo", "hi") ? 2 : 0;
     bool x_signed = is_signed_type(hd_ptx_take_type(l, HD_PTX_WORD_TYPES));
     bool y_signed = is_signed_type(hd_ptx_take_type(l, HD_PTX_WORD_TYPES));
     hd_ir_inst *x = hd_ptx_source(l, 1, HD_PTX_B32), *y = hd_ptx_source(l, 2, HD_PTX_B32);

@@ -69,13 +69,18 @@ hd_ptx_access hd_ptx_take_access(hd_ptx_lowering *l)
 
 hd_ptx_ordering hd_ptx_take_ordering(hd_ptx_lowering *l, unsigned allowed, hd_ir_order usual)
 {
-    int order = hd_ptx_take_one(l, "weak volatile relaxed acquire release acq_rel sc");
+    static const hd_ptx_choice orders[] = {{"weak", HD_IR_WEAK},       {"volatile", HD_IR_VOLATILE},
+                                           {"relaxed", HD_IR_RELAXED}, {"acquire", HD_IR_ACQUIRE},
+                                           {"release", HD_IR_RELEASE}, {"acq_rel", HD_IR_ACQ_REL},
+                                           {"sc", HD_IR_SEQ_CST},      {0}};
+    static const hd_ptx_choice scopes[] = {
+        {"cta", HD_IR_SCOPE_BLOCK}, {"gpu", HD_IR_SCOPE_DEVICE}, {"sys", HD_IR_SCOPE_SYSTEM}, {0}};
+    int order = hd_ptx_take_choice(l, orders, -1);
     if (order >= 0 && !(allowed >> order & 1))
         hd_ptx_fail(l, "this memory order does not suit the instruction");
     hd_ptx_ordering ordering = {order < 0 ? usual : (hd_ir_order)order, HD_IR_SCOPE_DEVICE};
-    int scope = ordering.order > HD_IR_VOLATILE ? hd_ptx_take_one(l, "cta gpu sys") : -1;
-    if (scope >= 0)
-        ordering.scope = (hd_ir_scope)scope;
+    if (ordering.order > HD_IR_VOLATILE)
+        ordering.scope = hd_ptx_take_choice(l, scopes, HD_IR_SCOPE_DEVICE);
     else if (ordering.order == HD_IR_VOLATILE)
         ordering.scope = HD_IR_SCOPE_SYSTEM;
     return ordering;
@@ -135,9 +140,9 @@ void hd_ptx_lower_ld(hd_ptx_lowering *l)
     hd_ptx_ordering ordering = take_plain_ordering(l, HD_IR_ACQUIRE);
     bool read_only = hd_ptx_take(l, "nc");
     /* Code from before the memory model polls with loads that pass the first cache. */
-    if (hd_ptx_take_one(l, "cg cv") >= 0 && !read_only && ordering.order == HD_IR_WEAK)
+    if (hd_ptx_take(l, "cg cv") && !read_only && ordering.order == HD_IR_WEAK)
         ordering.order = HD_IR_VOLATILE;
-    hd_ptx_take_one(l, "ca cs lu");
+    hd_ptx_take(l, "ca cs lu");
     if (space == HD_IR_LOCAL || space == HD_IR_PARAM)
         ordering.order = HD_IR_WEAK; /* no other thread can write there */
 
@@ -166,7 +171,7 @@ void hd_ptx_lower_st(hd_ptx_lowering *l)
     if (space == HD_IR_CONSTANT || space == HD_IR_PARAM)
         hd_ptx_fail(l, "this state space is read-only");
     hd_ptx_ordering ordering = take_plain_ordering(l, HD_IR_RELEASE);
-    hd_ptx_take_one(l, "wb cg cs wt");
+    hd_ptx_take(l, "wb cg cs wt");
     if (space == HD_IR_LOCAL)
         ordering.order = HD_IR_WEAK;
 
@@ -186,13 +191,13 @@ void hd_ptx_lower_st(hd_ptx_lowering *l)
 
 void hd_ptx_lower_cache_hint(hd_ptx_lowering *l)
 {
-    hd_ptx_need_one(l, "L1 L2 " EVICTION_PRIORITIES);
+    hd_ptx_need(l, "L1 L2 " EVICTION_PRIORITIES);
     hd_ptx_address(l, hd_ptx_operand_at(l, 0), hd_ptx_take_space(l));
 }
 
 void hd_ptx_lower_createpolicy(hd_ptx_lowering *l)
 {
-    hd_ptx_need_one(l, "range fractional cvt");
+    hd_ptx_need(l, "range fractional cvt");
     hd_ptx_ignore(l, "global L2 " EVICTION_PRIORITIES);
     hd_ptx_result(l, hd_ptx_take_type(l, HD_PTX_SET(B64)), constant(l->b, HD_IR_I64, 0));
 }

@@ -6,6 +6,12 @@
 #include "ir/helpers/arithmetic.h"
 
 #include <math.h>
+
+const hd_ptx_choice hd_ptx_roundings[] = {{"rn", HD_IR_NEAREST_EVEN},
+                                          {"rz", HD_IR_TOWARD_ZERO},
+                                          {"rm", HD_IR_DOWNWARD},
+                                          {"rp", HD_IR_UPWARD},
+                                          {0}};
 #include <string.h>
 
 enum { HALF_NAN = 0x7FFF };

@@ -110,11 +110,10 @@ static void lower_alloca(hd_ptx_lowering *l, hd_ptx_type type)
 void hd_ptx_lower_stack(hd_ptx_lowering *l)
 {
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(U32) | HD_PTX_SET(U64));
-    switch (hd_ptx_which_opcode(l, "stacksave stackrestore")) {
-    case 0: hd_ptx_result(l, type, hd_ir_get(l->b, l->frame->top)); break;
-    case 1:
+    if (hd_ptx_opcode_is(l, "stacksave"))
+        hd_ptx_result(l, type, hd_ir_get(l->b, l->frame->top));
+    else if (hd_ptx_opcode_is(l, "stackrestore"))
         hd_ir_set(l->b, l->frame->top, resize(l->b, HD_IR_I32, false, hd_ptx_source(l, 0, type)));
-        break;
-    default: lower_alloca(l, type);
-    }
+    else
+        lower_alloca(l, type);
 }

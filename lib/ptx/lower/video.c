@@ -2,6 +2,8 @@
  * in 64 bits, and the packed ones in 32. */
 #include "ptx/lower/frame.h"
 
+#include <string.h>
+
 typedef enum operation {
     ADD,
     SUBTRACT,
@@ -13,6 +15,11 @@ typedef enum operation {
     LEFT,
     RIGHT
 } operation;
+
+/* The opcode of a packed instruction is one of these, and then its number of fields. */
+static const hd_ptx_choice operations[] = {
+    {"vadd", ADD},     {"vsub", SUBTRACT}, {"vabsdiff", DISTANCE}, {"vmin", LEAST}, {"vmax", MOST},
+    {"vset", COMPARE}, {"vavrg", AVERAGE}, {"vshl", LEFT},         {"vshr", RIGHT}, {0}};
 
 typedef struct video {
     operation operation;
@@ -84,7 +91,7 @@ static hd_ir_inst *scalar_source(hd_ptx_lowering *l, uint32_t index, bool is_sig
 static hd_ir_inst *shift(hd_ptx_lowering *l, bool left, hd_ir_inst *x, hd_ir_inst *count)
 {
     hd_ir_builder *b = l->b;
-    bool clamps = hd_ptx_need_one(l, "wrap clamp");
+    bool clamps = hd_ptx_need_either(l, "wrap", "clamp");
     count = with_const(b, clamps ? HD_IR_UMIN : HD_IR_AND, resize(b, HD_IR_I32, false, count),
                        clamps ? 32 : 31);
     if (left && clamps) { /* keep the largest results positive; their low bits are 0 anyway */
@@ -127,12 +134,12 @@ static hd_ir_inst *merge(hd_ir_builder *b, hd_ir_inst *into, hd_ir_inst *x, part
 
 void hd_ptx_lower_video(hd_ptx_lowering *l)
 {
-    static const hd_ir_op secondary_ops[] = {HD_IR_ADD, HD_IR_SMIN, HD_IR_SMAX};
+    static const hd_ptx_choice secondary_ops[] = {
+        {"add", HD_IR_ADD}, {"min", HD_IR_SMIN}, {"max", HD_IR_SMAX}, {0}};
     hd_ir_builder *b = l->b;
-    video v =
-        take_video(l, hd_ptx_which_opcode(l, "vadd vsub vabsdiff vmin vmax vset vavrg vshl vshr"));
+    video v = take_video(l, hd_ptx_opcode_choice(l, operations));
     part target = scalar_part(l, 0);
-    int secondary = target.length == 32 ? hd_ptx_take_one(l, "add min max") : -1;
+    int secondary = target.length == 32 ? hd_ptx_take_choice(l, secondary_ops, -1) : -1;
     hd_ptx_expect_operands(l, secondary >= 0 || target.length < 32 ? 4 : 3);
     hd_ir_inst *x = scalar_source(l, 1, v.x_signed, false),
                *y = scalar_source(l, 2, v.y_signed, false);
@@ -140,7 +147,7 @@ void hd_ptx_lower_video(hd_ptx_lowering *l)
     if (v.saturate)
         result = clamp_to(b, result, target.length, v.result_signed);
     if (secondary >= 0)
-        result = binary(b, secondary_ops[secondary], result,
+        result = binary(b, secondary, result,
                         resize(b, HD_IR_I64, v.result_signed, hd_ptx_source(l, 3, HD_PTX_B32)));
     result = resize(b, HD_IR_I32, false, result);
     write_whole(l, target.length < 32 ? merge(b, hd_ptx_source(l, 3, HD_PTX_B32), result, target)
@@ -167,9 +174,9 @@ void hd_ptx_lower_vmad(hd_ptx_lowering *l)
     result = binary(b, subtracts ? HD_IR_SUB : HD_IR_ADD, result,
                     resize(b, HD_IR_I64, is_signed, whole_source(l, 3, true)));
     result = with_const(b, HD_IR_ADD, result, plus_one);
-    int scale = hd_ptx_take_one(l, "shr7 shr15");
-    if (scale >= 0)
-        result = with_const(b, is_signed ? HD_IR_ASHR : HD_IR_LSHR, result, scale ? 15 : 7);
+    int scale = hd_ptx_take_choice(l, HD_PTX_CHOICES({"shr7", 7}, {"shr15", 15}), 0);
+    if (scale)
+        result = with_const(b, is_signed ? HD_IR_ASHR : HD_IR_LSHR, result, (uint64_t)scale);
     if (v.saturate)
         result = is_signed ? clamp_to(b, result, 32, true)
                            : with_const(b, HD_IR_UMIN, result, UINT32_MAX);
@@ -204,10 +211,11 @@ static unsigned written_fields(hd_ptx_lowering *l, unsigned count)
 void hd_ptx_lower_packed_video(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
-    int which = hd_ptx_which_opcode(l, "vadd2 vadd4 vsub2 vsub4 vabsdiff2 vabsdiff4 vmin2 vmin4 "
-                                       "vmax2 vmax4 vset2 vset4 vavrg2 vavrg4");
-    unsigned count = which % 2 ? 4 : 2, length = 32 / count, fields = written_fields(l, count);
-    video v = take_video(l, which / 2);
+    const char *opcode = l->inst->mnemonic->opcode->text;
+    const size_t stem = strlen(opcode) - 1;
+    unsigned count = opcode[stem] == '4' ? 4 : 2, length = 32 / count,
+             fields = written_fields(l, count);
+    video v = take_video(l, hd_ptx_value_of(operations, opcode, stem));
     bool accumulates = !v.saturate && hd_ptx_take(l, "add");
     unsigned selectors[2] = {packed_selector(l, 1, count, 0x3210),
                              packed_selector(l, 2, count, count == 4 ? 0x7654 : 0x32)};

@@ -30,7 +30,8 @@ void hd_ptx_lower_shfl(hd_ptx_lowering *l)
 {
     enum { UP, DOWN, BUTTERFLY, INDEX };
     hd_ir_builder *b = l->b;
-    int mode = hd_ptx_need_one(l, "up down bfly idx");
+    int mode = hd_ptx_need_choice(
+        l, HD_PTX_CHOICES({"up", UP}, {"down", DOWN}, {"bfly", BUTTERFLY}, {"idx", INDEX}));
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32));
     hd_ir_inst *members = take_members(l, 5), *value = hd_ptx_source(l, 1, type);
     hd_ir_inst *distance = with_const(b, HD_IR_AND, hd_ptx_source(l, 2, type), 31);
@@ -66,7 +67,8 @@ void hd_ptx_lower_vote(hd_ptx_lowering *l)
 {
     enum { ALL, ANY, UNIFORM, BALLOT };
     hd_ir_builder *b = l->b;
-    int mode = hd_ptx_need_one(l, "all any uni ballot");
+    int mode = hd_ptx_need_choice(
+        l, HD_PTX_CHOICES({"all", ALL}, {"any", ANY}, {"uni", UNIFORM}, {"ballot", BALLOT}));
     hd_ptx_type type = hd_ptx_take_type(l, mode == BALLOT ? HD_PTX_SET(B32) : HD_PTX_SET(PRED));
     hd_ir_inst *members = take_members(l, 3), *vote = hd_ptx_source(l, 1, HD_PTX_PRED);
     hd_ir_inst *result = exchange(b, HD_IR_BALLOT, members, mode == ALL ? invert(b, vote) : vote);
@@ -82,7 +84,7 @@ void hd_ptx_lower_vote(hd_ptx_lowering *l)
 void hd_ptx_lower_match(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
-    bool all = hd_ptx_need_one(l, "any all");
+    bool all = hd_ptx_need_either(l, "any", "all");
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32) | HD_PTX_SET(B64));
     hd_ir_inst *members = take_members(l, 3);
     hd_ir_inst *alike = exchange(b, HD_IR_MATCH, members, hd_ptx_source(l, 1, type));
@@ -97,18 +99,14 @@ void hd_ptx_lower_match(hd_ptx_lowering *l)
 
 void hd_ptx_lower_redux(hd_ptx_lowering *l)
 {
-    static const hd_ir_combine kinds[] = {HD_IR_COMBINE_ADD, HD_IR_COMBINE_UMIN, HD_IR_COMBINE_UMAX,
-                                          HD_IR_COMBINE_AND, HD_IR_COMBINE_OR,   HD_IR_COMBINE_XOR};
-    hd_ir_combine kind = kinds[hd_ptx_need_one(l, "add min max and or xor")];
+    hd_ir_combine kind = hd_ptx_need_combine(l, "add min max and or xor");
     if (hd_ptx_has_float_type(l))
         hd_ptx_needs(l, 100);
     hd_ptx_type type =
         hd_ptx_take_type(l, kind >= HD_IR_COMBINE_AND ? HD_PTX_SET(B32) : HD_PTX_WORD_TYPES);
-    if (is_signed_type(type) && kind != HD_IR_COMBINE_ADD)
-        kind = kind == HD_IR_COMBINE_UMIN ? HD_IR_COMBINE_SMIN : HD_IR_COMBINE_SMAX;
     hd_ir_inst *members = take_members(l, 3);
     hd_ir_inst *result = exchange(l->b, HD_IR_REDUCE, members, hd_ptx_source(l, 1, type));
-    result->imm = kind;
+    result->imm = hd_ptx_combine_for(kind, type);
     hd_ptx_result(l, type, result);
 }
 
@@ -133,7 +131,7 @@ static hd_ir_inst *emit_barrier(hd_ptx_lowering *l, hd_ir_barrier kind, uint32_t
 static void lower_reducing_barrier(hd_ptx_lowering *l)
 {
     enum { COUNT, ALL, ANY };
-    int mode = hd_ptx_need_one(l, "popc and or");
+    int mode = hd_ptx_need_choice(l, HD_PTX_CHOICES({"popc", COUNT}, {"and", ALL}, {"or", ANY}));
     hd_ptx_type type = hd_ptx_take_type(l, mode == COUNT ? HD_PTX_SET(U32) : HD_PTX_SET(PRED));
     uint32_t last = l->inst->operand_count - 1;
     hd_ir_inst *vote = hd_ptx_source(l, last, HD_PTX_PRED);
@@ -152,7 +150,9 @@ void hd_ptx_lower_barrier(hd_ptx_lowering *l)
         return;
     }
     hd_ptx_ignore(l, "cta aligned");
-    hd_ir_barrier kind = (hd_ir_barrier)hd_ptx_need_one(l, "sync arrive red");
+    hd_ir_barrier kind = hd_ptx_need_choice(l, HD_PTX_CHOICES({"sync", HD_IR_BARRIER_SYNC},
+                                                              {"arrive", HD_IR_BARRIER_ARRIVE},
+                                                              {"red", HD_IR_BARRIER_COUNT}));
     if (kind == HD_IR_BARRIER_COUNT)
         lower_reducing_barrier(l);
     else

@@ -42,7 +42,7 @@ void hd_ptx_lower_ex2(hd_ptx_lowering *l)
 
 void hd_ptx_lower_tanh(hd_ptx_lowering *l)
 {
-    hd_ptx_need_one(l, "approx");
+    hd_ptx_need(l, "approx");
     lower_each_element(l, hd_expand_tanh, false);
 }
 

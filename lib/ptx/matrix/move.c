@@ -2,11 +2,10 @@
 #include "ptx/matrix/matrix.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void hd_matrix_begin(hd_ptx_lowering *l)
 {
-    hd_ptx_need_one(l, "sync");
+    hd_ptx_need(l, "sync");
     hd_ptx_take(l, "aligned");
     hd_ir_inst *everyone = hd_ir_const(l->b, HD_IR_I32, HD_ALL_LANES);
     hd_ir_emit(l->b, HD_IR_WARP_SYNC, HD_IR_VOID, 0, 1, &everyone);
@@ -14,9 +13,7 @@ void hd_matrix_begin(hd_ptx_lowering *l)
 
 hd_matrix_shape hd_matrix_take_shape(hd_ptx_lowering *l, const char *shapes)
 {
-    const char *text = shapes;
-    for (int skipped = hd_ptx_need_one(l, shapes); skipped > 0; skipped--)
-        text = strchr(text, ' ') + 1;
+    const char *text = hd_ptx_need(l, shapes);
     char *next;
     hd_matrix_shape shape;
     shape.m = (uint32_t)strtoul(text + 1, &next, 10);
@@ -83,7 +80,7 @@ static transfer describe(hd_ptx_lowering *l, enum matrix matrix, uint32_t addres
     t.fragment.element_bytes = HD_MAX(bits / 8, 1);
     t.fragment.is_accumulator = matrix == MATRIX_C;
     t.fragment.along_first = matrix == MATRIX_B;
-    t.fragment.transposed = hd_ptx_need_one(l, "row col") != (matrix == MATRIX_B);
+    t.fragment.transposed = hd_ptx_need_either(l, "row", "col") != (matrix == MATRIX_B);
     if (bits < 8 && t.fragment.transposed)
         hd_ptx_fail(l, "with elements smaller than a byte, A must be .row and B .col");
     t.count = hd_fragment_registers(t.fragment);
@@ -101,7 +98,9 @@ static transfer describe(hd_ptx_lowering *l, enum matrix matrix, uint32_t addres
 
 void hd_wmma_load(hd_ptx_lowering *l)
 {
-    transfer t = describe(l, (enum matrix)hd_ptx_need_one(l, "a b c"), 1);
+    static const hd_ptx_choice matrices[] = {
+        {"a", MATRIX_A}, {"b", MATRIX_B}, {"c", MATRIX_C}, {0}};
+    transfer t = describe(l, hd_ptx_need_choice(l, matrices), 1);
     hd_ir_inst *load = hd_ir_call_helper(l->b, HD_HELPER_FRAGMENT_LOAD, t.fragment.modifier, 2,
                                          t.operands, hd_ptx_ir_type(t.register_type), t.count);
     hd_ir_inst *values[8];
@@ -112,7 +111,7 @@ void hd_wmma_load(hd_ptx_lowering *l)
 
 void hd_wmma_store(hd_ptx_lowering *l)
 {
-    hd_ptx_need_one(l, "d");
+    hd_ptx_need(l, "d");
     transfer t = describe(l, MATRIX_C, 0);
     hd_ptx_read_vector(l, hd_ptx_operand_at(l, 1), t.register_type, t.count, t.operands + 2);
     hd_ir_call_helper(l->b, HD_HELPER_FRAGMENT_STORE, t.fragment.modifier, 2 + t.count, t.operands,
@@ -122,9 +121,10 @@ void hd_wmma_store(hd_ptx_lowering *l)
 void hd_ptx_lower_ldmatrix(hd_ptx_lowering *l)
 {
     hd_matrix_begin(l);
-    hd_ptx_need_one(l, "m8n8");
+    hd_ptx_need(l, "m8n8");
     hd_ptx_take_type(l, HD_PTX_SET(B16));
-    uint32_t count = 1u << hd_ptx_need_one(l, "x1 x2 x4");
+    uint32_t count =
+        (uint32_t)hd_ptx_need_choice(l, HD_PTX_CHOICES({"x1", 1}, {"x2", 2}, {"x4", 4}));
     hd_ir_inst *address = generic_address(l, 1), *values[4];
     hd_ir_inst *load = hd_ir_call_helper(l->b, HD_HELPER_MATRIX_ROWS_LOAD, hd_ptx_take(l, "trans"),
                                          1, &address, HD_IR_I32, count);
@@ -137,8 +137,8 @@ void hd_ptx_lower_movmatrix(hd_ptx_lowering *l)
 {
     hd_ir_builder *b = l->b;
     hd_matrix_begin(l);
-    hd_ptx_need_one(l, "m8n8");
-    hd_ptx_need_one(l, "trans");
+    hd_ptx_need(l, "m8n8");
+    hd_ptx_need(l, "trans");
     hd_ptx_take_type(l, HD_PTX_SET(B16));
     /* Lane 4g + t wants column g of rows 2t and 2t + 1: half g % 2 in lanes 8t + g / 2 and 4 on. */
     hd_ir_inst *source = hd_ptx_source(l, 1, HD_PTX_B32), *lane = hd_ir_read_special(b, HD_IR_LANE);

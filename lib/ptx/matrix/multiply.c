@@ -76,11 +76,10 @@ static multiplication take_types(hd_ptx_lowering *l, bool is_wmma)
     m.a_type = factors[m.product.a_type].type;
     m.c_type = hd_ptx_take_type(l, factors[m.product.a_type].sums);
     if (m.a_type == HD_PTX_B1) {
-        m.product.exclusive_or = hd_ptx_need_one(l, "and xor");
-        hd_ptx_need_one(l, "popc");
+        m.product.exclusive_or = hd_ptx_need_either(l, "and", "xor");
+        hd_ptx_need(l, "popc");
     } else if (m.a_type == HD_PTX_F64) {
-        int rounding = hd_ptx_take_one(l, "rn rz rm rp");
-        m.product.rounding = HD_MAX(rounding, HD_IR_NEAREST_EVEN);
+        m.product.rounding = hd_ptx_take_choice(l, hd_ptx_roundings, HD_IR_NEAREST_EVEN);
     } else if (m.d_type == HD_PTX_S32) {
         m.product.saturates = hd_ptx_take(l, "satfinite");
     }
@@ -240,12 +239,13 @@ void hd_ptx_lower_mma(hd_ptx_lowering *l)
     hd_matrix_begin(l);
     multiplication m = take_types(l, false);
     const factor *row = &factors[m.product.a_type];
-    m.product.sparse = row->sparse_shapes && hd_ptx_take_one(l, "sp sp::ordered_metadata") >= 0;
+    m.product.sparse = row->sparse_shapes && hd_ptx_take(l, "sp sp::ordered_metadata");
     hd_ptx_expect_operands(l, m.product.sparse ? 6 : 4);
-    if (m.a_type == HD_PTX_F64 && hd_ptx_take_one(l, "m16n8k4 m16n8k8 m16n8k16") >= 0)
+    if (m.a_type == HD_PTX_F64 && hd_ptx_take(l, "m16n8k4 m16n8k8 m16n8k16"))
         hd_ptx_fail(l, "this shape needs sm_90 with .f64");
     m.shape = hd_matrix_take_shape(l, m.product.sparse ? row->sparse_shapes : row->dense_shapes);
-    bool a_by_row = hd_ptx_need_one(l, "col row"), b_by_column = hd_ptx_need_one(l, "row col");
+    bool a_by_row = hd_ptx_need_either(l, "col", "row"),
+         b_by_column = hd_ptx_need_either(l, "row", "col");
     if (m.a_type == HD_PTX_F16 && m.shape.m == 8) {
         multiply_in_eights(l, &m, a_by_row, b_by_column);
         return;
@@ -260,17 +260,19 @@ void hd_ptx_lower_mma(hd_ptx_lowering *l)
 void hd_ptx_lower_wmma(hd_ptx_lowering *l)
 {
     hd_matrix_begin(l);
-    int operation = hd_ptx_need_one(l, "load store mma");
-    if (operation != 2 && l->inst->operand_count > 3)
+    enum { LOAD, STORE, MULTIPLY };
+    int operation =
+        hd_ptx_need_choice(l, HD_PTX_CHOICES({"load", LOAD}, {"store", STORE}, {"mma", MULTIPLY}));
+    if (operation != MULTIPLY && l->inst->operand_count > 3)
         hd_ptx_expect_operands(l, 3);
-    if (operation == 0) {
+    if (operation == LOAD) {
         hd_wmma_load(l);
-    } else if (operation == 1) {
+    } else if (operation == STORE) {
         hd_wmma_store(l);
     } else {
         /* A fragment is held the same way however it lay in memory. */
-        hd_ptx_need_one(l, "row col");
-        hd_ptx_need_one(l, "row col");
+        hd_ptx_need(l, "row col");
+        hd_ptx_need(l, "row col");
         multiplication m = take_types(l, true);
         m.shape = hd_matrix_take_shape(l, hd_wmma_shapes(m.a_type));
         multiply(l, &m, m.a_type == HD_PTX_F16);

@@ -40,11 +40,11 @@ static hd_ptx_constant parse_unary(hd_ptx_parser *p);
 
 static hd_ptx_constant parse_parenthesized(hd_ptx_parser *p)
 {
-    int cast = hd_ptx_which_directive(p, "s64 u64");
-    if (cast >= 0) {
+    if (hd_ptx_at_directive(p, "s64 u64")) {
+        const bool is_unsigned = hd_ptx_at_directive(p, "u64");
         hd_ptx_advance(p);
         hd_ptx_expect(p, ')');
-        return integer(to_integer(p, parse_unary(p)), cast == 1);
+        return integer(to_integer(p, parse_unary(p)), is_unsigned);
     }
     hd_ptx_constant value = hd_ptx_parse_constant(p);
     hd_ptx_expect(p, ')');

@@ -49,7 +49,7 @@ static void parse_tuning(hd_ptx_parser *p, hd_ptx_function *function)
                    hd_ptx_accept_directive(p, "blocksareclusters")) {
             function->needs_clusters = true;
         } else if (!hd_ptx_accept_directive(p, "noreturn") &&
-                   (hd_ptx_which_directive(p, "pragma") < 0 || !hd_ptx_parse_annotation(p))) {
+                   (!hd_ptx_at_directive(p, "pragma") || !hd_ptx_parse_annotation(p))) {
             break;
         }
     }
@@ -143,7 +143,7 @@ static void parse_statement(hd_ptx_parser *p)
     } else if (hd_ptx_accept(p, '}')) {
         hd_ptx_close_scope(p);
     } else if (p->module->contents.version < 14 && p->function->symbol->kind == HD_PTX_KERNEL &&
-               hd_ptx_which_directive(p, "param") == 0) {
+               hd_ptx_at_directive(p, "param")) {
         /* The first versions declare a kernel's parameters in its body. */
         hd_ptx_parse_formal(p, &p->function->parameters, true);
         hd_ptx_expect(p, ';');

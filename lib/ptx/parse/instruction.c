@@ -61,11 +61,13 @@ hd_ptx_operand hd_ptx_register_operand(hd_ptx_parser *p, const hd_ptx_binding *b
 
 static uint32_t parse_component(hd_ptx_parser *p, uint32_t count)
 {
-    int which = hd_ptx_which_directive(p, "x y z w r g b a");
-    if (which < 0 || (uint32_t)which % 4 >= count)
+    static const hd_ptx_choice components[] = {{"x", 0}, {"y", 1}, {"z", 2}, {"w", 3}, {"r", 0},
+                                               {"g", 1}, {"b", 2}, {"a", 3}, {0}};
+    int which = hd_ptx_directive_choice(p, components);
+    if (which < 0 || (uint32_t)which >= count)
         hd_ptx_reject_token(p, "a component of the vector");
     hd_ptx_advance(p);
-    return (uint32_t)which % 4;
+    return (uint32_t)which;
 }
 
 static void parse_selector(hd_ptx_parser *p, hd_ptx_operand *operand)

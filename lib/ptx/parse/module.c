@@ -51,8 +51,7 @@ static void parse_target(hd_ptx_parser *p)
             p->module->debug = true;
         else if (hd_ptx_token_is(&name, HD_TOKEN_NAME, "map_f64_to_f32"))
             hd_ptx_reject(p, "Heddle does not support map_f64_to_f32");
-        else if (hd_ptx_find_word("texmode_unified texmode_independent", name.text, name.length) <
-                 0)
+        else if (!hd_ptx_has_word("texmode_unified texmode_independent", name.text, name.length))
             hd_ptx_reject(p, "unknown target %.*s", HD_TOKEN_TEXT(name));
     } while (hd_ptx_accept(p, ','));
     if (!contents->target)
@@ -61,12 +60,17 @@ static void parse_target(hd_ptx_parser *p)
 
 static void parse_definition(hd_ptx_parser *p)
 {
-    int linkage = hd_ptx_which_directive(p, "extern weak common visible");
+    static const hd_ptx_choice linkages[] = {{"extern", HD_PTX_EXTERN},
+                                             {"weak", HD_PTX_WEAK},
+                                             {"common", HD_PTX_COMMON},
+                                             {"visible", HD_PTX_VISIBLE},
+                                             {0}};
+    int linkage = hd_ptx_directive_choice(p, linkages);
     if (linkage >= 0)
         hd_ptx_advance(p);
     else
         linkage = HD_PTX_PRIVATE;
-    if (hd_ptx_which_directive(p, "entry func") >= 0)
+    if (hd_ptx_at_directive(p, "entry func"))
         hd_ptx_parse_function(p, (hd_ptx_linkage)linkage);
     else if (hd_ptx_at_state_space(p))
         hd_ptx_parse_variables(p, (hd_ptx_linkage)linkage);

@@ -209,11 +209,18 @@ static inline bool hd_ptx_accept_directive(hd_ptx_parser *p, const char *text)
     return hd_ptx_accept_word(p, HD_TOKEN_DIRECTIVE, text);
 }
 
-/* The position in `words` of the current directive, or -1. */
-static inline int hd_ptx_which_directive(const hd_ptx_parser *p, const char *words)
+/* Whether the current token is a directive among `words`. */
+static inline bool hd_ptx_at_directive(const hd_ptx_parser *p, const char *words)
+{
+    return p->token.kind == HD_TOKEN_DIRECTIVE &&
+           hd_ptx_has_word(words, p->token.text, p->token.length);
+}
+
+/* The value of the current directive, or -1. */
+static inline int hd_ptx_directive_choice(const hd_ptx_parser *p, const hd_ptx_choice *choices)
 {
     return p->token.kind == HD_TOKEN_DIRECTIVE
-               ? hd_ptx_find_word(words, p->token.text, p->token.length)
+               ? hd_ptx_value_of(choices, p->token.text, p->token.length)
                : -1;
 }
 

@@ -5,12 +5,18 @@
 
 enum { MOST_DIMENSIONS = 16 };
 
-static const char state_spaces[] = "reg global shared local const param tex";
-enum { IN_REGISTERS = 0, IN_TEXTURES = 6 }; /* the others are in the order of hd_ir_space */
+enum { IN_REGISTERS = HD_IR_GENERIC, IN_TEXTURES = HD_IR_PARAM + 1 };
+static const hd_ptx_choice state_spaces[] = {{"reg", IN_REGISTERS},     {"global", HD_IR_GLOBAL},
+                                             {"shared", HD_IR_SHARED},  {"local", HD_IR_LOCAL},
+                                             {"const", HD_IR_CONSTANT}, {"param", HD_IR_PARAM},
+                                             {"tex", IN_TEXTURES},      {0}};
+static const hd_ptx_choice vector_lengths[] = {{"v2", 2}, {"v4", 4}, {"v8", 8}, {0}};
+static const hd_ptx_choice opaque_types[] = {
+    {"texref", HD_PTX_TEXTURE}, {"surfref", HD_PTX_SURFACE}, {"samplerref", HD_PTX_SAMPLER}, {0}};
 
 bool hd_ptx_at_state_space(const hd_ptx_parser *p)
 {
-    return hd_ptx_which_directive(p, state_spaces) >= 0;
+    return hd_ptx_directive_choice(p, state_spaces) >= 0;
 }
 
 bool hd_ptx_parse_attributes(hd_ptx_parser *p)
@@ -47,7 +53,7 @@ static uint32_t parse_alignment(hd_ptx_parser *p)
 /* What a parameter points to changes nothing here. */
 static void skip_pointer_attribute(hd_ptx_parser *p)
 {
-    if (hd_ptx_which_directive(p, "const global local shared") >= 0)
+    if (hd_ptx_at_directive(p, "const global local shared"))
         hd_ptx_advance(p);
     if (hd_ptx_accept_directive(p, "align"))
         parse_alignment(p);
@@ -71,15 +77,15 @@ static void parse_qualifier(hd_ptx_parser *p, hd_ptx_declaration *declaration)
         hd_ptx_advance(p);
     } else if (hd_ptx_accept_directive(p, "align")) {
         model->alignment = parse_alignment(p);
-    } else if ((which = hd_ptx_which_directive(p, "v2 v4 v8")) >= 0) {
-        declaration->vector = 2U << which;
+    } else if ((which = hd_ptx_directive_choice(p, vector_lengths)) >= 0) {
+        declaration->vector = (uint32_t)which;
         hd_ptx_advance(p);
-    } else if ((which = hd_ptx_which_directive(p, "texref surfref samplerref")) >= 0) {
-        make_opaque(declaration, HD_PTX_TEXTURE + which);
+    } else if ((which = hd_ptx_directive_choice(p, opaque_types)) >= 0) {
+        make_opaque(declaration, which);
         hd_ptx_advance(p);
     } else if (hd_ptx_accept_directive(p, "ptr")) {
         skip_pointer_attribute(p);
-    } else if (hd_ptx_which_directive(p, "attribute") == 0) {
+    } else if (hd_ptx_at_directive(p, "attribute")) {
         if (hd_ptx_parse_attributes(p))
             model->storage = HD_PTX_MANAGED;
     } else {
@@ -89,7 +95,7 @@ static void parse_qualifier(hd_ptx_parser *p, hd_ptx_declaration *declaration)
 
 static hd_ptx_declaration parse_declaration(hd_ptx_parser *p, hd_ptx_linkage linkage)
 {
-    int space = hd_ptx_which_directive(p, state_spaces);
+    int space = hd_ptx_directive_choice(p, state_spaces);
     if (space < 0)
         hd_ptx_reject_token(p, "a state space");
     hd_ptx_advance(p);

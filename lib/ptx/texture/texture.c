@@ -13,14 +13,26 @@ typedef struct helper_call {
     uint32_t count;
 } helper_call;
 
-static void take_geometry(hd_ptx_lowering *l, bool allow_cubes, hd_texture_access *access)
+/* A geometry is a number of dimensions, and some of these. */
+enum { DIMENSIONS = 3, LAYERED = 4, CUBE = 8, MULTISAMPLED = 16 };
+
+#define FLAT_GEOMETRIES                                    \
+    {"1d", 1}, {"2d", 2}, {"3d", 3}, {"a1d", 1 | LAYERED}, \
+    {                                                      \
+        "a2d", 2 | LAYERED                                 \
+    }
+static const hd_ptx_choice surface_geometries[] = {FLAT_GEOMETRIES, {0}};
+static const hd_ptx_choice texture_geometries[] = {
+    FLAT_GEOMETRIES, {"cube", 3 | CUBE}, {"acube", 3 | CUBE | LAYERED}, {0}};
+static const hd_ptx_choice multisampled_geometries[] = {
+    {"2dms", 2 | MULTISAMPLED}, {"a2dms", 2 | MULTISAMPLED | LAYERED}, {0}};
+
+static void set_geometry(helper_call *call, int geometry)
 {
-    static const uint8_t dimensions[] = {1, 2, 3, 1, 2, 3, 3};
-    int geometry =
-        hd_ptx_need_one(l, allow_cubes ? "1d 2d 3d a1d a2d cube acube" : "1d 2d 3d a1d a2d");
-    access->dimensions = dimensions[geometry];
-    access->layered = geometry == 3 || geometry == 4 || geometry == 6;
-    access->cube = geometry >= 5;
+    call->access.dimensions = geometry & DIMENSIONS;
+    call->access.layered = (geometry & LAYERED) != 0;
+    call->access.cube = (geometry & CUBE) != 0;
+    call->multisampled = geometry & MULTISAMPLED;
 }
 
 /* A vector may have padding after the elements that matter. */
@@ -96,7 +108,7 @@ static void lower_fetch(hd_ptx_lowering *l, helper_call *call)
     hd_ptx_type coordinate =
         hd_ptx_take_type(l, (call->multisampled ? 0 : HD_PTX_SET(F32)) |
                                 (access->cube || access->gathers ? 0 : HD_PTX_SET(S32)));
-    hd_ptx_need_one(l, type == HD_PTX_F16X2 ? "v2" : "v4");
+    hd_ptx_need(l, type == HD_PTX_F16X2 ? "v2" : "v4");
     access->integer_coordinates = coordinate == HD_PTX_S32;
     const hd_ptx_operand *place = hd_ptx_operand_at(l, 1);
     access->has_sampler = place->kind == HD_PTX_ADDRESS && place->count == 3;
@@ -131,14 +143,13 @@ static void lower_fetch(hd_ptx_lowering *l, helper_call *call)
 void hd_ptx_lower_tex(hd_ptx_lowering *l)
 {
     helper_call call = {0};
-    int level_mode = hd_ptx_take_one(l, "base level grad");
-    call.access.level_mode = HD_MAX(level_mode, HD_LEVEL_BASE);
-    int multisampled = level_mode > HD_LEVEL_BASE ? -1 : hd_ptx_take_one(l, "2dms a2dms");
-    call.multisampled = multisampled >= 0;
-    if (call.multisampled)
-        call.access = (hd_texture_access){.dimensions = 2, .layered = multisampled};
-    else
-        take_geometry(l, true, &call.access);
+    static const hd_ptx_choice level_modes[] = {
+        {"base", HD_LEVEL_BASE}, {"level", HD_LEVEL_GIVEN}, {"grad", HD_LEVEL_GRADIENT}, {0}};
+    call.access.level_mode = hd_ptx_take_choice(l, level_modes, HD_LEVEL_BASE);
+    int geometry = call.access.level_mode == HD_LEVEL_BASE
+                       ? hd_ptx_take_choice(l, multisampled_geometries, 0)
+                       : 0;
+    set_geometry(&call, geometry ? geometry : hd_ptx_need_choice(l, texture_geometries));
     lower_fetch(l, &call);
 }
 
@@ -146,8 +157,9 @@ void hd_ptx_lower_tld4(hd_ptx_lowering *l)
 {
     helper_call call = {0};
     call.access.gathers = true;
-    call.access.channel = hd_ptx_need_one(l, "r g b a");
-    take_geometry(l, true, &call.access);
+    call.access.channel =
+        hd_ptx_need_choice(l, HD_PTX_CHOICES({"r", 0}, {"g", 1}, {"b", 2}, {"a", 3}));
+    set_geometry(&call, hd_ptx_need_choice(l, texture_geometries));
     if (call.access.dimensions != 2 && !call.access.cube)
         hd_ptx_fail(l, "only two-dimensional textures and cubemaps can be gathered from");
     lower_fetch(l, &call);
@@ -163,13 +175,13 @@ static hd_ir_inst *query(hd_ptx_lowering *l, hd_texture_query what, hd_ir_inst *
 
 void hd_ptx_lower_txq(hd_ptx_lowering *l)
 {
-    static const char words[] =
-#define HD_TEXTURE_QUERY(name, word) " " word
+    static const hd_ptx_choice queries[] = {
+#define HD_TEXTURE_QUERY(name, word) {word, HD_QUERY_##name},
 #include "ir/helpers/texture_queries.def"
-        ;
+        {0}};
     bool has_level = hd_ptx_take(l, "level");
     hd_ptx_expect_operands(l, 2 + has_level);
-    hd_texture_query what = hd_ptx_need_one(l, words + 1);
+    hd_texture_query what = hd_ptx_need_choice(l, queries);
     hd_ptx_type type = hd_ptx_take_type(l, HD_PTX_SET(B32));
     hd_ir_inst *handle = hd_ptx_handle(l, bracketed(l, 1, 1));
     hd_ptx_result(l, type, query(l, what, handle, has_level ? hd_ptx_source(l, 2, type) : NULL));
@@ -177,9 +189,13 @@ void hd_ptx_lower_txq(hd_ptx_lowering *l)
 
 void hd_ptx_lower_istypep(hd_ptx_lowering *l)
 {
-    int kind = hd_ptx_need_one(l, "texref surfref samplerref");
+    static const hd_ptx_choice kinds[] = {{"texref", HD_QUERY_IS_TEXTURE},
+                                          {"surfref", HD_QUERY_IS_SURFACE},
+                                          {"samplerref", HD_QUERY_IS_SAMPLER},
+                                          {0}};
+    hd_texture_query what = hd_ptx_need_choice(l, kinds);
     hd_ir_inst *handle = hd_ptx_handle(l, hd_ptx_operand_at(l, 1));
-    hd_ir_inst *matches = query(l, HD_QUERY_IS_TEXTURE + kind, handle, NULL);
+    hd_ir_inst *matches = query(l, what, handle, NULL);
     hd_ptx_result(l, HD_PTX_PRED, hd_ir_binary_const(l->b, HD_IR_NE, matches, 0));
 }
 
@@ -187,10 +203,11 @@ void hd_ptx_lower_istypep(hd_ptx_lowering *l)
 static hd_ptx_type begin_surface(hd_ptx_lowering *l, helper_call *call, const char *forms,
                                  uint64_t types, uint32_t place)
 {
-    call->access.formatted = hd_ptx_need_one(l, forms);
-    take_geometry(l, false, &call->access);
-    int boundary = hd_ptx_take_one(l, "trap clamp zero");
-    call->access.boundary = HD_MAX(boundary, HD_BOUNDARY_TRAP);
+    static const hd_ptx_choice boundaries[] = {
+        {"trap", HD_BOUNDARY_TRAP}, {"clamp", HD_BOUNDARY_CLAMP}, {"zero", HD_BOUNDARY_ZERO}, {0}};
+    call->access.formatted = *hd_ptx_need(l, forms) == 'p';
+    set_geometry(call, hd_ptx_need_choice(l, surface_geometries));
+    call->access.boundary = hd_ptx_take_choice(l, boundaries, HD_BOUNDARY_TRAP);
     hd_ptx_type type = hd_ptx_take_type(l, types);
     call->access.element_bytes = hd_ptx_types[type].bits / 8;
     add_place(l, call, place, HD_PTX_S32);
@@ -199,7 +216,7 @@ static hd_ptx_type begin_surface(hd_ptx_lowering *l, helper_call *call, const ch
 
 static uint32_t take_element_count(hd_ptx_lowering *l)
 {
-    return 1u << (hd_ptx_take_one(l, "v2 v4") + 1);
+    return (uint32_t)hd_ptx_take_choice(l, HD_PTX_CHOICES({"v2", 2}, {"v4", 4}), 1);
 }
 
 #define UNTYPED (HD_PTX_SET(B8) | HD_PTX_SET(B16) | HD_PTX_SET(B32) | HD_PTX_SET(B64))
@@ -207,7 +224,7 @@ static uint32_t take_element_count(hd_ptx_lowering *l)
 void hd_ptx_lower_suld(hd_ptx_lowering *l)
 {
     helper_call call = {0};
-    hd_ptx_take_one(l, "ca cg cs cv");
+    hd_ptx_take(l, "ca cg cs cv");
     hd_ptx_type type = begin_surface(l, &call, "b", UNTYPED, 1);
     uint32_t count = take_element_count(l);
     hd_ir_inst *load = emit(l, HD_HELPER_SURFACE_LOAD, &call, hd_ptx_ir_type(type), count);
@@ -220,7 +237,7 @@ void hd_ptx_lower_suld(hd_ptx_lowering *l)
 void hd_ptx_lower_sust(hd_ptx_lowering *l)
 {
     helper_call call = {0};
-    hd_ptx_take_one(l, "wb cg cs wt");
+    hd_ptx_take(l, "wb cg cs wt");
     hd_ptx_type type = begin_surface(l, &call, "b p", UNTYPED, 0);
     if (call.access.formatted && type != HD_PTX_B32)
         hd_ptx_fail(l, "a formatted store takes .b32");
@@ -230,17 +247,11 @@ void hd_ptx_lower_sust(hd_ptx_lowering *l)
 
 void hd_ptx_lower_sured(hd_ptx_lowering *l)
 {
-    static const hd_ir_combine kinds[][2] = {{HD_IR_COMBINE_ADD, HD_IR_COMBINE_ADD},
-                                             {HD_IR_COMBINE_UMIN, HD_IR_COMBINE_SMIN},
-                                             {HD_IR_COMBINE_UMAX, HD_IR_COMBINE_SMAX},
-                                             {HD_IR_COMBINE_AND, HD_IR_COMBINE_AND},
-                                             {HD_IR_COMBINE_OR, HD_IR_COMBINE_OR}};
     uint64_t types = HD_PTX_SET(B32) | HD_PTX_SET(U32) | HD_PTX_SET(S32) | HD_PTX_SET(B64) |
                      HD_PTX_SET(U64) | HD_PTX_SET(S64);
     helper_call call = {0};
     hd_ptx_type type = begin_surface(l, &call, "b p", types, 0);
-    call.access.combine =
-        kinds[hd_ptx_need_one(l, "add min max and or")][hd_ptx_types[type].kind == 's'];
+    call.access.combine = hd_ptx_combine_for(hd_ptx_need_combine(l, "add min max and or"), type);
     add_elements(l, &call, hd_ptx_operand_at(l, 1), 0, 1, type);
     emit(l, HD_HELPER_SURFACE_REDUCE, &call, HD_IR_VOID, 0);
 }
