@@ -25,7 +25,8 @@ typedef struct hd_sim_command {
     /* Of a launch that sim runs. Any other may have touched any memory. */
     struct hd_sim_kernel *kernel;
     uint32_t grid[3], block[3];
-    bool moves_memory; /* it is a copy or a fill that has begun */
+    bool moves_memory;    /* it is a copy or a fill that has begun */
+    bool is_library_call; /* a host kernel, whose reads and writes come as copies and fills */
     /* For the profile's timeline. */
     double start_ns, end_ns, parts_end_ns;
     uint64_t bytes;

@@ -143,6 +143,7 @@ static void observe(const heddle_event *event)
     if (command && (event->kind == HEDDLE_EVENT_COPY || event->kind == HEDDLE_EVENT_FILL)) {
         copies_begun = !command->moves_memory;
         command->moves_memory = true;
+        command->is_library_call = event->name != NULL;
     } else if (command && event->kind == HEDDLE_EVENT_BEGIN) {
         command->is_launch = event->other != 0;
     } else if (command && event->kind == HEDDLE_EVENT_END) {

@@ -9,6 +9,7 @@ stage_lib_heddle_heddle_sim_so_SOURCES = \
 	drivers/sim/check/findings.c \
 	drivers/sim/check/findings.h \
 	drivers/sim/check/instrument.c \
+	drivers/sim/check/library.c \
 	drivers/sim/check/order.c \
 	drivers/sim/check/race.c \
 	drivers/sim/check/registers.c \

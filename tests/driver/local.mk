@@ -4,8 +4,12 @@ tests_driver_driver_SOURCES = \
 	tests/driver/context.c \
 	tests/driver/device.c \
 	tests/driver/footprint.c \
+	tests/driver/host_kernel.c \
 	tests/driver/launch.c \
+	tests/driver/lock.c \
 	tests/driver/memory.c \
+	tests/driver/mixer.c \
+	tests/driver/mixer.h \
 	tests/driver/module.c \
 	tests/driver/pool.c \
 	tests/driver/reach.c \

@@ -12,3 +12,9 @@ EXTRA_DIST += \
 	tests/sim/occupancy_reference.cpp \
 	tests/sim/profile.sh \
 	tests/sim/unruly.cu
+
+check_PROGRAMS += tests/sim/host_kernels
+tests_sim_host_kernels_SOURCES = tests/sim/host_kernels.c tests/driver/mixer.c
+tests_sim_host_kernels_LDADD = $(libcuda) $(libheddle) @STAGE_RPATH@
+TESTS += tests/sim/library_calls.sh
+EXTRA_DIST += tests/sim/library_calls.sh

@@ -197,6 +197,8 @@ void hd_check_deadlock(hd_sim_block *block);
 
 /* copies.c */
 void hd_check_copy(const heddle_event *event, hd_sim_command *command);
+/* library.c */
+void hd_check_library_range(const heddle_event *event, hd_sim_command *command);
 /* What a grid has left in memory that the host can read has reached the host. */
 void hd_check_host_memory(const hd_sim_command *command);
 

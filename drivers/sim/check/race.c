@@ -145,6 +145,8 @@ static void visit_cell(const hd_checked_access *access, hd_cell *cell, hd_record
 
 static const char *range_action(const hd_range_access *range)
 {
+    if (range->command->is_library_call)
+        return range->writes ? "write by a library call" : "read by a library call";
     return range->writes ? "write by a copy or fill" : "read by a copy";
 }
 

@@ -120,7 +120,7 @@ static void observe(const heddle_event *event, hd_sim_command *command, const hd
     case HEDDLE_EVENT_COPY:
     case HEDDLE_EVENT_FILL:
         if (command && !hd_sim.exhausted)
-            hd_check_copy(event, command);
+            (command->is_library_call ? hd_check_library_range : hd_check_copy)(event, command);
         hd_check_flush_counts();
         break;
     case HEDDLE_EVENT_END:

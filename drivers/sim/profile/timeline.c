@@ -58,11 +58,14 @@ static void add_transfer(const heddle_event *event, hd_sim_command *command)
                from_host = is_copy && is_on_host(event->source);
     const uint64_t bytes = event->bytes * HD_MAX(event->rows, 1) * HD_MAX(event->slices, 1);
     double bytes_per_ns = hd_timing_parameters.copy_gb_per_s;
-    if ((is_copy || is_fill) && !to_host && !from_host && event->device)
+    if ((command->is_library_call || ((is_copy || is_fill) && !to_host && !from_host)) &&
+        event->device)
         bytes_per_ns = 32e-3 * event->device->sm_count * hd_timing_parameters.clock_mhz /
                        hd_timing_parameters.sector_cycles;
     command->bytes += bytes;
     command->end_ns += (double)bytes / bytes_per_ns;
+    if (command->is_library_call)
+        return;
     command->name = is_fill     ? "fill"
                     : !is_copy  ? "prefetch"
                     : to_host   ? "copy to host"
