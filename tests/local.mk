@@ -1,11 +1,13 @@
-# Every test speaks TAP. A Check suite is a program, a .cu file is a self-checking CUDA program, and a
-# .sh file is a script.
-TEST_EXTENSIONS = .cu .sh
+# Every test speaks TAP. A Check suite is a program, a .cu file is a self-checking CUDA program, a
+# .ir file has a compiler pass's cases, and a .sh file is a script.
+TEST_EXTENSIONS = .cu .ir .sh
 tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 LOG_DRIVER = $(tap_driver)
 CU_LOG_DRIVER = $(tap_driver)
+IR_LOG_DRIVER = $(tap_driver)
 SH_LOG_DRIVER = $(tap_driver)
 CU_LOG_COMPILER = bash $(srcdir)/tests/harness/run-program
+IR_LOG_COMPILER = bash $(srcdir)/tests/harness/run-pass
 SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = \
 	export HEDDLE_TEST_SOURCE='$(abs_srcdir)' HEDDLE_TEST_BUILD='$(abs_builddir)' \
@@ -24,6 +26,7 @@ include tests/ptx/local.mk
 include tests/simt/local.mk
 include tests/interp/local.mk
 include tests/native/local.mk
+include tests/passes/local.mk
 include tests/jit/local.mk
 include tests/confinement/local.mk
 include tests/driver/local.mk

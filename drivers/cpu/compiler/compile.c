@@ -2,9 +2,7 @@
 
 #include "drivers/cpu/compiler/emit/emit.h"
 #include "drivers/cpu/compiler/frames.h"
-#include "ir/names.h"
 
-#include <inttypes.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
@@ -66,43 +64,6 @@ static void note_error(LLVMDiagnosticInfoRef info, void *out)
 {
     if (LLVMGetDiagInfoSeverity(info) == LLVMDSError)
         hd_text_printf(out, "%s\n", LLVMGetDiagInfoDescription(info));
-}
-
-static void print_shape(const hd_shape *shape, hd_text *out)
-{
-    if (!hd_shape_is_regular(shape)) {
-        hd_text_puts(out, "varying");
-        return;
-    }
-    hd_text_puts(out, hd_shape_is_constant(shape) ? "constant"
-                      : shape->offsets            ? "linear"
-                                                  : "uniform");
-    if (shape->offsets)
-        hd_text_printf(out, " 0 %+" PRId64 " %+" PRId64 " ...", shape->offsets[1],
-                       shape->offsets[2]);
-    if (shape->group < HD_WARP_SIZE)
-        hd_text_printf(out, " in groups of %u", shape->group);
-    hd_text_puts(out, shape->wraps ? ", may wrap" : "");
-}
-
-static void print_plan(const hd_function_plan *plan, hd_text *out)
-{
-    hd_text_printf(out, "function \"%s\"\n", plan->function->name);
-    HD_IR_FOR_BLOCKS (block, plan->function) {
-        const hd_block_plan *facts = &plan->blocks[block->index];
-        hd_text_printf(out, "^%u: ;%s%s%s", block->index, facts->full ? " full" : "",
-                       facts->diverges ? " diverges" : "", facts->polling ? " polls" : "");
-        for (uint32_t i = 0; i < facts->frontier.count; i++)
-            hd_text_printf(out, "%s ^%u", i ? "" : " lanes may wait at", facts->frontier.items[i]);
-        HD_IR_FOR_INSTS (inst, block) {
-            hd_text_puts(out, "\n    ");
-            hd_ir_print_inst(inst, out);
-            hd_text_puts(out, inst->type ? " ; " : "");
-            if (inst->type)
-                print_shape(&plan->shapes[inst->id], out);
-        }
-        hd_text_puts(out, "\n");
-    }
 }
 
 static bool optimize(compilation *c, LLVMModuleRef module, LLVMTargetMachineRef machine)
@@ -183,9 +144,8 @@ static void compile(void *argument)
         return;
     const hd_plan *plan = hd_jit_plan(c->program, &c->request->shape);
     c->reply->whole_block = !plan->waits;
-    for (uint32_t i = 0; c->stage == HD_JIT_STAGE_PLAN && i < c->program->functions.count; i++)
-        if (!i || plan->functions[i].called)
-            print_plan(&plan->functions[i], c->out);
+    if (c->stage == HD_JIT_STAGE_PLAN)
+        hd_jit_print_plan(plan, c->out);
     c->reply->succeeded = c->stage == HD_JIT_STAGE_PLAN || generate(c, plan, &target);
 }
 

@@ -41,6 +41,7 @@ jit_sources += \
 	drivers/cpu/compiler/plan/plan.c \
 	drivers/cpu/compiler/plan/plan.h \
 	drivers/cpu/compiler/plan/polling.c \
+	drivers/cpu/compiler/plan/print.c \
 	drivers/cpu/compiler/plan/shape.c \
 	drivers/cpu/compiler/plan/shape.h \
 	drivers/cpu/compiler/serve.c \

@@ -17,9 +17,11 @@ static const char usage[] =
     "Compiles a file of IR text, or one kernel of a PTX file, and prints the result.\n"
     "  --kernel NAME     FILE is PTX, and this is the kernel\n"
     "  --block X[,Y[,Z]] the block's size (default 256)\n"
+    "  --wide-grid       allow blockIdx.x * blockDim.x to pass 2^30\n"
     "  --target LEVEL    " HD_LEVEL_CHOICES " (default: this processor)\n"
     "  --emit STAGE      plan (the IR with its shapes; the default), llvm, assembly or stack\n"
     "  --pass NAME       run just this pass, and print the IR\n"
+    "  --list-passes     list the passes in their order, then their parts\n"
     "  --levels          list each level, its vectors' bytes, and whether this processor runs it\n";
 
 typedef struct options {
@@ -51,15 +53,19 @@ static bool parse_stage(const char *text, hd_jit_stage *stage)
 
 static bool parse_options(int argc, char **argv, options *o)
 {
-    static const struct option known[] = {
-        {"kernel", required_argument, NULL, 'k'}, {"block", required_argument, NULL, 'b'},
-        {"target", required_argument, NULL, 't'}, {"emit", required_argument, NULL, 'e'},
-        {"pass", required_argument, NULL, 'p'},   {0}};
+    static const struct option known[] = {{"kernel", required_argument, NULL, 'k'},
+                                          {"block", required_argument, NULL, 'b'},
+                                          {"target", required_argument, NULL, 't'},
+                                          {"emit", required_argument, NULL, 'e'},
+                                          {"pass", required_argument, NULL, 'p'},
+                                          {"wide-grid", no_argument, NULL, 'w'},
+                                          {0}};
     bool valid = true;
     for (int option; valid && (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         switch (option) {
         case 'k': o->kernel = optarg; break;
         case 'p': o->pass = optarg; break;
+        case 'w': o->request.shape.wide_grid = true; break;
         case 'b': valid = parse_block(optarg, o->request.shape.block); break;
         case 'e': valid = parse_stage(optarg, &o->stage); break;
         case 't': snprintf(o->request.target, sizeof o->request.target, "%s", optarg); break;
@@ -124,6 +130,11 @@ int main(int argc, char **argv)
     }
     if (argc == 2 && !strcmp(argv[1], "--levels")) {
         list_levels();
+        return 0;
+    }
+    if (argc == 2 && !strcmp(argv[1], "--list-passes")) {
+        hd_jit_list_passes(&out);
+        fputs(hd_text_string(&out), stdout);
         return 0;
     }
     if (!parse_options(argc, argv, &o)) {

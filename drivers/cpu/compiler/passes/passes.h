@@ -39,7 +39,10 @@ void hd_jit_split_counters(hd_ir_function *function);
 /* Runs them all. On a fault of its own it names the guilty pass in `log`. */
 bool hd_jit_prepare(hd_ir_program *program, const hd_jit_shape *shape, hd_text *log);
 
-/* Runs one pass by name, for debugging. */
+/* Appends a line for each name that hd_jit_run_pass takes: the pipeline, then its parts. */
+void hd_jit_list_passes(hd_text *out);
+
+/* Runs one pass by name, for tests and debugging. */
 bool hd_jit_run_pass(hd_ir_program *program, const hd_jit_shape *shape, const char *name,
                      hd_text *log);
 

@@ -1,3 +1,4 @@
+/* The order of the passes. Each has a row in docs/architecture.md and a file in tests/passes. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
 #include <string.h>
@@ -17,6 +18,8 @@ static void inline_calls(hd_ir_program *program, const hd_jit_shape *shape)
     hd_jit_inline(program);
 }
 
+/* Each part makes work for the others: a folded branch leaves a phi with one operand, whose
+ * removal may make another branch constant. Stopping early costs only speed. */
 static void simplify_and_tidy(hd_ir_function *function, bool spaces_are_fixed)
 {
     bool changed = true;
@@ -53,6 +56,38 @@ static const pass pipeline[] = {
     {"counters", .on_function = hd_jit_split_counters},
 };
 
+static void remove_dead_code(hd_ir_function *function)
+{
+    hd_ir_remove_dead_code(function);
+}
+
+static void simplify(hd_ir_function *function)
+{
+    hd_jit_simplify(function, false);
+}
+
+static void tidy_graph(hd_ir_function *function)
+{
+    hd_jit_tidy_graph(function);
+}
+
+/* Steps that the passes above take, named so that each can be run alone. */
+static const pass parts[] = {
+    {"order", .on_function = hd_ir_order_blocks},
+    {"dead-code", .on_function = remove_dead_code},
+    {"simplify", .on_function = simplify},
+    {"tidy-graph", .on_function = tidy_graph},
+};
+
+/* The pipeline's passes, then the parts, then null. */
+static const pass *pass_at(size_t index)
+{
+    if (index < HD_COUNT(pipeline))
+        return &pipeline[index];
+    index -= HD_COUNT(pipeline);
+    return index < HD_COUNT(parts) ? &parts[index] : NULL;
+}
+
 /* Validating is cheap beside LLVM, and turns a fault in a pass into an interpreted kernel. */
 static bool run(const pass *p, hd_ir_program *program, const hd_jit_shape *shape, hd_text *log)
 {
@@ -78,15 +113,19 @@ bool hd_jit_prepare(hd_ir_program *program, const hd_jit_shape *shape, hd_text *
     return valid;
 }
 
+void hd_jit_list_passes(hd_text *out)
+{
+    for (size_t i = 0; pass_at(i); i++)
+        hd_text_printf(out, "%s\n", pass_at(i)->name);
+}
+
 bool hd_jit_run_pass(hd_ir_program *program, const hd_jit_shape *shape, const char *name,
                      hd_text *log)
 {
-    for (size_t i = 0; i < HD_COUNT(pipeline); i++)
-        if (!strcmp(pipeline[i].name, name))
-            return hd_ir_validate(program, log) && run(&pipeline[i], program, shape, log);
-    hd_text_printf(log, "there is no pass '%s'; the passes are:", name);
-    for (size_t i = 0; i < HD_COUNT(pipeline); i++)
-        hd_text_printf(log, " %s", pipeline[i].name);
-    hd_text_puts(log, "\n");
+    for (size_t i = 0; pass_at(i); i++)
+        if (!strcmp(pass_at(i)->name, name))
+            return hd_ir_validate(program, log) && run(pass_at(i), program, shape, log);
+    hd_text_printf(log, "there is no pass '%s'; the passes are:\n", name);
+    hd_jit_list_passes(log);
     return false;
 }

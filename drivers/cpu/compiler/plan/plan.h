@@ -45,6 +45,9 @@ typedef struct hd_plan {
 
 hd_plan *hd_jit_plan(hd_ir_program *program, const hd_jit_shape *shape);
 
+/* What `heddle-jit --emit plan` shows; in print.c. */
+void hd_jit_print_plan(const hd_plan *plan, hd_text *out);
+
 /* Fills in the polling of each loop; in polling.c. */
 void hd_jit_find_polling(hd_function_plan *plan);
 
