@@ -159,5 +159,5 @@ done <<'END'
 5 32 cudaLaunchCooperativeKernel
 END
 
-check_equal 'no temporary file is left' "$(ls -A "$TMPDIR")" ''
+check_silent 'no temporary file is left' ls -A "$TMPDIR"
 tap_done

@@ -5,10 +5,15 @@
 cd "$scratch" || exit 99
 unset HEDDLE_DEVICES NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN
 
-# plans PATTERN OPTION...: some command of the build matches the pattern.
+# plans PATTERN OPTION...: some command of the build matches the pattern. So might the refusal of an
+# option, which repeats it.
 plans() {
     run heddle-cc -dryrun "${@:2}"
-    check_match "${*:2}" "$err" "$1"
+    if ((status == 0)); then
+        check_match "${*:2}" "$err" "$1"
+    else
+        judge "${*:2}" 0 "heddle-cc -dryrun ${*:2}"
+    fi
 }
 
 # targets ARCHITECTURE OPTION...

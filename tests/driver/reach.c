@@ -54,7 +54,7 @@ static unsigned rights_to(CUdeviceptr address, CUcontext peer)
     const unsigned rights = !succeeds(prober, "peek", address)   ? NOTHING
                             : !succeeds(prober, "poke", address) ? READ_ONLY
                                                                  : READ_WRITE;
-    ck_assert(!is_known || claimed == rights);
+    ck_assert_uint_eq(is_known ? claimed : NOTHING, rights);
     OK(cuCtxDestroy(prober.context));
     return rights;
 }

@@ -16,11 +16,11 @@
     check::near(actual, expected, tolerance, #actual, __FILE__, __LINE__)
 #define CHECK_ERROR(call, code) CHECK_EQ(int(call), int(code))
 
-// Compares array[i] with an expression in `i`, for each i below count; stops at the first
-// difference.
-#define CHECK_EACH(array, count, ...)                                                \
-    for (long long i = 0; i < (long long)(count); i++)                               \
-        if (!check::equal((array)[i], (__VA_ARGS__), #array, i, __FILE__, __LINE__)) \
+// Compares array[i] with an expression in `i`, for each i below count, which must be positive.
+// Stops at the first difference.
+#define CHECK_EACH(array, count, ...)                                                  \
+    for (long long i = 0, end_ = (long long)(count); CHECK(end_ > 0) && i < end_; i++) \
+        if (!check::equal((array)[i], (__VA_ARGS__), #array, i, __FILE__, __LINE__))   \
     break
 
 // A runtime or driver call that must succeed; otherwise the program ends.

@@ -1,5 +1,7 @@
-EXTRA_DIST += tests/harness/check.cuh tests/harness/child.cuh tests/harness/run-program \
-	tests/harness/tap.sh
+harness_tests = tests/harness/helpers.sh tests/harness/listed.sh
+TESTS += $(harness_tests)
+EXTRA_DIST += $(harness_tests) tests/harness/check.cuh tests/harness/child.cuh \
+	tests/harness/run-pass tests/harness/run-program tests/harness/tap.sh
 
 mostlyclean-local:
 	rm -rf programs

@@ -28,7 +28,7 @@ int main(void)
     SRunner *runner = srunner_create(hd_test_suite());
     srunner_set_tap(runner, "-");
     srunner_run_all(runner, CK_SILENT);
-    int failed = srunner_ntests_failed(runner);
+    const bool passed = srunner_ntests_run(runner) && !srunner_ntests_failed(runner);
     srunner_free(runner);
-    return failed != 0;
+    return !passed;
 }

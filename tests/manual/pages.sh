@@ -12,8 +12,10 @@ done
 
 if command -v mandoc >/dev/null; then
     # A reference to another page can only be checked once the manual is installed.
+    # Its status is 1 for remarks on style, such as those, and higher for anything worse.
     run mandoc -T lint "${pages[@]}"
-    check_equal 'mandoc finds nothing wrong' "$(grep -Ev 'referenced manual not found|outdated mandoc.db' <<<"$out$err")" ''
+    check_equal 'mandoc finds nothing wrong' \
+        "$((status > 1))$(grep -Ev 'referenced manual not found|outdated mandoc.db' <<<"$out$err")" 0
 else
     skip 'mandoc finds nothing wrong' 'mandoc is not installed'
 fi
@@ -31,31 +33,23 @@ named=$(cd "$source_dir" && {
     sed -nE 's/\\//g; s/^\.(Xr|BR) %?(heddle[-a-z]*) \(?([137][a-z]*).*/\2(\3)/p' man/pages/*
 } | sort -u)
 check_match 'the tools name their page' "$named" '^heddle\(1\)$'
-missing=
-while IFS='()' read -r name section; do
-    [[ -f $manual/man${section:0:1}/$name.$section ]] || missing+=" $name($section)"
-done <<<"$named"
-check_equal 'every page that is named is staged' "$missing" ''
+check_among 'every page that is named is staged' "$named" \
+    "$(find -L "$manual" -type f -printf '%f\n' | sed -E 's/\.([^.]*)$/(\1)/')"
 
 settings=$(sed -n 's/^HD_SETTING(\([A-Z_]*\),.*/\1/p' "$source_dir/lib/util/settings.def")
-check_match 'there are settings' "$settings" '^HEDDLE_DEVICES$'
 described=$(sed -n '/^\.TP/{n;s/\\f[BR]\|\\%//gp}' "$manual/man7/heddle.7")
-check_equal 'heddle(7) describes every setting' "$(grep -Fxv -e "$described" <<<"$settings")" ''
+check_among 'heddle(7) describes every setting' "$settings" "$described"
 
-check_equal 'every page of sections 3 and 7 has an example' \
-    "$(grep -L '^\.\\" example ' "$source_dir"/man/pages/*.{3heddle,7})" ''
-
-unshown=
-for example in "$source_dir"/man/examples/*; do
-    name=${example##*/}
-    grep -qx "\.\\\\\" example ${name%.*}" "$source_dir"/man/pages/* || unshown+=" $name"
-done
-check_equal 'every example is on a page' "$unshown" ''
+check_silent 'every page of sections 3 and 7 has an example' \
+    grep -L '^\.\\" example ' "$source_dir"/man/pages/*.{3heddle,7}
+check_among 'every example is on a page' \
+    "$(basename -a "$source_dir"/man/examples/* | sed 's/\.[^.]*$//')" \
+    "$(sed -n 's/^\.\\" example //p' "$source_dir"/man/pages/*)"
 
 # Each exported call leads to a page that names it.
-lost=$(nm -D --defined-only "$stage"/lib/heddle/libcuda{.so.1,rt.so.13} |
-    sed -nE 's/@.*//; s/(_v[0-9])?(_pt[ds][sz])?$//; s/.* (cu[A-Za-z0-9]*)$/\1/p' | sort -u |
-    awk -v manual="$manual" '{
+calls=$(nm -D --defined-only "$stage"/lib/heddle/libcuda{.so.1,rt.so.13} |
+    sed -nE 's/@.*//; s/(_v[0-9])?(_pt[ds][sz])?$//; s/.* (cu[A-Za-z0-9]*)$/\1/p' | sort -u)
+documented=$(awk -v manual="$manual" '{
         link = manual "/man3/" $1 ".3heddle"
         found = 0
         if ((getline target < link) > 0 && sub(/^\.so /, "", target)) {
@@ -64,10 +58,11 @@ lost=$(nm -D --defined-only "$stage"/lib/heddle/libcuda{.so.1,rt.so.13} |
             close(manual "/" target)
         }
         close(link)
-        if (!found)
+        if (found)
             print
-    } END { if (NR < 700) print "only " NR " calls" }')
-check_equal 'every call has a page' "$lost" ''
+    }' <<<"$calls")
+check_lines 'there are at least 700 calls' 700 echo "$calls"
+check_among 'every call has a page' "$calls" "$documented"
 
 run sh "$source_dir/man/write-compatibility" "$source_dir" "$stage/lib/heddle/libcuda.so.1"
 check_equal 'docs/compatibility.md is current (or: make compatibility)' \

@@ -27,6 +27,7 @@ mistake() {
 # refused NAME SOURCE ERROR PATTERN
 refused() {
     printf '#include <heddle/kernel.h>\n%s\n' "$2" >bad.c
+    rm -f bad.so
     module gcc bad.c bad.so -w
     run ./host bad.so
     check_match "$1" "$out ${err//$'\n'/ }" "^$3 .*$4"
@@ -98,7 +99,7 @@ if host sanitized -fsanitize=address 2>/dev/null; then
         run ./sanitized sanitized.so "${overrun%:*}"
         line=$(grep -n "case OVERRUN_$(tr '[:lower:]' '[:upper:]' <<<"${overrun#*:}")" "$here/kernels.c")
         check_match "it finds an overrun of ${overrun#*:} memory" "$err" \
-            "#0 .* in misbehave .*kernels.c:${line%%:*}"
+            "#0 .* in misbehave .*kernels.c:${line%%:*}([^0-9]|\$)"
     done
 else
     skip "AddressSanitizer" "gcc cannot link with it"

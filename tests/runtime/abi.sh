@@ -45,7 +45,7 @@ check_covered() {
     if ((count < $4)); then
         fail "$1" "only $count were found in the toolkit"
     else
-        check_equal "$1 ($count)" "$(comm -23 <(sort -u "$2") <(sort -u "$3"))" ''
+        check_among "$1 ($count)" "$(<"$2")" "$(<"$3")"
     fi
 }
 

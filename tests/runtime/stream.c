@@ -106,6 +106,7 @@ START_TEST(events_order_devices)
     hd_open_gate(&gate);
     OK(cudaDeviceSynchronize());
     ck_assert_int_eq(*value, 12);
+    milliseconds = -1;
     OK(cudaEventElapsedTime(&milliseconds, start, end));
     ck_assert(milliseconds >= 0);
     OK(cudaEventDestroy(end));

@@ -31,19 +31,21 @@ check_bug() {
 check_all() {
     local label=$1 name
     build_cases bugs "${@:2}"
-    for name in $("$scratch/bugs"); do
+    check_lines "${label}there are at least 30 bugs" 30 "$scratch/bugs"
+    for name in $out; do
         check_bug "$name" "$label"
     done
     build_cases innocent "${@:2}"
-    for name in $("$scratch/innocent"); do
+    check_lines "${label}there are at least 10 innocent programs" 10 "$scratch/innocent"
+    innocents=$out
+    for name in $innocents; do
         run heddle check --strict --devices 2 -- "$scratch/innocent" "$name"
         check_equal "$label$name is innocent" "$status$err" 0
     done
 }
 
 check_all ""
-check "there are at least 30 bugs" test "$("$scratch/bugs" | wc -l)" -ge 30
-for name in $("$scratch/innocent"); do
+for name in $innocents; do
     run heddle check --strict --strict-host --seed 7 --devices 2 -- "$scratch/innocent" "$name"
     check_equal "$name is innocent when shuffled" "$status$err" 0
 done

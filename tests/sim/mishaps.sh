@@ -10,12 +10,14 @@ report=$scratch/report.json
 
 # finds NAME ARGUMENT...: the overrun is reported, and the program ends well.
 finds() {
+    rm -f "$report"
     run heddle check --json "$report" "${@:2}"
     check_json "$1" "$report" "[$status, .complete, .exit_status, .findings[0].kind]" '[1,true,0,"out-of-bounds"]'
 }
 
 # lacks NAME REASON TOOL ARGUMENT...
 lacks() {
+    rm -f "$report"
     run heddle "$3" --json "$report" "${@:4}"
     check_match "$1" "$status $(jq .complete "$report") $(grep incomplete <<<"$err")" "^1 false .*incomplete: .*$2"
 }
@@ -40,6 +42,7 @@ finds "an exit waits for queued kernels" --seed 1 "$program" exit_before_an_over
 finds "a process left in the background is waited for" sh -c '"$0" overrun &' "$program"
 check "a process that has nothing more to report may skip its exit handlers" \
     heddle check "$program" quick_exit_when_done
+rm "$report"
 heddle check --json "$report" "$program" overrun 2>&-
 check_json "a closed standard error leaves the report whole" "$report" .errors 1
 
@@ -67,7 +70,7 @@ check "a profile survives reused descriptors" heddle profile "$program" reused_d
 # This also sends more records than the channel holds at once.
 check "a profile of many managed blocks" heddle profile --json "$report" "$program" many_managed
 read -r few many <<<"$out"
-check "ten times as many take ten times the reads: $few, then $many" test "$many" -le $((12 * few))
+check "ten times as many take ten times the reads: $few, then $many" test "$few" -gt 0 -a "$many" -le $((12 * few))
 check_json "and each is counted" "$report" \
     '[.complete, (.launches | length), ([.managed[].to_device.pages] | add)]' '[true,1100,1100]'
 

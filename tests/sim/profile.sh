@@ -20,7 +20,7 @@ line_marked() {
 }
 
 profile counts
-check_equal "the program's stdout is left alone" "$out" ""
+check_equal "the program's stdout is left alone" "$status$out" 0
 check_match "the summary leads with the costliest lines" "$(head -n 1 <<<"$err")" '^Costliest lines'
 check_match "and says what to try" "$err" '^ +try: '
 check_match "and that it is a model" "$err" 'not calibrated against hardware'

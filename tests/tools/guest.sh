@@ -17,7 +17,8 @@ quiet() {
 check 'the program compiles' heddle-cc -c "$source_dir/tests/tools/guest_program.cu" -o guest.o
 check 'and links' heddle-cc guest.o -o plain
 
-if g++ -fsanitize=address guest.o -o sanitized -L"$stage/lib/heddle" -lcudart 2>/dev/null; then
+if g++ -fsanitize=address -x c++ - -o probe <<<'int main() {}' 2>/dev/null; then
+    check 'it links with AddressSanitizer' g++ -fsanitize=address guest.o -o sanitized -L"$stage/lib/heddle" -lcudart
     quiet AddressSanitizer '22.5 118.5' heddle run ./sanitized
 else
     skip AddressSanitizer 'gcc cannot link with it'

@@ -14,13 +14,12 @@ refuses() {
 
 check "--help" heddle --help
 commands=$(sed -n 's/^  \([a-z]\+\) .*/\1/p' <<<"$out")
+check_lines "it lists the commands" 8 echo "$commands"
 manual=$(find "$source_dir/man" -name 'heddle*.1' -exec cat {} +)
 for command in $commands; do
     check "$command --help" heddle "$command" --help
-    absent=$(grep -oE '^  --[a-z-]+' <<<"$out" | while read -r option; do
-        grep -qE -e "(Fl |\| )${option#-}\b" <<<"$manual" || echo "$option"
-    done)
-    check_equal "the manual has each option of $command" "$absent" ""
+    check_among "the manual has each option of $command" "$(sed -nE 's/^  -(-[a-z-]+).*/\1/p' <<<"$out")" \
+        "$(grep -oP '(Fl |\| )\K-[a-z-]+' <<<"$manual")"
 done
 check_status "no command" 2 heddle
 refuses 2 "unknown command 'fly'" fly
@@ -130,7 +129,7 @@ if nvcc=$(find_nvcc); then
     check "which runs on a newer device" heddle run --devices sm_89 ./newer
     check "even beside an older one" heddle run --devices sm_89,sm_75 ./newer
     run heddle run --force ./no-ptx
-    check_no_match "--force starts it anyway" "$status $err" '^126 |Rebuild it'
+    check_match "--force starts it anyway, and its launch is refused" "$status $err" '^0 heddle: error: .*no PTX'
 else
     skip "programs from nvcc" "nvcc is not installed"
 fi

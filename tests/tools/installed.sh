@@ -9,9 +9,9 @@ check "make install" "${make[@]}" install
 prefix="$scratch/moved here"
 cp -a "$scratch/root/opt/heddle" "$prefix"
 check "make uninstall" "${make[@]}" uninstall
-check_equal "uninstalling leaves no file" "$(find "$scratch/root" ! -type d)" ""
+check_silent "uninstalling leaves no file" find "$scratch/root" ! -type d
 
-check_equal "no link is broken or absolute" "$(find "$prefix" -type l \( -xtype l -o -lname '/*' \))" ""
+check_silent "no link is broken or absolute" find "$prefix" -type l \( -xtype l -o -lname '/*' \)
 check_equal "nothing can shadow a real driver" "$(cd "$prefix" && echo lib/* include/*)" \
     "lib/heddle lib/pkgconfig include/heddle"
 check_no_match "nothing loads from the build" \
