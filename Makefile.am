@@ -23,7 +23,7 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md .clang-format .clang-tidy docs
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md .clang-format .clang-tidy docs
 TESTS =
 
 # What the fragments add to:

@@ -47,6 +47,9 @@ lint() {
     ((${#scripts[@]} == 0)) || printf '%s\n' "${scripts[@]}" |
         in_parallel shellcheck --external-sources --source-path=SCRIPTDIR {} || problems+=(shellcheck)
 
+    say "layers"
+    scripts/layers "$build" || problems+=(layers)
+
     say "processors' names"
     scripts/arch-names || problems+=(arch-names)
 

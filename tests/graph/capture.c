@@ -1,6 +1,8 @@
 /* Stream capture, and the calls that are illegal during it. */
 #include "tests/graph/support.h"
 
+#include "tests/driver/mixer.h"
+
 static cudaStream_t begin(unsigned int flags, enum cudaStreamCaptureMode mode)
 {
     cudaStream_t stream = hd_new_stream(flags);
@@ -343,6 +345,19 @@ START_TEST(threads_capture_at_once)
 }
 END_TEST
 
+/* Programs that walk a captured graph's kernels know a library's by this error. */
+START_TEST(a_librarys_kernel_has_no_function)
+{
+    CUdeviceptr words = (uintptr_t)hd_new_ints(1);
+    cudaStream_t stream = begin(0, cudaStreamCaptureModeGlobal);
+    ck_assert_int_eq(mix_words(stream, words, words, 1, 1), CUDA_SUCCESS);
+    cudaGraphNode_t node;
+    OK(cudaGraphGetNodes(end(stream), &node, &(size_t){1}));
+    ck_assert_int_eq(cudaGraphKernelNodeGetParams(node, &(struct cudaKernelNodeParams){0}),
+                     cudaErrorInvalidDeviceFunction);
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("graph");
@@ -356,5 +371,6 @@ Suite *hd_test_suite(void)
     tcase_add_test(cases, modes_say_which_threads_are_restricted);
     tcase_add_test(cases, modes_say_which_calls_on_other_things_are_allowed);
     tcase_add_test(cases, threads_capture_at_once);
+    tcase_add_test(cases, a_librarys_kernel_has_no_function);
     return suite;
 }

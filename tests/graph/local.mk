@@ -1,5 +1,6 @@
 graph_suites = tests/graph/build tests/graph/capture tests/graph/update
 tests_graph_build_LDADD = $(runtime_ldadd)
+tests_graph_capture_SOURCES = tests/graph/capture.c tests/driver/mixer.c
 tests_graph_capture_LDADD = $(runtime_ldadd)
 tests_graph_update_LDADD = $(runtime_ldadd)
 tests_graph_workloads_LDADD = $(libcuda) @STAGE_RPATH@

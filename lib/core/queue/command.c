@@ -11,8 +11,8 @@
 #include <string.h>
 
 /* Most commands are one size, and are made on one thread and freed on another, which is malloc's
- * slow case. So some of that size are kept. */
-enum { USUAL_BYTES = 672, SPARE_LIMIT = 256 };
+ * slow case. So some of that size are kept. It holds a launch with 128 bytes of parameters. */
+enum { USUAL_BYTES = 720, SPARE_LIMIT = 256 };
 #define HEADER_BYTES hd_round_up(sizeof(hd_command), HD_WORK_ALIGNMENT)
 
 enum { FIRST_NAP_NS = 2000, LONGEST_NAP_NS = 500000 };

@@ -6,7 +6,7 @@
 #include "util/alloc.h"
 #include "util/settings.h"
 
-/* About 25,000 ordinary launches. */
+/* About 23,000 ordinary launches. */
 #define STREAM_LIMIT_BYTES ((size_t)16 << 20)
 #define CONTEXT_LIMIT_BYTES (4 * STREAM_LIMIT_BYTES)
 
