@@ -1,7 +1,8 @@
 /* Helpers: C functions that do an intricate instruction for a whole warp, in both engines.
- * A helper never blocks. It may fault, so it holds
- * no lock while it checks or uses a kernel's pointer. It leaves the floating-point mode as it found
- * it. */
+ * ir/helpers.def declares them, with their operands and results.
+ *
+ * A helper never blocks. It may fault, and then does not return, so it holds no lock while it
+ * checks or uses a kernel's pointer. It leaves the floating-point mode as it found it. */
 #ifndef HD_DEVICE_HELPER_H
 #define HD_DEVICE_HELPER_H
 

@@ -11,7 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Shorter sleeps cost less than asking the system for them; PTX cuts longer ones. */
+/* A sleep shorter than the first is skipped, since the system call would take longer. PTX allows
+ * none longer than the second. */
 #define SHORTEST_SLEEP_NS 20000
 #define LONGEST_SLEEP_NS 1000000
 
@@ -146,7 +147,8 @@ void hd_helper_clock(hd_warp *warp, const hd_helper_call *call)
 }
 
 /* PTX allows any sleep up to twice the request, even none. A real one would hold up the warps that
- * share this worker, which are often the ones that the sleeper waits for. */
+ * share this worker, which are often the ones that the sleeper waits for. So it sleeps only if the
+ * worker has nothing else to run. */
 void hd_helper_sleep(hd_warp *warp, const hd_helper_call *call)
 {
     uint32_t shortest = LONGEST_SLEEP_NS;

@@ -8,14 +8,16 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Addresses often run in rows of 16 lanes, as blocks are often 16 threads wide. */
+/* Blocks are often 16 threads wide, so each half of a warp, a *row*, is looked at by itself. If a
+ * row's addresses are consecutive, it takes one vector access; if they are equal, one load. */
 #define ROW 16
 #define WHOLE_ROW 0xFFFFu
 /* GCC would unroll so short a loop before its vectorizer saw it. */
 #define HD_EACH_IN_ROW(lane) \
     HD_INDEPENDENT _Pragma("GCC unroll 1") for (uint32_t lane = 0; lane < ROW; lane++)
 
-/* What is true of the first row's addresses; shifted left by one, of the second's. */
+/* An access's *pattern* has these bits for the first row, and the same shifted left by one for the
+ * second. */
 enum { CONSECUTIVE = 1, EQUAL = 4 };
 
 HD_INLINE uint32_t rows_with_all(const int8_t *truths)
@@ -49,7 +51,8 @@ HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const hd
                (uint8_t)(rows_with_all(consecutive) * CONSECUTIVE | rows_with_all(equal) * EQUAL);
 }
 
-/* With a whole warp whose rows are each in order, the rows' ends stand for all the lanes. */
+/* If all lanes run and both rows are consecutive or equal, every address lies between the two ends
+ * of its row. Then testing those four lanes is enough. */
 HD_INLINE void confine_one_value(hd_machine *machine, const hd_step *step, const hd_addresses *at,
                                  uint32_t pattern, uint32_t bytes, hd_action action)
 {

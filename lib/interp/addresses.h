@@ -80,8 +80,9 @@ HD_INLINE bool hd_is_doubtful(const hd_machine *machine, const hd_addresses *at,
            (int64_t)place >= bounds.end;
 }
 
-/* A place is within the bounds if its distances from both are not negative. So one word gathers
- * the signs of them all, and another the places' low bits. */
+/* A place is within the bounds if neither `place - first` nor `last - place` is negative. So ORing
+ * those over the running lanes leaves the sign bit clear only if all pass. ORing the places
+ * likewise shows any misalignment. */
 #define HD_GATHER_DOUBTS(type)                                                                \
     const type *lanes = at->lanes, first = (type)bounds.start, last = (type)(bounds.end - 1); \
     type signs = 0, low = 0;                                                                  \

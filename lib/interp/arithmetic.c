@@ -158,7 +158,8 @@ UNARY(clz64, u64, u64, x ? __builtin_clzll(x) : 64)
 TERNARY(funnel_left, u32, x << (z & 31) | y >> 1 >> (~z & 31))
 TERNARY(funnel_right, u32, y >> (z & 31) | x << 1 << (~z & 31))
 
-/* A double holds a quotient of words closely enough to truncate it, and divides in vectors. */
+/* Vectors can divide doubles but not integers. The quotient of two words, as a double, is near
+ * enough that truncating it is exact. */
 HD_INLINE u32 quotient(u32 x, u32 y)
 {
     return (u32)((double)x / (double)(y | (y == 0))) | -(u32)(y == 0);

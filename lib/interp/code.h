@@ -53,9 +53,10 @@ struct hd_step {
 };
 #define HD_STEP_CLASS_BITS 3u
 
-/* Accesses of one value often share an address, apart from its offset. The first leaves that
- * address's pattern in the machine for the rest; `in[2]` is where, plus HD_PATTERN_KNOWN for the
- * rest. Above those bits is the access's location. */
+/* Unrolled code such as a[i], a[i + 1], a[i + 2] has one address with several constant offsets, so
+ * all have one pattern (see access.c). The first access stores it in the machine's `patterns`, and
+ * the rest reuse it. Their `in[2]` is its index there, plus HD_PATTERN_KNOWN for the rest, plus the
+ * access's location shifted left by HD_LOCATION_SHIFT. */
 #define HD_PATTERNS 8u
 #define HD_PATTERN_KNOWN HD_PATTERNS
 #define HD_LOCATION_SHIFT 4

@@ -55,7 +55,8 @@ HD_VECTORIZED static void narrow(void *to, const uint64_t *from, hd_slot_class c
     }
 }
 
-/* Compilers disagree on how other files may call a cloned function. */
+/* Plain entry points for other files: GCC and clang differ in how a function that is cloned for
+ * each processor may be called from outside its file. */
 
 void hd_interp_blend(void *to, const void *from, hd_slot_class class, uint32_t mask)
 {
@@ -94,7 +95,9 @@ void hd_interp_call_helper(void *out, const hd_step *step, hd_machine *machine)
 
     if (!detail->polls)
         return;
-    /* A probe that polls stands for an access. Other helpers, such as clocks, may always differ. */
+    /* A probe that polls stands for an access, so its address and value go into the digest. Another
+     * helper, such as a clock, may give a new value each time while the loop only waits, so it
+     * counts as unchanged. */
     const int lane = __builtin_ctz(call.mask);
     if (inst->op == HD_IR_MARK && call.operand_count && call.result_count)
         hd_note_poll(machine, lanes[0][lane], call.results[0][lane]);
@@ -112,7 +115,9 @@ HD_VECTORIZED static void thread_index(void *out, const hd_step *step, hd_machin
             index[lane] = first + lane;
         return;
     }
-    /* Blocks are small enough that a float quotient, nudged by half a thread, truncates exactly. */
+    /* Integer division does not vectorize, so this multiplies by a float reciprocal. Adding 0.5
+     * keeps the quotient away from whole numbers by more than its rounding error, since a block is
+     * small, so truncating it is exact. */
     const uint32_t stride = axis == 0 ? 1 : axis == 1 ? size[0] : size[0] * size[1];
     const uint32_t extent = size[axis];
     const float per_stride = 1.0f / (float)stride, per_span = 1.0f / (float)(stride * extent);

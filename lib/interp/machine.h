@@ -27,7 +27,8 @@ typedef struct hd_group_list {
 } hd_group_list;
 
 struct hd_machine {
-    /* Indexed by an operand's HD_CONSTANT bit, which the second makes up for. */
+    /* The current frame's slots, and the pool of constants. An operand's HD_CONSTANT bit chooses
+     * between them. The second is lowered by HD_CONSTANT, so the bit need not be cleared. */
     uintptr_t bases[2];
     uint32_t mask; /* the lanes that are running */
     hd_warp *warp;

@@ -95,8 +95,9 @@ static bool same_operation(const hd_group *group, const hd_group *other)
     return x->op == y->op && x->imm == y->imm;
 }
 
-/* A lane's members have come once each is at the same instruction, or at another that has the same
- * operation and members. `company` has the lanes at each lane's instruction. */
+/* The waiting lanes that may go on. A lane may once each live member of its mask is at the same
+ * instruction, or at another with the same operation and the same mask. `company` has the lanes at
+ * each lane's instruction. */
 static uint32_t find_complete(const hd_exchange *exchange, const uint32_t *company,
                               uint32_t waiting, uint32_t live)
 {

@@ -32,7 +32,7 @@ typedef struct decoder {
     HD_VECTOR(fixup) fixups;
     uint32_t slot_bytes, frame_bytes;
     const hd_edge **overwritten_by; /* for each word of the slots, the last edge to move into it */
-    /* The accesses that have left patterns since the last control step, by where. */
+    /* Which access stored each of the machine's patterns, since the last control step. */
     const hd_ir_inst *pattern_owners[HD_PATTERNS];
     uint32_t next_pattern;
     bool exhausted;
@@ -81,7 +81,8 @@ static hd_slot slot_of(decoder *d, const hd_ir_inst *operand)
     return constant ? hd_interp_pool_slot(&d->pool, constant) : d->values[value->id].slot;
 }
 
-/* Whether a loop could be waiting on what this instruction reads. */
+/* Whether a loop could be waiting on what this instruction reads. Any function but the kernel may
+ * be called from a loop. */
 static bool polls(const decoder *d, const hd_ir_inst *inst)
 {
     const bool may_repeat = inst->block->loop || inst->block->function->index != 0;

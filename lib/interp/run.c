@@ -6,8 +6,7 @@
 #include <cuda.h>
 #include <string.h>
 
-/* A loop whose polls keep giving the same answers is waiting. One whose answers vary is probably at
- * work, and may rely on its lanes staying together, so it gives way far less readily. */
+/* See is_stuck. */
 #define ROUNDS_BEFORE_IDLING 256
 #define ROUNDS_BEFORE_DEFERRING 4096
 
@@ -103,7 +102,7 @@ static hd_group take_next(hd_machine *machine)
 {
     while (!machine->ready.count) {
         if (machine->deferred.count) {
-            /* Their siblings may have brought what they wait for; if not, they will idle. */
+            /* The warp's other lanes have run, and may have written what these wait for. */
             while (machine->deferred.count)
                 make_ready(machine, machine->deferred.items[--machine->deferred.count]);
         } else if (machine->at_barrier.count) {
@@ -117,7 +116,8 @@ static hd_group take_next(hd_machine *machine)
     return machine->ready.items[--machine->ready.count];
 }
 
-/* A poller lets its siblings run, and other warps if the siblings were all polling or waiting. */
+/* Sets a polling group aside until no other lane of the warp can run. If none can already, other
+ * warps get a turn. */
 static void give_way(hd_machine *machine, hd_group group)
 {
     append(&machine->deferred, group);
@@ -127,7 +127,14 @@ static void give_way(hd_machine *machine, hd_group group)
         hd_warp_idle(machine->warp);
 }
 
-/* Ends a round of a loop that has polled, and returns whether the group should give way. */
+/* Ends a round of a loop that has polled, and returns whether the group should let its warp's other
+ * lanes run.
+ *
+ * A loop that reads the same values at the same addresses for HD_POLL_INTERVAL rounds is waiting,
+ * as on a lock, and does. One whose values vary is probably at work, as in a reduction over
+ * volatile memory, and may rely on its lanes staying together. It lets other warps run every
+ * ROUNDS_BEFORE_IDLING rounds, which keeps the lanes together, and its own warp's other lanes only
+ * every ROUNDS_BEFORE_DEFERRING, in case it is waiting after all. */
 static bool is_stuck(hd_machine *machine, uint32_t mask)
 {
     const uint64_t polled = machine->polled + ((uint64_t)mask << 1);

@@ -1,8 +1,11 @@
 /* Linear scan over live intervals (Poletto and Sarkar, 1999), with as many slots as it takes.
  *
  * Each lane is a thread with its own column of every slot, so one thread's liveness is all that
- * matters, provided that writes spare idle lanes. Most values live and die between two control
- * steps, where no other lane runs. They get slots of their own, which are overwritten whole. */
+ * matters, provided that a write spares the idle lanes, which may be elsewhere in the function and
+ * still need what the slot holds. Such a *guarded* write costs a blend.
+ *
+ * Most values live and die within a *stretch*: the steps between two control steps, where no other
+ * lane runs. They share slots only with each other, so their writes can overwrite all 32 lanes. */
 #include "interp/slots.h"
 
 typedef struct slot_state {

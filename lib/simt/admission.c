@@ -2,7 +2,9 @@
 
 #include "simt/region.h"
 
-/* While the process has no more warps than this in cooperative grids, stacks are not short. */
+/* A grid that does not fit on its device beside the others may still start while all the process's
+ * cooperative grids have at most this many warps, since that many stacks are easily had. A limit on
+ * the address space turns this off. */
 #define PLENTIFUL_WARPS 4096
 #define MOST_DEVICES 64
 

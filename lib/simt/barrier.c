@@ -124,7 +124,8 @@ HD_BARE_FRAME uint32_t hd_warp_wait(hd_warp *warp, bool may_block, uint32_t *tru
     }
     if (fiber->gathering)
         hd_barrier_notice_exits(slot, fiber);
-    /* The last to arrive steps back too, so that the ring can start again from its first warp. */
+    /* Even the warp that completed the barrier gives up its turn, so that the ring can start again
+     * from its first warp. */
     if (slot->may_rejoin)
         hd_fiber_suspend(slot, fiber);
     while (!fiber->released) {

@@ -1,10 +1,14 @@
-/* Running a block: starting its warps, the ring, and choosing among them when out of the ring. */
+/* Running a block: starting its warps, and choosing which runs next.
+ *
+ * While a block only meets at __syncthreads, its warps form a *ring*: each runs up to the barrier
+ * and switches straight to the next, so nothing is counted. Any other kind of wait *dissolves* the
+ * ring. Every turn of a warp then ends here, in end_turn, until the ring can form again. */
 #include "simt/worker.h"
 
 #include <cuda.h>
 #include <stdio.h>
 
-/* A block that keeps polling between other work is parked once it has used its slice. */
+/* The units of a block's slice: a yield uses 1, and a turn that ends in polling IDLE_COST. */
 #define IDLE_COST 16
 #define SLICE_PER_PART (8 * IDLE_COST)
 
@@ -106,13 +110,14 @@ static hd_fiber *begin_block(hd_slot *slot)
     slot->live_warps = hd_low_bits(slot->fiber_count);
     slot->outcome = HD_BLOCK_RUNNING;
     slot->in_ring = true;
-    /* Compiled code turns the ring without telling a sanitizer. */
+    /* In the ring, compiled code switches stacks without telling a sanitizer. */
     if (HD_UNLIKELY(hd_stacks_watched))
         dissolve(slot);
     return first;
 }
 
-/* Returns the warp that goes first, or null if the block's state is more than a ring can hold. */
+/* Forms the ring again, and returns the warp that goes first. Returns null if any warp is split or
+ * still waits, since the ring keeps no record of that. */
 static hd_fiber *rejoin_ring(hd_slot *slot)
 {
     slot->may_rejoin = false;
@@ -122,7 +127,8 @@ static hd_fiber *rejoin_ring(hd_slot *slot)
     HD_FOR_FIBERS (fiber, slot, slot->live_warps)
         if (fiber->gathering || fiber->warp.lanes != fiber->warp.live)
             return NULL;
-    /* A warp may still hold lanes at another barrier, if it schedules its own. */
+    /* A warp that schedules its own lanes, as in the interpreter, may have left some at another
+     * barrier. */
     HD_FOR_LANES (barrier, slot->used_barriers)
         HD_FOR_FIBERS (fiber, slot, slot->barriers[barrier].warps)
             if (fiber->arrivals[barrier].held)
@@ -209,11 +215,19 @@ static void settle(hd_slot *slot, hd_fiber *fiber, hd_part *newest)
         slot->ready_warps |= hd_fiber_bit(slot, fiber);
     else
         slot->ready_warps &= ~hd_fiber_bit(slot, fiber);
-    /* Making room drops the part that exited, so the warp may count as unsplit again. */
+    /* Bringing in another part frees the one that exited, so the warp may count as unsplit
+     * again. */
     if (part->state == HD_PART_EXITED && part->next != part)
         hd_part_bring_in(slot, fiber, ready ? ready : part->next);
 }
 
+/* Whether the block should make way for others, because it may be waiting for one. It does so in
+ * two cases.
+ *
+ * It only polls: there have been two polling turns in a row for each part that can run, so every
+ * part has had the chance to see what its neighbours wrote. Or it has used its slice, of about
+ * eight polling turns for each part. That catches a block in which one warp polls while the others
+ * keep passing barriers, so that there is never an unbroken series of polling turns. */
 static bool should_park(hd_slot *slot)
 {
     bool idle = slot->turn_was_idle;
@@ -223,7 +237,8 @@ static bool should_park(hd_slot *slot)
     uint32_t parts = (uint32_t)__builtin_popcountll(slot->ready_warps) + slot->extra_parts;
     slot->has_worked |= !idle;
     bool only_polls = parts && slot->idle_turns >= 2 * parts;
-    /* One wait has ended and another begun, so the worker's patience starts afresh. */
+    /* The block did some work before it began this wait, so the worker's stall starts again from
+     * its shortest interval. */
     if (only_polls && slot->has_worked)
         slot->worker->stall_interval = 0;
     return only_polls || (parts && slot->slice >= SLICE_PER_PART * (parts + 2));

@@ -101,7 +101,8 @@ static bool is_in_or_beside(const hd_region *region, uint64_t address)
            hd_region_guards(region, (const void *)(uintptr_t)address);
 }
 
-/* The core takes the block's own memory for the host's, which would mislead. */
+/* The core does not know the block's own memory, and would call an address beside it host memory.
+ * This gives the real cause. */
 static const char *better_cause(const hd_slot *slot, uint64_t address, const char *cause)
 {
     const hd_block *block = &slot->block;

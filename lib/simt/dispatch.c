@@ -16,10 +16,13 @@
 #include <unistd.h>
 
 #define PRIORITY_COUNT (1 - HD_JOB_URGENT)
-/* About what a sleep and a wake-up cost together. */
+/* How long an idle worker spins before it sleeps. It is about what a sleep and a wake-up cost
+ * together, so spinning in vain at most doubles that cost. */
 #define SPIN_NS 40000
+/* A worker on the host thread's core sleeps at one wait in this many; see spin. */
 #define WAITS_PER_MOVE 32
-/* Each worker that joins a grid wakes as many again, so no thread wakes a whole large machine. */
+/* The most workers that one thread wakes. Each of them wakes as many again when it joins the grid,
+ * so that a launch on a large machine does not pay for waking all of it. */
 #define WAKE_FAN_OUT 4
 
 enum bed_state { BED_SPINNING, BED_ASLEEP, BED_CALLED };
@@ -28,7 +31,7 @@ static struct {
     pthread_mutex_t lock;
     uint64_t grids_submitted;
     hd_grid *queues[PRIORITY_COUNT]; /* the most urgent first */
-    hd_bed *idle;                    /* the warmest first */
+    hd_bed *idle;                    /* the latest first, as it may still be spinning */
     uint32_t started;
     uint32_t cores;       /* if there may be more workers than that; else 0. Never changes */
     atomic_int host_core; /* where the latest launch from outside the pool was made */
@@ -36,7 +39,8 @@ static struct {
     _Alignas(HD_CACHE_LINE_BYTES) atomic_int awake; /* workers; counted only if `cores` is set */
 } pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
-/* Set while a worker with nothing else to do completes a grid. */
+/* Set while a worker with nothing else to do completes a grid. If that submits the next grid of the
+ * stream, this worker will run it, so one fewer needs waking. */
 static _Thread_local bool will_take_a_grid;
 
 /* Workers to wake once the lock is released. */
@@ -258,9 +262,9 @@ hd_grid *hd_dispatch_pick(hd_grid_filter *wanted, void *argument, hd_bed *bed)
 
 static void spin(hd_bed *bed)
 {
-    /* Spinning on the host thread's core would hold up the very launch that it waits for. There the
-     * worker yields, and now and then sleeps, since the system wakes it on a free core if it can.
-     */
+    /* Spinning on the host thread's core would hold up the very launch that it waits for, so there
+     * the worker yields. Now and then it sleeps at once instead: Linux wakes a thread on a free
+     * core if there is one, which moves the worker away. */
     bool shares_core =
         sched_getcpu() == atomic_load_explicit(&pool.host_core, memory_order_relaxed);
     bool moves = shares_core && ++bed->shared_waits % WAITS_PER_MOVE == 0;

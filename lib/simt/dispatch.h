@@ -9,7 +9,7 @@
 /* What cooperative groups finds through %envreg1 and %envreg2. */
 typedef struct hd_grid_workspace {
     uint32_t size, barrier;
-    uint8_t unused[24]; /* makes it wide enough for a window, which has a grain */
+    uint8_t unused[24]; /* a window ends at a multiple of HD_WINDOW_GRAIN */
 } hd_grid_workspace;
 
 /* A kernel's grid, or a job, whose parts count as blocks. */
@@ -23,21 +23,21 @@ typedef struct hd_grid {
     uint64_t block_count;
     uint32_t worker_limit; /* how many workers may serve it at once */
     uint32_t share;        /* how many of its blocks each must be able to keep resident */
-    /* If it may have more workers than there are cores: that many cores; else 0. Once it polls,
-     * only a worker with a seat claims its blocks, since the others would wait for a core in turn.
-     */
+    /* With more workers than cores, a block whose worker has lost its core holds up every block
+     * that waits for it. So once the grid polls, a worker needs one of these *seats* to claim
+     * blocks. There is one for each core, or 0 if the grid has no more workers than cores. */
     uint32_t seats;
     atomic_uint seats_taken;
     hd_run_clock *clock; /* may be null */
     atomic_bool failed;
-    atomic_bool polls; /* a block was parked, so its neighbours had better start soon */
+    atomic_bool polls; /* a block has been parked, so its blocks may wait for each other */
 
     /* Under the pool's lock. */
     struct hd_grid *next, *previous; /* a circle for each priority; null once it has left */
     uint32_t workers;
 
     _Alignas(HD_CACHE_LINE_BYTES) _Atomic uint64_t next_block;
-    _Atomic uint64_t run_length; /* what the last worker to leave had learnt, or 0 */
+    _Atomic uint64_t run_length; /* of the last worker to leave, for the next to join; or 0 */
     _Alignas(HD_CACHE_LINE_BYTES) hd_grid_workspace workspace;
 } hd_grid;
 

@@ -1,4 +1,10 @@
-/* Warps that give way, and the choice to split a warp whose lanes may be waiting for each other. */
+/* Warps that give way, and the choice to split a warp whose lanes may be waiting for each other.
+ *
+ * Suppose that some lanes spin on a lock. If another warp holds it, yielding is enough. If an idle
+ * lane of this warp holds it, only a split lets that lane run. The two look alike, and a split is
+ * costly because parts never merge. So a loop first yields for PATIENCE_NS, and then splits on
+ * trial. If the wait ends right after that, the loop's score rises, and any warp that polls there
+ * splits at once. If it goes on, the score falls. */
 #include "simt/slot.h"
 
 #include "util/system.h"
@@ -36,6 +42,7 @@ void hd_poll_part_exited(hd_part *part)
 static bool should_split(hd_poll_record *record, const void *site, uint32_t mask, uint32_t rounds,
                          bool could_help)
 {
+    /* `site` is the loop. A count of rounds that has not risen means that it was entered anew. */
     bool same_wait = site == record->site && mask == record->mask && rounds > record->rounds;
     if (same_wait && record->trial > 1)
         record->trial--;

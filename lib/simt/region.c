@@ -96,7 +96,8 @@ static void leave_slab(const hd_region *region)
     }
 }
 
-/* Where a slab cannot be guarded, it is put off for as long as the host can spare the mappings. */
+/* An older Linux cannot put guards in a slab. There, more regions are mapped separately before
+ * slabs begin. The empty madvise only asks whether it knows the advice. */
 static bool may_map_separately(void)
 {
     return separate_regions < MOST_SEPARATE_REGIONS ||

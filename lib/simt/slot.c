@@ -75,7 +75,9 @@ static bool reserve_memory(hd_region *region, size_t size)
     return size <= region->size || hd_region_map(region, size, hd_region_wide_guard());
 }
 
-/* A masked vector access that overlaps an absent page never brings it in, and is slow each time. */
+/* Brings in the pages on both sides of the memory in use. A masked vector access that overlaps an
+ * absent page with its idle lanes takes a slow path in the processor, and never brings the page in,
+ * so it would be slow each time. */
 static void touch_margins(const hd_region *region, size_t border, size_t used)
 {
     volatile uint8_t *start = region->base + border;

@@ -165,7 +165,8 @@ hd_block_outcome hd_block_resume(hd_slot *slot);
 /* Leaves the block for good. The worker has the fault's message. */
 _Noreturn void hd_warp_end_in_fault(hd_warp *warp, heddle_status status);
 
-/* Turns the ring's implicit state into counts. `running` is the warp whose turn it is. */
+/* Leaves the ring. The warps before `running`, whose turn it is, have reached barrier 0 and are
+ * counted there; those after it are ready. */
 void hd_ring_dissolve(hd_slot *slot, hd_fiber *running);
 
 HD_BARE_INLINE void hd_ring_leave(hd_slot *slot, hd_fiber *running)

@@ -1,4 +1,8 @@
-/* Split warps. The parts take turns at one stack address, so a copy needs no relocation. */
+/* Split warps. Each *part* has some of the lanes, and a copy of the stack. The parts take turns at
+ * one stack address, so a copy needs no relocation.
+ *
+ * A *meeting* is an operation such as __shfl_sync, whose mask names the *members* that must all
+ * reach it. They may be in different parts, and at different instructions of the same kind. */
 #include "simt/slot.h"
 
 #include "util/alloc.h"
@@ -101,8 +105,9 @@ static bool shares_a_mask(const hd_exchange *exchange, uint32_t lanes, const uin
     return false;
 }
 
-/* The lanes that have come to `first`'s meeting; `missing` gets the members that have not. Lanes
- * with another mask are at another meeting, which only one that is `forced` overlooks. */
+/* The lanes that have come to `first`'s meeting; `missing` gets the members that have not. A part
+ * that joins may name further members, so this repeats until no more join. Lanes that give another
+ * mask are at another meeting, and count only if this one is `forced`. */
 static uint32_t attendance(const hd_fiber *fiber, const hd_part *first, bool forced,
                            uint32_t *missing)
 {
@@ -164,9 +169,10 @@ static void meet_if_complete(hd_fiber *fiber, const hd_part *part)
         hold_meeting(fiber, part, present);
 }
 
-/* No part can run, and no barrier can release this warp while some of its lanes are at a meeting.
- * Such code is undefined, but common: a full mask in a branch. The meeting that waits only for
- * lanes at a barrier goes on without them; failing that, the oldest does. */
+/* Ends a stalemate: no part can run, and no barrier can release this warp while some of its lanes
+ * are at a meeting. That is undefined, but common, as in `if (lane < 16) __shfl_sync(~0u, ...);
+ * __syncthreads();`. A meeting that lacks only lanes which are at a barrier goes on without them.
+ * If there is none such, the oldest meeting does. */
 static void force_meeting(hd_fiber *fiber, uint32_t at_barriers)
 {
     const hd_part *chosen = NULL;
@@ -190,7 +196,8 @@ static void force_meeting(hd_fiber *fiber, uint32_t at_barriers)
 
 void hd_part_complete_meetings(hd_fiber *fiber, hd_part *first)
 {
-    /* The newest goes first: it completes its own meeting, not a wider one that others wait at. */
+    /* The part that came last is tried first. It may be at a meeting of a few lanes, and must not
+     * be taken into a wider one that other parts already wait at. */
     meet_if_complete(fiber, first);
     HD_FOR_PARTS (part, fiber)
         if (part != first)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The second bounds the work of adding one. */
+/* Adding a window moves those above it, so the capacity is bounded. */
 enum { FIRST_CAPACITY = 16, MOST_CAPACITY = 4096 };
 
 static bool grow(hd_window_set *set)

@@ -1,3 +1,10 @@
+/* A worker's loop: claim a run of consecutive blocks, start them one by one, and come back to those
+ * that were parked because they only poll.
+ *
+ * A block is *resident* from its start to its end, parked or not. Each worker may keep its *share*
+ * of the blocks that the occupancy calls promise to be resident together, so blocks that wait for
+ * each other all get started. When everything on a worker polls, it *stalls*: it lets other threads
+ * have its core, and in time admits more blocks than its share. See docs/scheduler.md. */
 #include "simt/worker.h"
 
 #include "simt/signals.h"
@@ -12,9 +19,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Runs grow until they take this long: claiming then costs nothing, and priorities still act soon.
- */
+/* How long a run of blocks should take. At this length the cost of claiming it vanishes, and a more
+ * urgent grid still gets the worker soon. */
 #define RUN_NS 200000
+/* A stalled worker gives way at intervals that double from the first of these to the second. */
 #define FIRST_STALL_NS 20000
 #define LONGEST_STALL_NS 2000000
 /* A yield that takes this long gave the core to a thread with work to do. */
@@ -60,7 +68,8 @@ static bool is_full(const hd_grid *grid)
     return needs_seats(grid) && grid->seats_taken == grid->seats;
 }
 
-/* Takes a seat if the grid needs that. */
+/* Whether this worker may claim blocks of the grid. If that needs a seat (see hd_grid), it takes
+ * one. */
 static bool may_claim(hd_stint *stint)
 {
     hd_grid *grid = stint->grid;
@@ -88,8 +97,12 @@ static void end_stint(hd_worker *worker, hd_stint *stint)
     hd_grid_leave(grid, !worker->stint_count);
 }
 
-/* A grid cannot complete while a worker serves it. So one that has none of its blocks stays only to
- * claim the next run at once. */
+/* Once the worker holds none of a grid's blocks, sets the length of its next run, and leaves the
+ * grid unless it can claim that run at once: a grid cannot complete while a worker serves it.
+ *
+ * The length is scaled so that the run would have taken RUN_NS, but grows at most eightfold, in
+ * case the last blocks were unusually quick. So 10 blocks in 100 microseconds are followed by
+ * 20. */
 static void review_stint(hd_worker *worker, hd_stint *stint)
 {
     hd_grid *grid = stint->grid;
@@ -119,15 +132,19 @@ static uint64_t choose_run_length(const hd_stint *stint)
 {
     const hd_grid *grid = stint->grid;
     uint64_t next = atomic_load_explicit(&grid->next_block, memory_order_relaxed);
+    /* Where blocks wait for each other, one that is claimed but not started may be the one that the
+     * others wait for. */
     if (grid->request.serial || atomic_load_explicit(&grid->polls, memory_order_relaxed))
         return 1;
     uint64_t length = stint->run_length;
+    /* Nothing has been timed yet. A 64th of this worker's part of the grid, and at most 16 blocks,
+     * is too little to unbalance the workers even if blocks turn out to be slow. */
     if (!stint->claimed && !length)
         length = HD_MIN(grid->block_count / (64 * (uint64_t)grid->worker_limit), 16);
     /* The first blocks may wait for each other, so each must go to a worker with room for it. */
     if (next < grid->resident_blocks)
         length = HD_MIN(length, stint->resident_limit - stint->resident);
-    /* Runs shrink towards the end, so that workers finish together. */
+    /* Take at most half of an even split of what is left, so that the workers finish together. */
     length = HD_MIN(length, (grid->block_count - next) / (2 * (uint64_t)grid->worker_limit));
     return HD_MAX(length, 1);
 }
@@ -179,7 +196,8 @@ static void free_spares(hd_worker *worker)
     hd_text_free(&worker->scratch);
 }
 
-/* The stint whose grid's turn it is. A worker with nothing at all to do waits, and gets null. */
+/* The stint of the grid whose turn it is, or null. With one grid open, the usual case, this needs
+ * no lock. A worker with nothing at all to do waits here, and then gets null. */
 static hd_stint *pick_stint(hd_worker *worker)
 {
     hd_stint *only = worker->stint_count == 1 ? &worker->stints[0] : NULL;
@@ -259,7 +277,8 @@ static bool run_slot(hd_worker *worker, hd_slot *slot, hd_block_outcome (*run)(h
     make_spare(worker, slot);
     stint->resident--;
     if (HD_UNLIKELY(stint->seated)) {
-        /* Blocks are getting through, so extra ones would only be more to poll. */
+        /* A block has ended, so the extra room from take_over_shares is shrunk again: more resident
+         * blocks would only be more to poll. */
         stint->resident_limit -= stint->resident_limit > stint->grid->share;
         stint->stuck_since = 0;
     }
@@ -303,7 +322,9 @@ static bool start_blocks(hd_worker *worker, hd_stint *stint)
         free_spares(worker);
         bool cooperative = stint->grid->request.launch->flags & HEDDLE_LAUNCH_COOPERATIVE;
         if (stint->resident && !cooperative) {
-            /* Its blocks here may finish without more company; a stall raises the limit again. */
+            /* The blocks that are resident here may be able to finish without this one, and free
+             * their memory for it. If they stall instead, the limit rises and this is tried
+             * again. */
             stint->resident_limit = stint->resident;
             return false;
         }
@@ -330,7 +351,9 @@ static void resume_parked(hd_worker *worker, uint32_t count)
     }
 }
 
-/* Returns false if it is too soon. With more workers awake than there are cores, it never is. */
+/* Lets other threads have the core, and returns whether it did. With more workers awake than cores,
+ * it always sleeps. Otherwise it yields once the interval has passed, and also sleeps if the yield
+ * shows that another thread wanted the core. */
 static bool give_way(const hd_worker *worker)
 {
     if (hd_dispatch_nap_if_crowded(worker->stall_interval))
@@ -344,8 +367,9 @@ static bool give_way(const hd_worker *worker)
     return true;
 }
 
-/* Makes room for blocks that were meant for workers that have not come. A cooperative grid needs
- * every one of them, so there it makes room for a whole share. */
+/* The awaited block may belong to the share of a worker that is busy with another grid, and so may
+ * never start. After a long stall this worker makes room for one more block, up to the number that
+ * may be resident. A cooperative grid needs all its blocks, so there it adds a whole share. */
 static void raise_resident_limits(hd_worker *worker)
 {
     for (hd_stint *stint = worker->stints; stint < worker->stints + worker->stint_count; stint++) {
@@ -358,8 +382,10 @@ static void raise_resident_limits(hd_worker *worker)
     }
 }
 
-/* A worker without a seat never comes. So while none of its blocks ends, however busy they are, a
- * seated one takes over the others' shares one by one. */
+/* Shares are cut for all the workers, but only those with a seat claim blocks. So a seated worker
+ * that has been full for LONGEST_STALL_NS with no block ending adds another share. Unlike
+ * raise_resident_limits, this does not need an unbroken stall, as blocks may work between their
+ * polls. */
 static void take_over_shares(hd_worker *worker)
 {
     for (hd_stint *stint = worker->stints; stint < worker->stints + worker->stint_count; stint++) {
@@ -401,7 +427,8 @@ static void *work(void *argument)
     hd_signals_use_stack(&worker->signal_stack);
     for (;;) {
         hd_stint *stint = find_work(worker);
-        /* While new blocks keep parking, starting the rest matters more than polling again. */
+        /* If the new block parked too, the blocks that it waits for are probably not started yet.
+         * So only one parked block is resumed before the next is started, not all of them. */
         bool filling = stint && !start_blocks(worker, stint);
         resume_parked(worker, filling ? HD_MIN(worker->parked_count, 1) : worker->parked_count);
         if (!stint && worker->parked)

@@ -4,7 +4,7 @@
 
 #include "simt/slot.h"
 
-/* A worker's service to one grid. */
+/* What a worker keeps about one grid, from when it joins that grid until it leaves. */
 typedef struct hd_stint {
     hd_grid *grid;     /* null if this entry is free */
     uint64_t left;     /* blocks that it has claimed and not started */
@@ -17,8 +17,8 @@ typedef struct hd_stint {
     uint64_t claimed, claimed_at; /* its latest run's length, and when it began */
 } hd_stint;
 
-/* How many grids can have blocks parked on one worker. A GPU runs 128 kernels at once, but
- * swaps out the parents that wait for their children. */
+/* How many grids can have blocks parked on one worker. A GPU runs only 128 kernels at once, but
+ * does not count parents that wait for their child grids, so this must be well above that. */
 #define HD_MAX_STINTS 1024
 
 typedef struct hd_worker {

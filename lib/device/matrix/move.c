@@ -55,7 +55,8 @@ HD_INLINE void move_fragment(hd_warp *warp, const hd_helper_call *call, bool sto
     uint32_t alignment = fragment.transposed ? size : size * quarter;
     check_alignment(warp, call, 0, (uintptr_t)base, alignment);
     check_alignment(warp, call, 0, (uintptr_t)base + pitch, alignment);
-    /* One test does for the whole matrix, unless it fails. */
+    /* If the span from the first element to the last is known to be allowed, no element needs a
+     * test of its own. `heddle check` must still see each one. */
     size_t bytes = (8 * (size_t)fragment.tiles_down - 1) * line_step +
                    (4 * (size_t)quarter * fragment.tiles_along - 1) * gap + size;
     bool is_known = !warp->block->touch && pitch <= UINT32_MAX &&

@@ -21,8 +21,9 @@ HD_INLINE uint32_t fields_of(hd_factor_type type)
     return type == HD_FACTOR_TF32 ? 1 : type <= HD_FACTOR_BF16 ? 2 : type <= HD_FACTOR_S8 ? 4 : 8;
 }
 
-/* A small float whose sign is at bit 31, given its exponent's width and its least NaN or infinity.
- */
+/* Converts a narrow float, which lies in the top bits of a word, to an f32. Shifting it into an
+ * f32's fields leaves it too small by `rescale`, even if it is subnormal. A magnitude from
+ * `special` up is an infinity or a NaN. */
 HD_INLINE void widen(hd_words *x, uint32_t exponent_bits, uint32_t special, float rescale)
 {
     HD_EACH_LANE (lane) {
@@ -33,7 +34,9 @@ HD_INLINE void widen(hd_words *x, uint32_t exponent_bits, uint32_t special, floa
     }
 }
 
-/* Each field of a register, as floats. The integers and all their sums are exact as floats too. */
+/* Unpacks the `fields` elements of a register into `planes`, as floats. Integers can be multiplied
+ * as floats too, since their products, and the sums that one instruction makes of those, stay below
+ * 2^24. */
 HD_INLINE void decode(hd_factor_type type, uint32_t fields, const hd_lanes source,
                       hd_words *restrict planes)
 {
@@ -57,8 +60,9 @@ HD_INLINE void decode(hd_factor_type type, uint32_t fields, const hd_lanes sourc
     }
 }
 
-/* The true column of a sparse row's element number `stored`. Metadata has two bits for each stored
- * unit, saying which of four it is; a unit is 16 bits of the wider types and 8 of the rest. */
+/* A sparse A stores two *units* of every four in a row, and its metadata has two bits for each,
+ * saying which of the four it is. A unit is 16 bits of the 16-bit and 32-bit types, and 8 bits of
+ * the rest. This gives the column of a row's element number `stored`. */
 HD_INLINE uint32_t sparse_column(hd_product product, uint32_t fields, const hd_lanes metadata,
                                  uint32_t row, uint32_t stored)
 {

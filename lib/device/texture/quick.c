@@ -22,7 +22,8 @@ static void read_buffer(const heddle_texture *texture, const hd_helper_call *cal
 }
 
 /* Coordinates in 256ths of a texel from the first one's centre, or 0 in an idle lane. Returns the
- * greatest, by which a negative one or a NaN is out of any range. */
+ * greatest, so that one comparison shows whether all are in the image. The bits of a negative float
+ * or a NaN are above those of 2^21, so the clamp puts them beyond any image too. */
 HD_INLINE uint32_t to_fixed(const heddle_texture *texture, uint32_t axis,
                             const hd_helper_call *call, bool filtered, hd_words *restrict fixed)
 {
@@ -98,7 +99,8 @@ HD_INLINE bool read_interior(const heddle_texture *texture, const hd_helper_call
         return true;
     }
 
-    /* Rounding up reaches the next texel only if it has any weight. */
+    /* The second texel along an axis is found by rounding up. So where its weight is 0, the first
+     * is read again, and nothing past the edge is. */
     hd_words corners[4][4], across, down;
     for (uint32_t corner = 0; corner < 4; corner++) {
         uint32_t right = corner % 2 * (HD_WEIGHT_ONE - 1), below = corner / 2 * (HD_WEIGHT_ONE - 1);

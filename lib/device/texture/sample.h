@@ -60,8 +60,9 @@ void hd_cube_cross_edge(int32_t size, int32_t *x, int32_t *y, int32_t *slice);
 uint32_t hd_take_texture(hd_warp *warp, const hd_lanes handles, hd_texture_kind kind,
                          uint32_t *lanes, const heddle_texture **texture);
 
-/* A texture or a surface may be made over another context's memory, and does not keep linear memory
- * alive. An array's levels and slices all have one owner, so its first slice stands for them. */
+/* Faults unless the kernel may use the texture's memory, which may be another context's, or may
+ * have been freed since. An array's levels and slices all have one owner, so only its first slice
+ * is tested. */
 static inline void hd_confine_texture(hd_warp *warp, const hd_helper_call *call, uint32_t lanes,
                                       const heddle_texture *texture, bool is_write)
 {

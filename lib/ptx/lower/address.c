@@ -130,8 +130,9 @@ hd_ir_inst *hd_ptx_from_generic(hd_ptx_lowering *l, hd_ir_space space, hd_ir_ins
                   resize(l->b, address->type, false, window_base(l->b, space)));
 }
 
-/* Constants and parameters take little room, so 32 bits of an address there are enough, given any
- * whole address nearby. */
+/* Widens a 32-bit address of a constant or a parameter. All of that space lies within 2 GiB of any
+ * one address in it, so the difference between the low halves, sign-extended, is the true distance
+ * from that address. */
 static hd_ir_inst *complete_address(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *low)
 {
     hd_ir_builder *b = l->b;

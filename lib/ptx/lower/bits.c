@@ -225,7 +225,7 @@ void hd_ptx_lower_bmsk(hd_ptx_lowering *l)
     hd_ptx_result(l, type, binary(l->b, HD_IR_SHL, ones, count_source(l, 1, clamps)));
 }
 
-/* Bytes that stay neighbours move together. */
+/* prmt with a constant selector. Adjacent bytes that stay adjacent share one shift and one mask. */
 static hd_ir_inst *permute_known(hd_ir_builder *b, hd_ir_inst *const words[2], unsigned selector)
 {
     hd_ir_inst *result = word(b, 0);

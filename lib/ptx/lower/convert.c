@@ -160,7 +160,8 @@ static hd_ir_inst *fp8_to_single(hd_ir_builder *b, hd_ptx_type type, hd_ir_inst 
     hd_ir_inst *raised = with_const(b, HD_IR_SHL, resize(b, HD_IR_I16, false, byte), 8);
     if (type == HD_PTX_E5M2)
         return hd_ptx_widen(b, HD_PTX_F16, raised);
-    /* With one more exponent bit it is an f16, 256 times too small. It has no infinity. */
+    /* Shifted right by one bit, an E4M3 reads as an f16 that is 256 times too small. E4M3 has no
+     * infinity, and its one NaN is all ones. */
     hd_ir_inst *half = with_const(b, HD_IR_AND, with_const(b, HD_IR_ASHR, raised, 1), 0xBFFF);
     hd_ir_inst *invalid = with_const(b, HD_IR_EQ, with_const(b, HD_IR_AND, byte, 0x7F), 0x7F);
     hd_ir_inst *small =

@@ -38,13 +38,16 @@ static void write_elements(hd_ptx_lowering *l, const form *f, hd_ir_inst *const 
     hd_ptx_result(l, f->type, f->count > 1 ? hd_ptx_pack(l->b, f->count, elements) : elements[0]);
 }
 
+/* PTX lets a mul and an add with no rounding modifier become one fma, and a GPU's assembler does
+ * that. It is done here, and not in the JIT, so that both engines give the same bits. */
 static bool may_fuse(const hd_ptx_lowering *l, const form *f)
 {
     return f->rounding < 0 && is_among(f->type, HD_PTX_REAL_TYPES) && !l->frame->applying &&
            !l->frame->compilation->module->debug;
 }
 
-/* The multiplication behind an operand, if nothing else reads it and it may join an addition. */
+/* The multiplication behind an operand, if it may be fused: nothing else reads it, no branch target
+ * lies between the two, and both or neither flush. */
 static const hd_ir_inst *fusable_product(hd_ptx_lowering *l, const form *f, uint32_t index)
 {
     const hd_ptx_operand *operand = hd_ptx_operand_at(l, index);

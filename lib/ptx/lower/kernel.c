@@ -31,7 +31,8 @@ static bool is_system_header(const char *path)
     return false;
 }
 
-/* Of inlined code, users know best the innermost place that they wrote themselves. */
+/* Chooses one source line for inlined code: the innermost that is not in a system header. A fault
+ * inside atomicAdd is then shown at the user's call of it. */
 static hd_ir_location locate(const hd_ptx_module *module, const hd_ptx_origin *origin)
 {
     hd_ir_location location = {0};

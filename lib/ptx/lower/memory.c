@@ -139,7 +139,8 @@ void hd_ptx_lower_ld(hd_ptx_lowering *l)
     hd_ir_space space = take_memory_space(l, address);
     hd_ptx_ordering ordering = take_plain_ordering(l, HD_IR_ACQUIRE);
     bool read_only = hd_ptx_take(l, "nc");
-    /* Code from before the memory model polls with loads that pass the first cache. */
+    /* Code from before PTX's memory model polls with .cg or .cv, which bypass a GPU's first cache.
+     * Such a load must be made again each time. */
     if (hd_ptx_take(l, "cg cv") && !read_only && ordering.order == HD_IR_WEAK)
         ordering.order = HD_IR_VOLATILE;
     hd_ptx_take(l, "ca cs lu");

@@ -35,8 +35,9 @@ static bool literal_bits(const hd_ptx_operand *literal, hd_ptx_type type, uint64
     return hd_ptx_literal_bits(literal->kind, literal->bits, type, bits);
 }
 
-/* Compilers move constants into registers for inline assembly, often outside the loop that uses
- * them, and expansions are much shorter when they know their selectors and masks. */
+/* Notes a register whose only write moves a literal into it, so that reads in any block see the
+ * literal. Compilers pass constants to inline assembly that way, and instructions such as prmt and
+ * shfl become much shorter when their selectors are known. */
 static void note_constant(hd_ptx_lowering *l, const hd_ptx_instruction *inst)
 {
     const hd_ptx_mnemonic *mnemonic = inst->mnemonic;

@@ -100,8 +100,9 @@ static bool is_saturated(const hd_ir_inst *x)
            x->operands[0]->op == HD_IR_FMAX && single_value(x->operands[0]->operands[1]) == 0;
 }
 
-/* nvcc's expf rounds a bounded product down onto a large constant. Then the result is so near the
- * addend that their difference is exact, and one more f32 operation yields the error. */
+/* Recognizes saturate(x) * factor + addend with a much larger constant addend, which nvcc's expf
+ * rounds downward. The result is then within a factor of two of the addend, so their difference is
+ * exact, and one more f32 FMA gives the rounding error with no need for doubles. */
 static bool addend_dominates(hd_ir_inst *const operands[3])
 {
     float factor = fabsf(single_value(operands[1])), addend = fabsf(single_value(operands[2]));
@@ -126,7 +127,8 @@ hd_ir_inst *hd_ptx_rounded(hd_ir_builder *b, hd_ir_op op, int rounding,
         return step(b, rounding, nearest, hd_ir_ternary(b, HD_IR_FMA, x, y, minus(b, z, nearest)));
     }
     if ((op == HD_IR_FADD || op == HD_IR_FMA) && rounding == HD_IR_DOWNWARD) {
-        /* The mirror image of rounding upward also gives the -0 that cancelling terms must. */
+        /* Rounding down is rounding the negated sum up. Done that way, terms that cancel also give
+         * -0, as they must. */
         hd_ir_inst *mirrored[3] = {hd_ir_unary(b, HD_IR_FNEG, x), y, z};
         mirrored[count - 1] = hd_ir_unary(b, HD_IR_FNEG, operands[count - 1]);
         return hd_ir_unary(b, HD_IR_FNEG, hd_ptx_rounded(b, op, HD_IR_UPWARD, mirrored));
@@ -204,7 +206,8 @@ hd_ir_inst *hd_ptx_integer_to_float(hd_ir_builder *b, hd_ir_type type, bool is_s
     return bitcast(b, type, step_bits(b, rounding, as_integer(b, nearest), above, below));
 }
 
-/* Under fast math every operand and result is flushed, and this saves many of those. */
+/* Whether a flush of `x` can be left out, judging by up to `depth` of the operations that made it.
+ * Under fast math every operand and result is flushed, so most operands already have been. */
 static bool is_never_subnormal(const hd_ir_inst *x, int depth)
 {
     switch (depth ? x->op : HD_IR_GET) {

@@ -6,7 +6,9 @@
 #include <cuda.h>
 #include <string.h>
 
-/* The blocks' shares add up to this bit, so the last arrival flips it and clears the rest. */
+/* At a grid barrier each block adds 1 to a counter, and the first block adds as much more as makes
+ * the total PHASE_BIT. So the last arrival flips that bit, which the others wait for, and leaves
+ * the low bits 0 for the next barrier. */
 #define PHASE_BIT (UINT32_C(1) << 31)
 #define COUNTER_OFFSET 4
 

@@ -51,7 +51,8 @@ void hd_ptx_lower_shfl(hd_ptx_lowering *l)
                                        : HD_IR_XOR,
                         lane, distance);
 
-    /* The usual broadcast and butterfly cannot leave their range: say so, to keep them plain. */
+    /* With the usual control word, an indexed shuffle or a whole-warp butterfly never leaves its
+     * range. Leaving out the test keeps the source lane simple enough for the JIT to recognize. */
     bool unclamped = is_const(control) && clamp->imm == inner_mask->imm;
     hd_ir_inst *in_range;
     if (unclamped && (mode == INDEX || (mode == BUTTERFLY && !segment_mask->imm)))
