@@ -1,3 +1,12 @@
+/* Which variants keep their machine code; eviction.h says why some cannot.
+ *
+ * Counting a launch takes a lock, and most programs have far fewer than MOST_PERMANENT variants. So
+ * that many are never unloaded, and their launches cost nothing here. Each later one is *held*
+ * while it has launches in flight, and otherwise waits in a list of idle ones. When that passes
+ * MOST_IDLE, the one that has been idle longest is unloaded.
+ *
+ * A program that launches 5,000 kernels in turn thus keeps the first 2,048 and the latest 1,024
+ * loaded. The next launch of any other finds its code in the cache on disk. */
 #include "drivers/cpu/eviction.h"
 
 #include "util/alloc.h"

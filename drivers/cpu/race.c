@@ -1,17 +1,23 @@
+/* Choosing between a kernel's two forms, vectors and a thread at a time, by timing both on the
+ * program's own blocks. Each block still runs once, in one form or the other.
+ *
+ * The forms take turns in the order A B B A B A A B ..., the Thue-Morse sequence. Plain alternation
+ * would favour one of them if the blocks' work rose or fell steadily, as in a triangular matrix, or
+ * alternated. The form with the lower mean time for a block wins, and runs until the next race. */
 #include "drivers/cpu/race.h"
 
 #include "arch/processor.h"
 
-/* A race is over after this many blocks each, or fewer if they are long. */
+/* A race ends once each form has run MOST_BLOCKS. Long blocks are measured well enough sooner, and
+ * cost more in the slower form, so FEWEST_BLOCKS each will do once ENOUGH_TICKS have been spent. */
 enum { MOST_BLOCKS = 256, FEWEST_BLOCKS = 4, ENOUGH_TICKS = 4000000, MOST_LAUNCHES_BETWEEN = 256 };
-/* A turn is two long blocks, or many short ones, which would gain from the other form's
- * prefetching. */
+/* A turn is TURN short blocks, or two long ones. A block prefetches for the next, so with shorter
+ * turns one form would be credited with the other's prefetching. */
 enum { TURN = 32, SHORT_BLOCK_TICKS = 16000 };
 
 static void run_and_time(hd_warp *warp)
 {
     hd_race *race = warp->block->code->data;
-    /* The Thue-Morse order is fair to both where the work rises, falls or alternates. */
     int form = __builtin_parity(race->turns++ / TURN);
     uint64_t start = hd_ticks();
     race->forms[form]->entry(warp);
@@ -45,6 +51,8 @@ void hd_race_prepare(hd_race *race, const hd_compiled *compiled,
     *choice = &race->code;
 }
 
+/* The data may change, and the winner with it. So there is a new race after 1, 2, 4 ... 256
+ * launches, and then after every 256. Launches that begin during a race are not counted. */
 void hd_race_note_launch(hd_race *race)
 {
     if (!race->ready || *race->choice == &race->code)

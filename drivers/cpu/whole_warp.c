@@ -1,5 +1,10 @@
-/* The parts of a split warp never merge again, yet a matrix helper needs every lane's operands. So
- * the parts pool them, and the part with the lowest lane makes the call for all. */
+/* Calling a helper that needs all 32 lanes, such as a matrix multiplication, from a split warp.
+ *
+ * Lanes that have competed for a lock, say, are left in several parts, each a fiber with its own
+ * registers, and the parts never merge again. So the part with the lowest lane allocates one table
+ * of operands and results, and shuffles its address to the others. Each part copies in its lanes'
+ * operands, the first makes the call, and each copies out its results. They meet between those
+ * steps, and once more before the table is freed. */
 #include "drivers/cpu/protocol.h"
 #include "util/alloc.h"
 

@@ -115,7 +115,8 @@ hd_sim_allocation *hd_sim_find_allocation(uint64_t address)
 hd_sim_allocation *hd_sim_find_near(uint64_t address, uint64_t reach)
 {
     hd_sim_allocation *found = NULL;
-    /* Overruns are commoner than underruns, so look further down than up. */
+    /* Overruns are commoner than underruns, so each step looks four times as far down as up. An
+     * address midway between two allocations is thus blamed on the lower. */
     for (uint64_t distance = 4; !found && distance <= reach && distance <= address; distance *= 2)
         if (!(found = find_overlap(address - distance, distance)))
             found = find_overlap(address, distance / 4);

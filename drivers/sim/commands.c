@@ -11,7 +11,9 @@ typedef struct hd_sim_edge {
     hd_sim_command *before;
 } hd_sim_edge;
 
-/* A stream, or a mark in one. */
+/* A stream, or a mark in one, which is what recording an event leaves. `queued` is what its next
+ * command will follow, by the program's calls. `learnt` is what its kernels have acquired through
+ * flags, which is known only once they have run. */
 typedef struct timeline {
     hd_clock *queued, *learnt;
 } timeline;
@@ -229,8 +231,10 @@ bool hd_sim_ordered(const hd_sim_command *earlier, const hd_sim_command *later,
             return true;
     if (whole_of(earlier) != whole_of(later))
         return false;
-    /* Device code's streams are not reported, and nor is what makes a graph add a loop's next
-     * round. */
+    /* The core does not report two kinds of order within one launch, so sim assumes them. Streams
+     * that device code makes are unseen, so a grid and all its descendants never race with each
+     * other. And a graph's loop queues each round once the last has ended, so a part follows all
+     * that had ended when it was queued. */
     if (family_of(earlier) == family_of(later))
         return true;
     for (const hd_sim_command *whole = later; whole; whole = whole->parent)

@@ -6,10 +6,12 @@
 
 #include <time.h>
 
-/* A host that polls never waits, and a kernel may be waiting for one that is held. So when the gate
- * has been shut this long it opens anyway, and only then does a run depend on timing. */
+/* Holding a grid until the host blocks could hang a correct program: the host may be polling a flag
+ * that the grid sets, or a running kernel may be waiting for it. So when the gate has been shut
+ * this long it lets one grid through anyway. Only then does a run depend on timing. */
 #define PATIENCE_NS 300000000
-/* Once the host has been caught polling, it probably still is. */
+/* A host that has let the gate time out is probably polling, as with cudaStreamQuery after each
+ * launch. Until it next blocks, a grid waits only this long, unless another is running. */
 #define SHORT_PATIENCE_NS 2000000
 
 enum { MOST_WAITERS = 64 };

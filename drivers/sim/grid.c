@@ -33,8 +33,10 @@ static uint64_t permute(uint64_t value, uint64_t count, uint64_t seed)
     return value;
 }
 
-/* A block may wait for an earlier one, as in a chained scan, so such a grid is shuffled only among
- * blocks that are resident together. */
+/* The index that the block which starts at `position` is given. In a chained scan, each block waits
+ * for the one before it. If block 900 started first, it and others like it could fill the device
+ * while block 0 had yet to start. So a kernel that may poll is shuffled only within runs of as many
+ * blocks as are resident together. */
 static uint64_t shuffled_number(const hd_sim_grid *grid, uint64_t position)
 {
     if (!hd_sim.seeded)

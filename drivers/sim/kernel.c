@@ -46,8 +46,8 @@ static void tell_block_index(hd_sim_warp *warp, const hd_sim_site *site, const h
     }
 }
 
-/* The scheduler starts blocks in rising order, so sim shuffles them by telling each another index.
- */
+/* The scheduler starts blocks in rising order, so sim shuffles them by telling each another
+ * index. */
 static void renumber_blocks(hd_sim_kernel *kernel, hd_ir_function *function)
 {
     hd_ir_inst *probe = NULL;
@@ -70,6 +70,8 @@ static void renumber_blocks(hd_sim_kernel *kernel, hd_ir_function *function)
     hd_ir_resolve_function(function);
 }
 
+/* A cautious guess at whether a thread may wait for another: it makes a volatile or atomic read, or
+ * the like, in a loop or in a function that a loop might call. */
 static bool polls(const hd_ir_function *function)
 {
     HD_IR_FOR_BLOCKS (block, function)
@@ -79,7 +81,8 @@ static bool polls(const hd_ir_function *function)
     return false;
 }
 
-/* Files are interned, as findings may name a line after its module has gone. */
+/* An instruction that has no source line takes that of the last one that has, marked as a guess.
+ * Files are interned, as findings may name a line after its module has gone. */
 static void find_places(hd_sim_kernel *kernel)
 {
     const hd_ir_location *locations = kernel->program->locations.items;

@@ -1,3 +1,7 @@
+/* Dead code removal keeps what has an effect, then what that uses, and so on, and removes the rest.
+ * So values that only use each other go too, such as a counter that nothing else reads.
+ *
+ * Needs: SSA form. Leaves: the same graph. */
 #include "ir/builder.h"
 #include "ir/passes.h"
 

@@ -1,4 +1,7 @@
-/* Block order, loops and dominators. Nothing here recurses, since graphs can be very deep. */
+/* Block order, loops and dominators. Nothing here recurses, since graphs can be very deep.
+ *
+ * Needs: either form, and any graph. Leaves: only reachable blocks, each after its predecessors
+ * apart from the edges that go round a loop, with each loop's blocks next to each other. */
 #include "ir/builder.h"
 #include "ir/passes.h"
 

@@ -1,5 +1,8 @@
-/* SSA construction after Cytron et al., for the variables that are read before they are set in some
- * block. Phis that turn out to be unused are left to dead code removal. */
+/* SSA construction, after Cytron et al., replaces each GET with the value that was last SET, and
+ * puts a phi where paths with different values meet. A variable that every block sets before it
+ * reads needs none. Phis that turn out to be unused are left to dead code removal.
+ *
+ * Needs: variable form. Leaves: SSA form, with ordered blocks. */
 #include "ir/builder.h"
 #include "ir/passes.h"
 

@@ -21,8 +21,9 @@ static uint64_t spread(uint32_t undefined, uint32_t bytes)
     return shadow;
 }
 
-/* A byte counts as initialized if any bit is, so that setting one bit field is not held against it.
- */
+/* A bit for each byte of a value's shadow that is wholly uninitialized. Memory's shadow has only a
+ * bit for each byte, and `s.flag = 1` on a bit field leaves most of its byte unset. Rounding toward
+ * initialized keeps a later read of that field from being reported. */
 static uint32_t gather(uint64_t shadow)
 {
     uint32_t undefined = 0;
@@ -31,7 +32,8 @@ static uint32_t gather(uint64_t shadow)
     return undefined;
 }
 
-/* Local memory starts out as initialized, and has a shadow only for what is copied through it. */
+/* Local memory starts out as initialized, so a local array that was never written is not reported.
+ * Its shadow only carries along uninitialized values that are stored there from elsewhere. */
 static hd_shadow *definedness_of(const hd_checked_access *access)
 {
     return access->target == HD_TARGET_LOCAL ? &hd_check_warp_of(access->warp)->local
@@ -87,8 +89,9 @@ static void store_undefined(const hd_checked_access *access, uint32_t undefined)
     hd_shadow *shadow = definedness_of(access);
     if (!shadow)
         return;
-    /* A compiler may copy padding byte by byte, so how its struct is aligned comes along with it.
-     */
+    /* A compiler may copy a struct, padding and all, a byte at a time. Its gaps would then seem too
+     * long to be padding, so they bring along the widest store of the memory that they came
+     * from. */
     const uint32_t width = undefined ? HD_MAX(access->bytes, origin->widest_store) : access->bytes;
     shadow->widest_store = (uint8_t)HD_MAX(shadow->widest_store, width);
     hd_shadow_store(shadow, access->offset, access->bytes, undefined);
@@ -210,7 +213,8 @@ void hd_check_access(hd_sim_warp *warp, const hd_sim_site *general, const hd_hel
             .address = hd_sim_host_address(warp->warp, site->space, lane, call->operands[0][lane]),
             .bytes = site->count * hd_ir_bits(site->type) / 8,
             .writes = site->op != HD_IR_LOAD};
-        /* A word remembers only two readers, so more lanes of a broadcast would add nothing. */
+        /* Where many lanes read one initialized value, the third and later just copy it. Two
+         * readers are enough to show a race with whichever lane writes next. */
         repeats = access.address == previous ? repeats + 1 : 0;
         if (repeats >= 2 && !access.writes && !call->results[site->count][previous_lane] &&
             site->count == 1) {
@@ -259,6 +263,7 @@ void hd_check_touch(hd_sim_warp *warp, uint32_t lane, uint64_t address, size_t b
         return;
     }
     state->compared = NULL;
+    /* The value that a helper writes is not known here, so it passes for an unchanged one. */
     if (access.shadow)
         hd_check_race(&access, is_write);
     if (is_write && definedness_of(&access))

@@ -81,8 +81,10 @@ static uint64_t local_bytes(const hd_checked_access *access)
     return program->open_stack ? access->warp->warp->block->local_bytes : program->local_bytes;
 }
 
-/* The static variable that holds the address or, past that one's end, owns the red zone; or null.
- */
+/* The static variable that an offset is in or seems meant for, or null for dynamic shared memory.
+ * Each variable is followed by a gap, its red zone. Overruns are commoner than underruns, so most
+ * of the gap is blamed on the variable before it, and only its last UNDERRUN_BYTES on the next:
+ * with `__shared__ int a[8], b[8]`, a[8] is reported against a, and b[-1] against b. */
 static const hd_ptx_region *shared_variable_at(const hd_checked_access *access, uint64_t offset)
 {
     const hd_ir_program *program = access->warp->block->grid->kernel->program;
@@ -203,7 +205,10 @@ static bool is_near_shared(const hd_checked_access *access)
            is_near(access, (uintptr_t)block->shared, block->shared_bytes, RED_ZONE_REACH);
 }
 
-/* A stray address is blamed on the memory that it is closest to. */
+/* An address that is in no memory is an error whatever it was meant for. To make the report useful,
+ * this guesses, from the likeliest: an allocation within 8 KiB, local or shared memory within 4
+ * KiB, a null pointer plus up to 1 MiB, an allocation within 1 MiB, and the host's own memory. So
+ * a[n] is reported as an offset into a, not as a bare address. */
 static void report_stray(hd_checked_access *access)
 {
     hd_sim_allocation *allocation = hd_sim_find_near(access->address, 2 * (uint64_t)RED_ZONE_REACH);

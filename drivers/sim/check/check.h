@@ -7,7 +7,7 @@
 #include "drivers/sim/sim.h"
 #include "simt/confine.h"
 
-/* Accesses of two threads do not race if both are stronger than WEAK, and reach each other. */
+/* How far an access is meant for use by several threads at once; see `judge` in race.c. */
 typedef enum hd_strength {
     HD_STRENGTH_WEAK,
     HD_STRENGTH_VOLATILE,
@@ -26,7 +26,7 @@ typedef struct hd_check_site {
     bool is_merged; /* the compiler has made one store of those in several branches */
     bool aligned_barrier; /* PTX requires every thread to be at this very instruction */
     const char *use;      /* what a value is needed for, as in "reaches a branch" */
-    /* The last answer of whether a store comes after this barrier or meeting. */
+    /* For a barrier or a meeting: went_past's latest question, which is a store, and its answer. */
     const struct hd_check_site *compared;
     bool comes_after;
 } hd_check_site;
@@ -38,8 +38,9 @@ typedef struct hd_check_kernel {
     uint32_t shared_variable_count;
 } hd_check_kernel;
 
-/* Where a lane last met an uninitialized value, which is the likeliest source of one that it uses.
- */
+/* Where a lane last read an uninitialized value. Shadows do not say where they came from, so when
+ * the lane uses such a value, this read is blamed. If it has read several, that may be the wrong
+ * one; the use is still real. */
 typedef struct hd_origin {
     const hd_check_site *site;
     uint64_t address; /* or the lane that a shuffle missed */
@@ -64,9 +65,9 @@ typedef struct hd_check_warp {
     uint32_t (
         *met_at)[HD_WARP_SIZE]; /* when each lane last heard from each; null if only together */
     hd_clock *acquired;
-    hd_clock *fenced[2]; /* what its atomics publish to its own block, and to all */
+    hd_clock *fenced[2]; /* what its last fences let it release: to its own block, and to all */
     bool fenced_for_host;
-    const hd_segment *compared; /* the last, within one probe, and how it turned out */
+    const hd_segment *compared; /* the last one compared with in this probe, which gave `verdict` */
     hd_verdict verdict;
 
     const hd_check_site *last_store[HD_WARP_SIZE], *waits_at[HD_WARP_SIZE];
@@ -80,7 +81,7 @@ typedef struct hd_check_warp {
 } hd_check_warp;
 
 typedef struct hd_check_grid {
-    hd_clock *learnt;
+    hd_clock *learnt; /* all that its warps have acquired */
     bool had_company; /* another grid ran meanwhile */
     bool tainted_host_memory;
     uint32_t invalid_accesses;

@@ -1,4 +1,9 @@
-/* Copies and fills: they race as kernels do, initialize memory, and take values to the host. */
+/* Copies and fills: they race as kernels do, initialize memory, and take values to the host.
+ *
+ * sim cannot see what the host does with a value, so an uninitialized byte is reported when it is
+ * copied there. But a kernel that fills an array of `struct { char c; int i; }` rightly leaves
+ * three bytes of each element unwritten. Types are not known here, so gaps are excused if they look
+ * like padding. That also excuses a small member that no element has had written. */
 #include "drivers/sim/check/check.h"
 
 #include "drivers/sim/check/findings.h"
@@ -47,7 +52,10 @@ static uint64_t gap_to_show(const hd_shadow *shadow, uint64_t offset, uint64_t e
     return first;
 }
 
-/* A gap can be padding only if it ends where a member or a struct wider than itself may start. */
+/* Whether each gap could be padding. Padding only fills up to the next multiple of some alignment,
+ * so it is shorter than that alignment, and never comes first. The alignment is at most that of the
+ * gap's end, and is taken to be at most the widest store. So bytes 1 to 3 of a struct that is
+ * written in words pass, and a whole word that is missing from an array of ints does not. */
 static bool could_be_padding(const span *from, uint64_t bytes)
 {
     const uint64_t end = from->offset + bytes;
@@ -61,7 +69,8 @@ static bool could_be_padding(const span *from, uint64_t bytes)
     return true;
 }
 
-/* An array of structs has the same gaps in every element. */
+/* An array of structs has the same gaps in every element, so this tries each size that one might
+ * have. A single struct is an array of one. */
 static bool is_padding(const span *from, uint64_t bytes)
 {
     for (uint64_t period = 2; period <= HD_MIN(bytes, LONGEST_STRUCT); period += 2)
@@ -110,6 +119,8 @@ static void check_reaching_host(const span *from, uint64_t bytes, const hd_sim_c
                         hd_shadow_find(from->shadow, first, end, true) - first, first);
 }
 
+/* The host's own writes to such memory are not seen, and only some elements may have gaps. So here
+ * padding need not repeat. */
 void hd_check_host_memory(const hd_sim_command *command)
 {
     for (hd_sim_allocation *at = hd_sim_oldest_allocation(); at; at = at->newer) {

@@ -47,8 +47,15 @@ static bool same_value(const hd_ir_inst *x, const hd_ir_inst *y, uint32_t depth)
     return same;
 }
 
-/* A plain read that only decides whether to try an atomic, or what to expect in it, is checked by
- * that atomic. So it may race with other atomics. */
+/* Finds the plain reads that only prepare for an atomic, which then checks what they saw. A stale
+ * value does no harm there, so they are treated as atomic themselves. There are two idioms:
+ *
+ *     old = *p; do { seen = old; old = atomicCAS(p, seen, f(seen)); } while (old != seen);
+ *     if (x > *p) atomicMax(p, x);
+ *
+ * The first is any read that the expected value is computed from. The second is a read of the same
+ * address that decides a branch, in the block that the atomic's is entered from. An addition checks
+ * nothing, so `if (*p < n) atomicAdd(p, 1);` is still a race. */
 static void find_seeds(instrumenter *t, const hd_ir_inst *atomic)
 {
     if (atomic->imm == HD_IR_COMBINE_CAS)
@@ -62,9 +69,18 @@ static void find_seeds(instrumenter *t, const hd_ir_inst *atomic)
             t->roles[inst->id] |= FEEDS_ATOMIC;
 }
 
-/* clang gives a merged store no line. nvcc gives it one of its lines, which then also shows in a
- * branch that has ended. With no lines to go by, a store of a phi passes for merged unless one of
- * its values was computed before the branches parted. */
+/* Whether the compiler seems to have made one store out of those in several branches. It may turn
+ *
+ *     if (t >= n) { out[t] = 0; return; } __syncthreads(); out[t] = x;
+ *
+ * into a barrier under `t < n`, and then one store of a phi of 0 and x. The threads that returned
+ * early would then seem to have gone past the barrier. The signs of such a store are:
+ *
+ * - From clang, it has no line of its own.
+ * - From nvcc, it stores a phi of its own block, and has the line of one of the phi's values, which
+ *   is not the line of the branch.
+ * - With no lines at all, it stores such a phi, and no value other than a constant was computed
+ *   before the branch. One that was suggests an ordinary variable, changed under a condition. */
 static bool is_merged(const instrumenter *t, const hd_ir_inst *store)
 {
     const hd_sim_place place = hd_sim_place_of(t->kernel, store->location);
@@ -88,8 +104,9 @@ static bool is_merged(const instrumenter *t, const hd_ir_inst *store)
 static void find_roles(instrumenter *t, const hd_ir_function *function)
 {
     t->roles = HD_NEW_ARRAY(t->arena, uint8_t, function->inst_count);
+    /* What a function returns counts too, since its caller may branch on it. */
     HD_IR_FOR_BLOCKS (block, function)
-        for (uint32_t i = 0; i < block->last->operand_count; i++) /* a result may reach one too */
+        for (uint32_t i = 0; i < block->last->operand_count; i++)
             trace_back(t, block->last->operands[i], FEEDS_BRANCH);
     HD_IR_FOR_BLOCKS (block, function) {
         HD_IR_FOR_INSTS (inst, block) {
@@ -215,8 +232,9 @@ static void watch_barrier(instrumenter *t, const hd_ir_inst *inst)
         probe(t, new_site(t, inst, hd_check_after_barrier), 1, &ticket);
 }
 
-/* Shadows cross the warp in a second meeting. It is there even where they are known to be 0, since
- * the other lanes may come from a place where they are not. */
+/* A shuffle or a vote is followed by a second one, which carries its shadows across the warp. That
+ * is there even if this lane's shadow is known to be 0, since lanes may meet from different
+ * instructions, and all must make the same number of meetings. */
 static void watch_meeting(instrumenter *t, const hd_ir_inst *inst)
 {
     hd_ir_builder *b = &t->b;
@@ -225,12 +243,14 @@ static void watch_meeting(instrumenter *t, const hd_ir_inst *inst)
     probe(t, new_site(t, inst, hd_check_before_meeting), 1, &members);
     move_past(t, inst);
     if (inst->op == HD_IR_SHUFFLE) {
-        /* A source that takes no part gives 0, so send the inverse. */
+        /* A source that takes no part gives 0. With the shadow inverted, that means
+         * uninitialized. */
         hd_ir_inst *known = hd_ir_not(b, shadow_of(t, inst->operands[1]));
         known = hd_ir_emit(b, HD_IR_SHUFFLE, HD_IR_I32, 0, 3,
                            (hd_ir_inst *[]){members, known, inst->operands[2]});
         outcome[0] = inst->operands[2];
-        /* Partial warps often read beyond their mask on purpose, so only a named lane is missed. */
+        /* A reduction over part of a warp often reads lanes outside its mask on purpose. So the
+         * result is uninitialized only if the mask names the source. */
         hd_ir_inst *named = hd_ir_binary(
             b, HD_IR_LSHR, members, hd_ir_binary_const(b, HD_IR_AND, outcome[0], HD_WARP_SIZE - 1));
         named = hd_whole_shadow(b, HD_IR_I32, hd_ir_convert(b, HD_IR_TRUNC, HD_IR_I1, named));

@@ -1,12 +1,23 @@
 /* The happens-before relation among threads.
  *
- * Within a block, which has one clock, the usual cases are a comparison of times: with the last
- * barrier, or with when two lanes last met. Everything else goes through vector clocks, whose keys
- * are a warp, a whole block or a stream. A warp holds one for all its lanes, which can hide a race
- * between lanes that also use a flag, but invents none.
+ * A block has a counter, its *clock*, which ticks whenever some of its threads synchronize. An
+ * access is stamped with its warp's *segment*, which has the time at which it began. The usual
+ * cases are then one comparison: an access comes before all that its block does now if its time is
+ * before the last __syncthreads, and before what a lane does if the two lanes have met since.
  *
- * A release needs a fence or a releasing order. An acquire is any volatile or atomic read, since
- * CUDA's own idioms have no fence on that side. */
+ * Flags, named barriers and streams need vector clocks: maps from a warp, a whole block or a stream
+ * to the time up to which its accesses are known to be over. Take this signal:
+ *
+ *     data = 1; __threadfence(); *flag = 1;          while (!*flag); use(data);
+ *
+ * The fence saves a vector clock of all that the writer has done or knows of. The volatile or
+ * atomic write *releases* it, by attaching it to the flag's address. The read *acquires* it, by
+ * merging it into the reader's own. Without the fence, or a releasing order, nothing is released.
+ * The reader needs no fence, since CUDA's own idioms have none there.
+ *
+ * To save memory, these vector clocks belong to warps, not lanes. So if lane 0 waits for a flag and
+ * lane 5 then reads the data with no __syncwarp between, that race is missed. Likewise one lane's
+ * fence covers the earlier writes of its whole warp. Neither can invent a race. */
 #include "drivers/sim/check/check.h"
 
 #include "drivers/sim/session.h"
@@ -95,6 +106,9 @@ static void publish(hd_sim_warp *warp, hd_clock **clock)
     hd_sim_clock_advance(clock, key_of(block->serial, warp->index), tick(warp));
 }
 
+/* A fence that reaches beyond the block also covers what the whole block did before its last
+ * barrier. So one thread can signal for all: `__syncthreads(); if (t == 0) { __threadfence();
+ * atomicAdd(&done, 1); }`. */
 void hd_order_fence(hd_sim_warp *warp, hd_ir_scope scope)
 {
     const bool beyond_block = scope != HD_IR_SCOPE_BLOCK;
@@ -128,7 +142,10 @@ static uint64_t flag_address(const hd_checked_access *access)
     return access->address - access->address % HD_CELL_BYTES;
 }
 
-/* The host may be watching memory that it shares, and sim cannot see it do so. */
+/* sim cannot see the host read or write pinned and managed memory, so it assumes the best. If a
+ * kernel calls __threadfence_system and then writes a flag there, the host is taken to have seen
+ * it, and all that the host queues afterwards is ordered after the fence. A kernel that polls a
+ * flag there is ordered after all that the host has waited for. */
 static bool host_may_watch(const hd_checked_access *access)
 {
     return access->allocation && hd_sim_is_host_visible(access->allocation) &&
@@ -185,6 +202,10 @@ void hd_order_unite_block(hd_check_block *block)
     hd_clock_clear(&block->arriving);
 }
 
+/* Lanes meet at __syncwarp, and at every shuffle and vote. If all the live ones do, one time
+ * records it. Otherwise met_at[a][b] is the time up to which lane a knows b's accesses to be over,
+ * and the lanes that meet pool their rows: if 0 meets 1 and then 1 meets 2, lane 2 comes after lane
+ * 0. */
 void hd_order_meet(hd_sim_warp *warp, const uint32_t *members, uint32_t mask)
 {
     hd_check_warp *state = hd_check_warp_of(warp);

@@ -1,4 +1,19 @@
-/* Finding races: each word remembers a few accesses, and a new one is compared with them. */
+/* Finding races.
+ *
+ * Two accesses *conflict* if they overlap, one of them writes, and nothing orders them; order.c
+ * knows what does. That does not depend on which happened to run first, so one run finds a race
+ * that a GPU would show only now and then.
+ *
+ * Each 4-byte word has a *cell* with records of up to three earlier accesses. A new access is
+ * compared with those, and then takes the place of one. Three kinds of rule decide the outcome:
+ *
+ * - `judge` and `is_agreed` excuse the conflicts that correct programs have.
+ * - `is_superseded` drops a record that the new one makes needless.
+ * - `worth_of` chooses the record to forget when the cell is full. That can hide a race, but it
+ *   cannot invent one.
+ *
+ * Copies and fills are too large to record word by word, and are kept as *ranges* beside the
+ * cells. */
 #include "drivers/sim/check/check.h"
 
 #include "drivers/sim/check/findings.h"
@@ -40,7 +55,19 @@ static const char *unordered_commands(const hd_sim_command *a, const hd_sim_comm
                : "in another stream that nothing orders it with";
 }
 
-/* The two are unordered, overlap, and at least one writes. */
+/* Reports a conflict, unless the program seems to mean it. One with a plain access is always a
+ * race. Threads talk to each other through atomic and volatile accesses, so a conflict between two
+ * of those is a race only in these cases:
+ *
+ * - Out of scope: they are in different blocks, and one is like atomicAdd_block, which is atomic
+ *   only within its own.
+ * - Only volatile: both are volatile, and no branch in their kernels depends on a volatile or
+ *   atomic read. `*flag = 1` against `while (!*flag);` is a signal, but with nothing that waits,
+ *   volatile is only hiding a missing barrier. The test is of the whole kernel, so one flag excuses
+ *   all its volatile accesses.
+ * - Lockstep: lanes of one warp use volatile shared memory, and neither access decides a branch, as
+ *   in the old reduction `s[t] += s[t + 16]; s[t] += s[t + 8];`. That was right before Volta and
+ *   mostly still works, so it is only a warning. */
 static void judge(const hd_checked_access *access, hd_record now, hd_record before)
 {
     const hd_segment *segment = hd_segment_at(now.segment),
@@ -52,7 +79,6 @@ static void judge(const hd_checked_access *access, hd_record now, hd_record befo
                                     access->target == HD_TARGET_SHARED;
     const bool out_of_scope = apart > SAME_BLOCK && (now.strength == HD_STRENGTH_BLOCK ||
                                                      before.strength == HD_STRENGTH_BLOCK);
-    /* Volatile alone orders nothing, but it is how flags are written. */
     const bool only_volatile =
         stronger == HD_STRENGTH_VOLATILE && !has_flags(segment) && !has_flags(earlier);
     if (weaker != HD_STRENGTH_WEAK && !out_of_scope && !only_volatile &&
@@ -94,8 +120,13 @@ static bool is_ordered(const hd_checked_access *access, hd_record record)
                : state->verdict == HD_ORDERED;
 }
 
-/* Of the readers, those furthest from the new one are the most use: whoever writes next is unlikely
- * to be ordered after both. */
+/* How much a record is worth keeping, when a new access in `segment` needs a place in its cell.
+ * What counts most is being a store that is not atomic, since that races with the most. Next is not
+ * being ordered before the new access, and last is being far from it.
+ *
+ * Suppose that every thread of a grid reads x, and then the last block calls __syncthreads and
+ * writes x. If the cell kept the latest reads, they would all be that block's own, and ordered
+ * before the write. Keeping the far ones leaves a read by another block, which shows the race. */
 static uint32_t worth_of(hd_record record, const hd_segment *segment, bool ordered)
 {
     if (!record.segment)
@@ -103,6 +134,37 @@ static uint32_t worth_of(hd_record record, const hd_segment *segment, bool order
     const bool stores = record.writes && record.strength <= HD_STRENGTH_VOLATILE;
     return 1 + distance_between(segment, hd_segment_at(record.segment)) + (ordered ? 0 : 4) +
            (stores ? 8 : 0);
+}
+
+/* Whether a store of the value that is there already agrees with this record's store. Many threads
+ * may all write `*found = 1`, and the result is the same in any order. The first is recorded as
+ * usual, and each later one is marked `agreed`. Such a store conflicts with nothing, and nor does a
+ * later read with it. A store of another value does.
+ *
+ * Storing again what an ordered store left is no agreement: `*count = 0` after an earlier kernel's
+ * `*count = 0` still races with another block's read. */
+static bool is_agreed(hd_record now, hd_record before, bool ordered)
+{
+    return before.writes && before.bytes & now.bytes && (!ordered || before.agreed) &&
+           before.strength <= HD_STRENGTH_VOLATILE;
+}
+
+/* Whether the new access can stand for an earlier one. It must cover the same bytes, write if that
+ * did, and be no more atomic. And it must come after it, for then an access that is not ordered
+ * after the earlier one is not ordered after the new one either, and the race is still found.
+ *
+ * Two kinds of access count as coming after a write that nothing orders them with: an agreed store,
+ * and an atomic whose result is used, if that write was atomic too. In `if (atomicAdd(&done, 1) ==
+ * n - 1) done = 0;` each atomic thus replaces the last, and the final store meets only its own
+ * thread's. */
+static bool is_superseded(const hd_checked_access *access, hd_record now, hd_record before,
+                          bool ordered)
+{
+    const bool observed =
+        before.writes &&
+        (now.agreed || (access->site->observes && before.strength >= HD_STRENGTH_BLOCK));
+    return (ordered || observed) && !(before.bytes & ~now.bytes) && now.writes >= before.writes &&
+           now.strength <= before.strength;
 }
 
 static void visit_cell(const hd_checked_access *access, hd_cell *cell, hd_record now,
@@ -113,8 +175,7 @@ static void visit_cell(const hd_checked_access *access, hd_cell *cell, hd_record
     for (uint32_t i = 0; i < HD_CELL_RECORDS; i++) {
         const hd_record before = cell->records[i];
         ordered[i] = !before.segment || is_ordered(access, before);
-        if (unchanged && before.writes && before.bytes & now.bytes &&
-            (!ordered[i] || before.agreed) && before.strength <= HD_STRENGTH_VOLATILE)
+        if (unchanged && is_agreed(now, before, ordered[i]))
             now.agreed = true;
     }
 
@@ -124,13 +185,7 @@ static void visit_cell(const hd_checked_access *access, hd_cell *cell, hd_record
         const bool harmless = now.agreed || (before->agreed && !now.writes);
         if (!ordered[i] && before->bytes & now.bytes && (now.writes || before->writes) && !harmless)
             judge(access, now, *before);
-        /* Whatever would race with a record that is replaced must race with the new one. */
-        const bool observed =
-            before->writes &&
-            (now.agreed || (access->site->observes && before->strength >= HD_STRENGTH_BLOCK));
-        const bool replaced = (ordered[i] || observed) && !(before->bytes & ~now.bytes) &&
-                              now.writes >= before->writes && now.strength <= before->strength;
-        if (replaced)
+        if (is_superseded(access, now, *before, ordered[i]))
             hd_record_clear(before);
         const uint32_t worth = worth_of(*before, segment, ordered[i]);
         if (worth < least_worth) {
@@ -155,6 +210,8 @@ static bool overlaps(const hd_range_access *range, uint64_t offset, uint64_t byt
     return offset < range->offset + range->bytes && range->offset < offset + bytes;
 }
 
+/* Compares a thread's access with the allocation's copies and fills. Nearly always its kernel is
+ * ordered after them all, and `clear_for` then spares that kernel's other accesses the search. */
 static void compare_with_ranges(const hd_checked_access *access, hd_record now)
 {
     hd_shadow *shadow = access->shadow;
@@ -169,7 +226,8 @@ static void compare_with_ranges(const hd_checked_access *access, hd_record now)
             hd_order_follows_command(access->warp, range->command))
             continue;
         if (access->site->is_flag && range->writes) {
-            /* The copy raises a flag that the kernel polls. */
+            /* A host may signal a running kernel by copying to a flag from another stream. That is
+             * no race, and it orders the thread after whatever the copy came after. */
             hd_order_learn(access->warp, range->command->clock);
             continue;
         }
@@ -229,6 +287,8 @@ static void report_range(const hd_range_access *range, hd_sim_allocation *alloca
                     finding.other.action, unordered_commands(range->command, other.command));
 }
 
+/* Compares a copy or a fill with the accesses that kernels have made to its words. A read of a flag
+ * is excused, as in compare_with_ranges. */
 static void compare_with_cells(const hd_range_access *range, hd_sim_allocation *allocation)
 {
     const hd_sim_command *command = range->command, *followed = NULL;
@@ -236,7 +296,7 @@ static void compare_with_cells(const hd_range_access *range, hd_sim_allocation *
     for (uint64_t word = range->offset - range->offset % HD_CELL_BYTES; word < end;
          word += HD_CELL_BYTES) {
         const hd_cell *cell = hd_shadow_cell(allocation->tool, word);
-        if (!cell)
+        if (!cell) /* skip the rest of the page */
             word |= HD_SHADOW_PAGE_BYTES - HD_CELL_BYTES;
         for (uint32_t i = 0; cell && i < HD_CELL_RECORDS; i++) {
             const hd_record before = cell->records[i];
@@ -254,6 +314,8 @@ static void compare_with_cells(const hd_range_access *range, hd_sim_allocation *
     }
 }
 
+/* A new range replaces those that it follows and covers, as a record does in a cell. If there are
+ * HD_MOST_RANGES already, the oldest is forgotten too. */
 void hd_check_range_race(hd_sim_command *command, hd_sim_allocation *allocation, uint64_t offset,
                          uint64_t bytes, bool writes)
 {

@@ -21,10 +21,11 @@ typedef struct hd_record {
     uint32_t site : HD_SIM_SITE_BITS, lane : 5;
     uint32_t bytes : 4; /* a bit for each */
     uint32_t strength : 2, writes : 1;
-    uint32_t agreed : 1; /* unordered threads have all written this same value */
+    uint32_t agreed : 1; /* it stored what an unordered thread had stored; see race.c */
 } hd_record;
 
-/* Room for the last write and two reads, so that a writer finds some reader other than itself. */
+/* Room for the last write and two reads. With one read, a thread that read a word last and then
+ * wrote it would find only its own, and miss its race with the other readers. */
 #define HD_CELL_RECORDS 3
 #define HD_CELL_BYTES 4
 typedef struct hd_cell {
@@ -54,8 +55,8 @@ typedef struct hd_shadow {
 
     uint8_t *defined; /* a bit for each byte, or null if all are as `all_defined` says */
     bool all_defined;
-    bool always_defined; /* something that sim cannot see may write it */
-    uint8_t widest_store;
+    bool always_defined;  /* something that sim cannot see may write it */
+    uint8_t widest_store; /* in bytes; copies.c takes it for the alignment of the data */
     hd_taint taint;
 
     hd_cell **pages;

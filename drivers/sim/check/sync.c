@@ -32,7 +32,10 @@ static bool reaches(const hd_ir_block *from, const hd_ir_block *to)
     return found;
 }
 
-/* Whether the source has the branch that parts the two, then the wait, then the store. */
+/* Whether the source has the branch that parts the two, then the wait, then the store. From
+ * `if (t < 16) __syncthreads();` and then `out[t] = 1;`, a compiler may make two branches with a
+ * copy of the store in each. No path then leads from the barrier to the copy that the other threads
+ * run, and only the lines show that they went past it. */
 static bool is_written_after(const hd_sim_kernel *kernel, const hd_check_site *wait,
                              const hd_check_site *store)
 {
@@ -49,7 +52,8 @@ static bool is_written_after(const hd_sim_kernel *kernel, const hd_check_site *w
            fork.file == second->file && fork.line <= first->line && first->line < second->line;
 }
 
-/* Whether a thread that does the store has always done the wait in the same round of its loop. */
+/* Whether a thread that does the store has always done the wait in the same round of its loop. Such
+ * a thread has not skipped the wait. It has only left the loop in an earlier round than others. */
 static bool is_in_same_round(const hd_check_site *wait, const hd_check_site *store)
 {
     const hd_ir_block *block = store->block;
@@ -60,12 +64,19 @@ static bool is_in_same_round(const hd_check_site *wait, const hd_check_site *sto
     return block == wait->block;
 }
 
-/* Threads that exit count as having arrived, and returning early is a common way to write a kernel.
- * So a thread is at fault only if it went past the wait and did more. */
+/* Whether a thread that has exited skipped a wait. A thread that exits counts as having arrived,
+ * and kernels rely on it, so the first of these is right and the second wrong:
+ *
+ *     if (t >= n) return;                if (t < n) __syncthreads();
+ *     __syncthreads();                   out[t] = 1;
+ *
+ * In both, some threads exit without waiting. What tells them apart is whether such a thread's last
+ * store comes after the wait in the program. One that skips a wait and stores nothing is missed. */
 static bool went_past(const hd_sim_warp *warp, uint32_t lane, const hd_check_site *wait)
 {
     const hd_check_site *store = hd_check_warp_of(warp)->last_store[lane];
-    /* A store that the compiler has merged may be the early return's own. */
+    /* A merged store lies after the wait, but may have been written before an early return; see
+     * is_merged in instrument.c. */
     if (!store || store->is_merged || store->block->function != wait->block->function ||
         store->block == wait->block)
         return false;
@@ -97,11 +108,12 @@ static void set_waiting(hd_sim_warp *warp, const hd_check_site *site, uint32_t m
     state->waiting |= mask;
     HD_FOR_LANES (lane, mask)
         state->waits_at[lane] = site;
-    /* Only what it does from here on can show that it went past a later wait. */
+    /* A store from before this barrier says nothing of whether the lane skips a later wait. */
     HD_FOR_LANES (lane, site->op == HD_IR_BARRIER ? mask : 0)
         state->last_store[lane] = NULL;
 }
 
+/* Barriers are told apart by their lines, since a compiler may copy one into several branches. */
 static bool same_line(const hd_sim_place *a, const hd_sim_place *b)
 {
     return a->file ? a->file == b->file && a->line == b->line : a->ptx_line == b->ptx_line;
@@ -171,7 +183,7 @@ void hd_check_after_barrier(hd_sim_warp *warp, const hd_sim_site *site, const hd
     if (ticket < WHOLE_BLOCK_TICKET) {
         hd_order_learn(warp, block->at_barrier[ticket]);
     } else if (ticket == WHOLE_BLOCK_TICKET + (uint64_t)block->generation) {
-        /* The first to leave finds that all have come. */
+        /* The first warp to leave closes the round: by now every thread has arrived or exited. */
         find_absentees(warp->block);
         hd_order_unite_block(block);
         block->generation++;
@@ -300,8 +312,14 @@ void hd_check_mbarrier(hd_sim_warp *warp, const hd_sim_site *site, const hd_help
     }
 }
 
-/* Lanes have waited for each other if some spun on an address until another of the warp wrote it.
- */
+/* Before Volta, a warp's lanes run in lockstep, so this never ends: the lane that gets the lock
+ * waits after the loop for the others, which wait for the lock.
+ *
+ *     while (atomicCAS(&lock, 0, 1)); work(); atomicExch(&lock, 0);
+ *
+ * The interpreter does finish it, by letting other lanes run once a loop has read the same value
+ * HD_POLL_INTERVAL times. So on such a device, the sign of the bug is that some lanes have read one
+ * value that often, and then other lanes of the same warp write to that address. */
 void hd_check_spin(const hd_checked_access *access, uint32_t mask, uint64_t value)
 {
     hd_check_warp *state = hd_check_warp_of(access->warp);
@@ -343,6 +361,8 @@ static hd_party find_waiter(const hd_sim_block *block, bool at_barrier, const hd
     return (hd_party){0};
 }
 
+/* Explains a fault, if every live thread of the block is waiting. A lane that is stuck at a shuffle
+ * also keeps its block from any barrier, so a wait within a warp is blamed first. */
 void hd_check_deadlock(hd_sim_block *block)
 {
     for (uint32_t i = 0; i < block->warp_count; i++) {

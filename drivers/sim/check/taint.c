@@ -131,12 +131,14 @@ hd_ir_inst *hd_propagate_shadow(hd_ir_builder *b, const hd_ir_inst *inst,
     case HD_IR_ADD:
     case HD_IR_SUB:
     case HD_IR_MUL: {
-        /* Carries go only upwards. */
+        /* A carry can reach any higher bit, but no lower one. x | -x sets x's lowest bit that is
+         * set, and all above it. */
         hd_ir_inst *unknown = either(b, shadows[0], shadows[1]);
         return either(b, unknown,
                       hd_ir_binary(b, HD_IR_SUB, hd_ir_const(b, inst->type, 0), unknown));
     }
-    /* For speed, a float's shadow is not widened to all its bits until something compares it. */
+    /* Any unknown bit of an operand could change all of a float result. For speed the shadows are
+     * only ORed here; a comparison or a conversion then treats any set bit as all of them. */
     case HD_IR_FADD:
     case HD_IR_FSUB:
     case HD_IR_FMUL:

@@ -12,8 +12,9 @@ static uint64_t block_serials;
 static uint32_t running_grids;
 static uint64_t possible_leaks; /* live allocations */
 
-/* What contexts took with them. Destroying one is a fair way to free its memory, unless that was
- * the program's last act, which is how a leak is usually swept under the carpet. */
+/* The allocations that were freed only because their context was destroyed. A program that calls
+ * cudaDeviceReset between two phases means to free them so. One that calls it just before it exits
+ * has forgotten them. So they are reported as leaks, unless more is allocated or queued later. */
 static hd_sim_allocation *swept; /* copies, chained by `older` */
 static const heddle_context *dying_context;
 
@@ -104,7 +105,7 @@ static void end_unwatched_kernel(const hd_sim_command *command)
 {
     if (!hd_sim.exhausted && hd_sim_selects(command->name))
         hd_sim_lose(HD_LOSS_NATIVE);
-    /* It may have written anything. */
+    /* sim did not see what it wrote, so all memory counts as initialized from now on. */
     for (const hd_sim_allocation *at = hd_sim_oldest_allocation(); at; at = at->newer)
         if (at->tool)
             hd_shadow_define(at->tool, 0, at->bytes);
@@ -143,7 +144,8 @@ static bool begin_grid(hd_sim_grid *grid)
 static void end_grid(hd_sim_grid *grid)
 {
     hd_check_grid *state = grid->tool;
-    /* With no other grid about, all that it has learnt is about itself. */
+    /* What a grid has acquired through flags also holds for the later commands of its stream. If it
+     * ran alone, that concerns only its own blocks, which those commands follow anyway. */
     if (running_grids > 1 || state->had_company)
         hd_sim_stream_learn(grid->command->stream, state->learnt);
     hd_clock_clear(&state->learnt);

@@ -57,6 +57,9 @@ static uint32_t count_atomic(const request *r)
     return longest;
 }
 
+/* Device memory moves in aligned sectors of 32 bytes, so a request costs as many as it touches. 32
+ * consecutive floats take 4 if they are aligned, and otherwise 5; floats that lie far apart take
+ * 32. The ideal is what the distinct bytes would take if they were adjacent. */
 static uint32_t count_global(const request *r, hd_sim_grid *grid)
 {
     uint64_t sorted[HD_WARP_SIZE];
@@ -74,8 +77,10 @@ static uint32_t count_global(const request *r, hd_sim_grid *grid)
     return sectors;
 }
 
-/* A bank serves one word at a time, to any number of lanes. Wider accesses go half or a quarter of
- * a warp at a time. */
+/* Shared memory has 32 banks, with consecutive words in consecutive banks. In one pass a bank
+ * serves one word, to any number of lanes, so a request takes as many passes as its busiest bank
+ * has words. A row of float tile[32][32] takes one pass, and a column 32. Accesses of 8 or 16 bytes
+ * go half or a quarter of a warp at a time, and lanes conflict only within their part. */
 static uint32_t count_shared(const request *r)
 {
     const uint32_t lanes_at_once = HD_MIN(HD_WARP_SIZE, BANKS * BANK_BYTES / r->bytes);
@@ -178,6 +183,9 @@ static void count_matrix_requests(hd_sim_grid *grid)
     }
 }
 
+/* A matrix helper reports each element's access, going through the lanes for one register after
+ * another. A GPU would make one request for each register, so they are put together again here:
+ * adjacent elements of one lane are one access, and a lower lane begins the next request. */
 void hd_profile_touch(hd_sim_warp *warp, uint32_t lane, uint64_t address, size_t bytes,
                       bool is_write)
 {
@@ -185,7 +193,8 @@ void hd_profile_touch(hd_sim_warp *warp, uint32_t lane, uint64_t address, size_t
     hd_sim_grid *grid = warp->block->grid;
     hd_profile_grid *profile = grid->tool;
     hd_matrix_accesses *matrix = &profile->matrix;
-    /* At once, or the access would pass for the host's. */
+    /* This cannot wait for the whole request: the helper's access maps the page, which managed.c
+     * would then take for a touch by the host. */
     profile->migrations += hd_managed_touch(address, grid->launch.device->ordinal);
     if (!matrix->counts)
         return;
@@ -259,7 +268,7 @@ void hd_profile_count(hd_sim_warp *warp, const hd_sim_site *general, const hd_he
     if (trace->at_barrier & call->mask)
         trace->at_barrier = 0;
 
-    /* Some probe follows each helper, as one comes before every return. */
+    /* This finishes the last request of a matrix helper. There is always a probe after one. */
     count_matrix_requests(warp->block->grid);
     grid->matrix.counts = site->op == HD_IR_HELPER ? counts : NULL;
     if (site->bytes)

@@ -16,6 +16,8 @@ typedef struct instrumenter {
 
 /* Describing instructions. */
 
+/* A GPU has constants, parameters and base addresses as operands of other instructions, so these
+ * take no time, and nothing waits for them. */
 static bool is_free(const hd_ir_inst *inst)
 {
     const hd_ir_inst *address = inst->op == HD_IR_RESULT ? inst->operands[0] : inst;
@@ -32,6 +34,9 @@ static bool is_copy(const hd_ir_inst *inst)
     return inst->op == HD_IR_PHI || inst->op == HD_IR_BITCAST;
 }
 
+/* The model has few units. A helper that only reads is taken for a texture fetch, with the latency
+ * of memory. Other helpers, doubles, divisions, roots and shuffles share one slow unit. A load's or
+ * a store's unit depends on its addresses, and is set by its probe. */
 static hd_unit unit_of(const hd_ir_inst *inst)
 {
     if (is_free(inst) || is_copy(inst) || inst->op == HD_IR_RESULT || inst->op == HD_IR_JUMP)
@@ -56,7 +61,10 @@ static void add_input(hd_instruction *instruction, uint32_t input)
         instruction->inputs[instruction->input_count++] = input;
 }
 
-/* A scoreboard entry for each instruction stands in for one for each register. */
+/* Finds the PTX instructions whose results an operand may be, looking through phis and copies. The
+ * timing model notes when each instruction's latest result arrives, in place of each register's. In
+ * a loop of `sum += a[i]`, the addition thus waits for the load, and for itself of the last
+ * round. */
 static void find_inputs(hd_instruction *instruction, const hd_ir_inst *user,
                         const hd_ir_inst *operand)
 {
@@ -114,7 +122,8 @@ static void describe(instrumenter *t, const hd_ir_function *function)
 
 /* Placing probes. */
 
-/* A guard on any other instruction is a branch in the IR too, but not on a GPU. */
+/* A predicated instruction, such as `@p add`, is a branch in the IR too, but not on a GPU. So only
+ * `bra` and `brx` count as branches, and can diverge. */
 static bool is_ptx_branch(instrumenter *t, const hd_ir_inst *inst)
 {
     const char *text =

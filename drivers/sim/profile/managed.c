@@ -1,10 +1,13 @@
 /* The pages of managed memory that would move between the host and the devices.
  *
- * Probes show what kernels touch. To see what the host touches without making its system calls
- * fail, as protecting pages would, the memory is remapped as shared, and a device's pages are
- * dropped from the page tables: one that is back when a device next wants it, or at the end, has
- * been touched. So the work is in proportion to the pages that kernels use. Linux maps 64 KiB
- * around a read fault, so that is the size of a page here. */
+ * Probes show what kernels touch. The host's touches could be caught by protecting pages, but a
+ * system call such as read() would then fail on them. So the memory is remapped as shared, which
+ * lets a page be dropped from the page tables without losing its contents. When no kernel is
+ * running, the pages that devices own are dropped. If /proc/self/pagemap shows that one is back
+ * when a device next wants it, or at the end, the host has touched it, and it would have moved.
+ *
+ * The work is thus in proportion to the pages that kernels use. Linux maps 64 KiB around a read
+ * fault, so that is the size of a page here. */
 #include "arch/memory.h"
 #include "drivers/sim/profile/profile.h"
 

@@ -192,8 +192,10 @@ static void issue(hd_timing *timing, timed_sm *sm, uint32_t index)
     release_barriers(timing, sm, slot, false);
 }
 
-/* Issues one instruction, after any idle cycles, which are charged to what the warp was waiting
- * for. */
+/* Issues one instruction. If no warp is ready, the SM idles until one is, and those cycles are
+ * charged to the cause: the instruction whose result that warp needs, or the one that keeps its
+ * unit busy. So a slow load's own line is shown as costly, not the line that first uses the
+ * value. */
 static void advance(hd_timing *timing, timed_sm *sm)
 {
     const uint32_t count = timing->blocks_per_sm * timing->warps_per_block;

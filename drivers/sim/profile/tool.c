@@ -42,7 +42,8 @@ static void find_occupancy(const hd_sim_grid *grid, hd_profile_grid *profile)
     const hd_model *model = profile->model;
     const uint32_t threads = block[0] * block[1] * block[2];
     const uint32_t bound = hd_declared_bound(model, source);
-    /* The launch runs whatever the estimate says, so the count is one with which it could. */
+    /* The launch runs even if the estimate says that its block would not fit on an SM. So with no
+     * declared bound, the registers are capped at what a block of this size can have. */
     const uint32_t fitted = bound || model->registers_follow_bound ? bound : threads;
     profile->register_budget = hd_register_count(model, model->max_registers, bound,
                                                  source->min_blocks_per_sm, source->max_registers);
@@ -182,7 +183,8 @@ static void count_instructions(const hd_sim_grid *grid)
     }
 }
 
-/* Makes up for what did not fit in the traces. */
+/* A trace that is full stops growing. The instructions that it missed are assumed to take as long,
+ * on average, as those that it has. */
 static uint64_t extrapolated(const hd_profile_grid *profile, uint64_t cycles)
 {
     return profile->untraced

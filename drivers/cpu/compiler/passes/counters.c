@@ -1,11 +1,20 @@
-/* A pointer that each round advances by the same step in all threads becomes its first value plus a
- * counter. The counter is a scalar, and what differs between lanes no longer changes in the loop.
- */
+/* The pass `counters` splits a pointer that all threads advance by the same steps into its first
+ * value and a counter:
+ *
+ *     for (p = row[t]; ...; p += 4)      becomes      for (n = 0; ...; n += 4)
+ *         use(*p);                                        use(*(row[t] + n));
+ *
+ * The counter is a scalar, and the part that differs between lanes no longer changes in the loop,
+ * so no vector of 32 pointers is updated in each round.
+ *
+ * Needs: the form that `loops` leaves. Leaves: the same form, with no dead code. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
 enum { MOST_DEPTH = 6, MOST_STEPS = 32 };
 
-/* A wrong guess would only cost time. */
+/* Shapes are not known yet, so this guesses: a value seems uniform if it is computed in a few steps
+ * from constants, symbols, parameters and specials other than the lane. The split gives the same
+ * sums whatever the steps are, so a wrong guess only costs time. */
 static bool seems_uniform(const hd_ir_inst *value, unsigned depth)
 {
     if (value->op == HD_IR_SPECIAL)

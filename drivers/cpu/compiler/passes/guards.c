@@ -1,5 +1,17 @@
-/* Puts a GUARD before each access that might be stray or misaligned; see simt/confine.h. Most
- * shared and local addresses are built from thread indices and constants, and need none. */
+/* The pass `guards` puts a GUARD before each access that might be stray or misaligned; see
+ * simt/confine.h. It proves what it can, so that less is tested at run time:
+ *
+ * - An interval and a count of low zero bits for each value. In a block of 256 threads, the offset
+ *   of tile[threadIdx.x] is 0 to 1020 and a multiple of 4, so that shared access needs no guard.
+ * - That an address is a pointer plus multiples of the access's size. Then only the pointer's
+ *   alignment is in doubt, and one test of it serves for the accesses that follow.
+ *
+ * It also guesses which accesses use the same allocation, and gives them one window. The proofs
+ * must be sound; a wrong guess only costs time.
+ *
+ * Needs: SSA form, with ordered blocks, after `specialize` and before `local-memory`. Leaves: every
+ * access either proved to be allowed, or after a GUARD of its address. So `optimize-again` must
+ * leave each generic access generic. */
 #include "drivers/cpu/compiler/passes/passes.h"
 #include "util/map.h"
 
@@ -144,7 +156,9 @@ static unsigned zeros_of(const guarder *g, const hd_ir_inst *inst)
     }
 }
 
-/* Low zeros start out as many as any access needs, and fall until the loops agree. */
+/* Intervals take one pass, in which a loop's phis may be anything. Low zeros are also followed
+ * round loops: each value starts with as many as any access needs, and loses some until nothing
+ * changes. So in `for (at = 0; ...; at += 4)`, `at` has no bound, but keeps two zeros. */
 static void find_facts(guarder *g, const hd_ir_function *function)
 {
     const unsigned enough = (unsigned)__builtin_ctz(HD_WINDOW_GRAIN);
@@ -173,7 +187,9 @@ bool hd_jit_seems_like_an_offset(const hd_ir_inst *value)
            value->op == HD_IR_SEXT || value->op == HD_IR_ZEXT || value->op == HD_IR_AND;
 }
 
-/* The pointer that an address seems to be an offset from. A wrong guess only costs time. */
+/* The pointer that an address seems to be an offset from. At an addition it takes the first term,
+ * unless that looks like an offset, and at a loop's phi the value from before the loop. So p is the
+ * root of p + 4 * i, of 4 * i + p, and of q in `for (q = p; ...; q += 4)`. */
 static const hd_ir_inst *root_of(const hd_ir_inst *address)
 {
     for (int depth = 0; depth < MOST_DEPTH; depth++) {
@@ -222,7 +238,8 @@ static bool is_multiple(const stride_proof *proof, const hd_ir_inst *value)
     return 1u << proof->facts[value->id].zeros >= proof->bytes;
 }
 
-/* Whether the address is always the root plus a multiple of the access's size. */
+/* Whether the address is always the root plus a multiple of the access's size. A loop's phi is
+ * proved by induction: it is assumed to be so while its operands are examined. */
 static bool strides_from_root(stride_proof *proof, const hd_ir_inst *address)
 {
     while (address->op == HD_IR_ADD) {
@@ -243,13 +260,17 @@ static bool strides_from_root(stride_proof *proof, const hd_ir_inst *address)
     return true;
 }
 
+/* Whether the address is aligned for all the launch's threads or for none, as is that of a[i] where
+ * `a` is a parameter. */
 static bool aligns_for_good(const guarder *g, const hd_ir_inst *address, uint32_t bytes)
 {
     stride_proof proof = {.facts = g->facts, .root = root_of(address), .bytes = bytes};
     return hd_jit_is_fixed_for_launch(proof.root) && strides_from_root(&proof, address);
 }
 
-/* Accesses through one pointer nearly always use one allocation, so they share a window. */
+/* Accesses through one pointer nearly always use one allocation, so they share a window: a[i] and
+ * a[i + 1] have one, and b[i] has another. With more roots than windows, the numbers are used
+ * again, and roots that share one may keep moving it. */
 static uint32_t window_for(guarder *g, const hd_ir_inst *address, bool writes)
 {
     const uintptr_t root = (uintptr_t)root_of(address);

@@ -1,7 +1,11 @@
-/* A call makes its arguments and results varying, so nearly every call is worth inlining. */
+/* The pass `inline` replaces calls with copies of their callees. Shapes are not followed across a
+ * call, so its arguments and results are all varying, and nearly every call is worth inlining.
+ *
+ * Needs: variable form, with ordered blocks. Leaves: the same. A function that has lost its last
+ * caller keeps its index, but only exits. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
-/* In instructions: what is always inlined, and how much larger other copies may make a program. */
+/* In instructions. */
 enum { SMALL_FUNCTION = 150, GROWTH_BUDGET = 20000, LARGEST_FUNCTION = 400000 };
 
 typedef enum progress { UNSEEN, IN_PROGRESS, FINISHED } progress;
@@ -82,6 +86,9 @@ static void inline_call(hd_ir_inst *call, const hd_ir_function *callee)
     hd_ir_remove(call);
 }
 
+/* A callee that is small, or is called from one place, is always inlined. Each copy of any other
+ * comes out of one budget for the program, while that lasts: of 30 calls to a function of 1,000
+ * instructions, 20 are inlined. No function grows past LARGEST_FUNCTION, to bound LLVM's time. */
 static bool worth_inlining(inliner *in, const hd_ir_function *caller, const hd_ir_function *callee)
 {
     const callee_facts *facts = &in->facts[callee->index];
@@ -95,7 +102,9 @@ static bool worth_inlining(inliner *in, const hd_ir_function *caller, const hd_i
     return true;
 }
 
-/* Callees first. Every cycle of calls has a function that is reached again while in progress. */
+/* Finishes each callee before copying it. A function that is reached again while it is in progress
+ * is on a cycle of calls, and is never inlined: if f and g call each other, g is copied into f,
+ * which then calls itself. */
 static void inline_into(inliner *in, hd_ir_function *function)
 {
     callee_facts *facts = &in->facts[function->index];

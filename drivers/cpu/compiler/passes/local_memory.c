@@ -1,6 +1,13 @@
-/* Where no pointer to local memory escapes, its layout is the compiler's choice, and the lanes'
- * words are interleaved as on a GPU: an array indexed alike in all lanes is then read a vector at a
- * time. Otherwise each lane's memory is in one piece, as generic addresses need. */
+/* The pass `local-memory` decides where each lane's local memory lies within its warp's.
+ *
+ * Where it can, it interleaves the lanes' words, as a GPU does: the word at offset x of a lane is
+ * at 32 * x + 4 * lane. If all lanes then use the same element of a local array, they make one
+ * vector access. But code that has a generic pointer to local memory expects consecutive bytes, and
+ * an atomic cannot be cut into words. If any function has either, each lane's memory is in one
+ * piece, at lane * local_bytes.
+ *
+ * Needs: SSA form, after `guards`, which tests the offsets from before this pass. Leaves: only
+ * global accesses in place of local ones, with LOCAL_BASE standing for the warp's local memory. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
 enum { WORD = 4 };

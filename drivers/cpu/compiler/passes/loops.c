@@ -1,4 +1,15 @@
-/* With one way in and one way round, a header's phis never mix lanes from different paths. */
+/* The pass `loops` gives every loop the form that the plan and the emitter expect.
+ *
+ * All edges into a loop first meet in an *entry* block, and all edges round it in a *latch*. Lanes
+ * then reach the header together, from one or the other, so its phis never mix lanes from different
+ * paths and can stay uniform.
+ *
+ * A value that is used after its loop goes through a HOLD. In `while (a[i] != key) i++; use(i);`, i
+ * is the same in all lanes that are still looping, but each lane leaves with its own. The HOLD is a
+ * second value that keeps each lane's last i, so the first can stay a scalar.
+ *
+ * Needs: SSA form, with ordered blocks and no irreducible loop. Leaves: a header's predecessors are
+ * its entry and then its latch, which is the loop's last block. `optimize` would undo this. */
 #include "drivers/cpu/compiler/passes/passes.h"
 #include "util/map.h"
 
@@ -85,8 +96,8 @@ void hd_jit_canonicalize_loops(hd_ir_function *function)
     hd_ir_resolve_function(function);
     hd_ir_order_blocks(function);
 
-    /* A phi reads its operand on the edge, when the lanes that take it have their own last value.
-     */
+    /* A phi reads its operand on the edge, as lanes take it. So a phi on a loop's way out counts as
+     * a use inside the loop, and needs no HOLD. */
     hd_map holds = {.arena = function->program->arena};
     HD_IR_FOR_BLOCKS (block, function) {
         HD_IR_FOR_INSTS (inst, block) {

@@ -1,5 +1,8 @@
-/* A uchar4 or a pair of shorts is moved as one word: words can be gathered and masked, and taking
- * them apart is cheaper than shuffling bytes. */
+/* The pass `pack` turns an access to several values that take 16 or 32 bits together into an access
+ * to one integer. A uchar4 is loaded as a word w, whose members are w, w >> 8, w >> 16 and w >> 24,
+ * truncated. Words can be gathered and masked, and shifting them is cheaper than shuffling bytes.
+ *
+ * Needs: SSA form. Leaves: the same graph, and the same bytes moved with the same order. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
 static void pack_load(hd_ir_builder *b, hd_ir_inst *load, hd_ir_type word_type)

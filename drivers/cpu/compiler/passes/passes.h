@@ -49,7 +49,8 @@ bool hd_jit_run_pass(hd_ir_program *program, const hd_jit_shape *shape, const ch
 /* An upper bound of a 32-bit special. */
 uint64_t hd_jit_most_of_special(hd_ir_special special, const hd_jit_shape *shape);
 
-/* A guess at which of an address's terms is not the pointer. */
+/* A guess at which term of an address is not the pointer: one that is constant, scaled, widened or
+ * masked, as 4 * i is in p + 4 * i. */
 bool hd_jit_seems_like_an_offset(const hd_ir_inst *value);
 
 /* Whether the value is seen to follow from the kernel's parameters, symbols and grid size alone. */
@@ -59,11 +60,11 @@ bool hd_jit_is_fixed_for_launch(const hd_ir_inst *value);
 typedef union hd_jit_guard {
     uint32_t modifier;
     struct {
-        uint32_t action : 2; /* hd_action */
-        uint32_t is_aligned : 1;
+        uint32_t action : 2;     /* hd_action */
+        uint32_t is_aligned : 1; /* proved, or tested by an earlier guard */
         uint32_t window : 8;
-        uint32_t
-            aligns_for_good : 1; /* if one thread's address is aligned, all in the launch are */
+        /* If one thread's address is aligned, so are all in the launch. */
+        uint32_t aligns_for_good : 1;
     };
 } hd_jit_guard;
 

@@ -1,10 +1,16 @@
-/* Every edge into one of an irreducible loop's entries records which entry it wants, and goes to a
- * new header that branches on that record. No code is copied. */
+/* The pass `reducible` gives every loop a single entry, which the later passes and the plan need.
+ *
+ * A goto into a loop's body makes a loop with two entries, A and B. Each edge to A then becomes
+ * `wanted = 0; goto H`, and each edge to B `wanted = 1; goto H`, where the new header H is
+ * `if (wanted == 0) goto A; else goto B`. No code is copied, so the growth is linear.
+ *
+ * Needs: variable form. Leaves: variable form, with ordered blocks and no irreducible loop. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
 typedef HD_VECTOR(hd_ir_block *) block_list;
 
-/* The new header takes dominance away from the loop's blocks, so values must cross in variables. */
+/* Any entry can follow the new header, so a block may no longer dominate those that use its values.
+ * Each value that is used in another block therefore goes through a variable. */
 static void keep_values_in_their_blocks(hd_ir_function *function)
 {
     uint32_t known = function->inst_count;

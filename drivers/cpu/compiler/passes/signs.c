@@ -1,5 +1,13 @@
-/* Programs keep thread indices in signed integers, and divide them. That is a shift, which shape
- * analysis can follow, only if the index is known not to be negative. */
+/* The pass `signs` makes signed divisions, remainders and shifts of 32 bits unsigned where neither
+ * operand can be negative.
+ *
+ * Programs write `int i = blockIdx.x * blockDim.x + threadIdx.x`, and then `i / 32`. A signed
+ * division rounds toward zero, so it is a shift, which shape analysis can follow, only if i is not
+ * negative. The pass shows that with an upper bound for each value, built from the block's size and
+ * from HD_JIT_WIDE_GRID. Phis, loads and differences have no bound.
+ *
+ * Needs: SSA form, with ordered blocks, after `specialize`. Leaves: the same graph. A value whose
+ * bound is 0 has become a constant. `optimize-again` makes the shifts. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
 uint64_t hd_jit_most_of_special(hd_ir_special special, const hd_jit_shape *shape)

@@ -1,5 +1,9 @@
-/* LLVM optimizes the vector code later. The rules here are those that it cannot make up for: they
- * expose the arithmetic that shape analysis follows. */
+/* `simplify`, a part of `optimize`, folds constants, applies identities and merges equal
+ * computations. LLVM optimizes the code later, but only once it is vectors, which is too late for
+ * shape analysis. So the rules here are those that uncover arithmetic which that analysis follows.
+ *
+ * Needs: SSA form, with ordered blocks. Leaves: the same graph. A constant is the second operand of
+ * what commutes, and instructions that have lost their last use stay for `dead-code`. */
 #include "drivers/cpu/compiler/passes/passes.h"
 #include "util/map.h"
 
@@ -54,7 +58,9 @@ static hd_ir_inst *only_incoming_value(const hd_ir_inst *phi)
     return only;
 }
 
-/* The low word of `value`, computed in 32 bits as far as that goes. */
+/* The low word of `value`, computed in 32 bits wherever the high bits cannot affect it. That of
+ * sext(a) + 4 * sext(b) is a + 4 * b, with no extension left that might wrap. `depth` bounds the
+ * copying. */
 static hd_ir_inst *narrow(hd_ir_builder *b, hd_ir_inst *value, unsigned depth)
 {
     hd_ir_op op = value->op;
@@ -102,7 +108,7 @@ static hd_ir_inst *with_constant(hd_ir_builder *b, hd_ir_op op, hd_ir_inst *x, u
     case HD_IR_UREM:
         return hd_is_power_of_two(c) ? hd_ir_binary_const(b, HD_IR_AND, x, c - 1) : NULL;
     case HD_IR_ASHR:
-        /* clang's way to extend an index and scale it. */
+        /* clang writes (int64_t)(int32_t)x * 4 as (x << 32) >> 30. */
         if (bits == 64 && c <= 32 && is_with_constant(x, HD_IR_SHL) && x->operands[1]->imm == 32)
             return hd_ir_binary_const(b, HD_IR_SHL, through_low_word(b, x->operands[0], true),
                                       32 - c);
@@ -111,7 +117,7 @@ static hd_ir_inst *with_constant(hd_ir_builder *b, hd_ir_op op, hd_ir_inst *x, u
     case HD_IR_LSHR: return c >= bits ? hd_ir_const(b, x->type, 0) : c ? NULL : x;
     case HD_IR_NE:
     case HD_IR_EQ:
-        /* A predicate that went through an integer. */
+        /* PTX keeps a bool in a register as `p ? 1 : 0`. Compared with 0, that is p or !p. */
         if (x->op == HD_IR_SELECT && is_constant(x->operands[1]) && is_constant(x->operands[2]) &&
             (x->operands[1]->imm == c) != (x->operands[2]->imm == c))
             return (x->operands[1]->imm == c) == (op == HD_IR_EQ) ? x->operands[0]
@@ -174,7 +180,9 @@ static hd_ir_inst *offset_from(hd_ir_builder *b, hd_ir_inst *address, hd_ir_spec
     return NULL;
 }
 
-/* Shared and local addresses are best computed in 32 bits, where nothing has to be extended. */
+/* Shared and local addresses are best computed in 32 bits, where nothing has to be extended. So
+ * trunc(zext(i) * 4) becomes i * 4, and a generic access at shared_base + zext(i) becomes a shared
+ * one at i, which may then need no guard. */
 static bool simplify_address(hd_ir_builder *b, hd_ir_inst *access, bool spaces_are_fixed)
 {
     hd_ir_inst *address = access->operands[0], *offset = NULL;
@@ -200,7 +208,9 @@ static uint64_t hash_of(const hd_ir_inst *inst)
     return XXH3_64bits(words, sizeof words);
 }
 
-/* A value is not reused after its loop, where it might no longer be uniform. */
+/* Returns an equal computation that dominates `inst`, or null. One in a loop is not used after that
+ * loop: if lanes leave in different rounds, its HOLD would be varying, whereas the same thing
+ * computed again from uniform operands is uniform. */
 static hd_ir_inst *earlier_equal(simplifier *s, hd_ir_inst *inst)
 {
     uint64_t hash = hash_of(inst);

@@ -1,6 +1,13 @@
+/* The pass `specialize` makes the block's size a constant, and computes threadIdx from the thread's
+ * rank in its block, 32 * warp + lane. In a block of 16 by 16, x is rank % 16 and y is rank / 16.
+ * Shape analysis can follow that arithmetic, and so learns how an index differs between lanes.
+ *
+ * Needs: either form. Leaves: no tid, ntid or local_bytes, and other specials only in the entry
+ * block. Steps such as a division by 1 are left for `optimize`. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
-/* Divides by the power of two first, which shape analysis follows, and then by the odd rest. */
+/* Shape analysis follows shifts, but not division. So rank / 48 is written (rank >> 4) / 3, whose
+ * operand is seen to be the same in each half of a warp, and so its result too. */
 static hd_ir_inst *quotient(hd_ir_builder *b, hd_ir_inst *value, uint32_t divisor)
 {
     unsigned twos = (unsigned)__builtin_ctz(divisor);
@@ -49,7 +56,6 @@ static hd_ir_inst *special_value(hd_ir_builder *b, hd_ir_special special, const 
     return special == HD_IR_WARP ? warp_index(b, shape->block) : hd_ir_read_special(b, special);
 }
 
-/* Each special is read once, in the entry block. */
 void hd_jit_specialize(hd_ir_function *function, const hd_jit_shape *shape)
 {
     hd_ir_inst *values[HD_IR_SPECIAL_COUNT] = {0};

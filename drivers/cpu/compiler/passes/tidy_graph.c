@@ -1,3 +1,7 @@
+/* `tidy-graph`, a part of `optimize`, removes branches and blocks. A branch on which lanes disagree
+ * costs masks and makes phis varying, so the fewer the better.
+ *
+ * Needs: SSA form. Leaves: SSA form, with ordered blocks. One run may leave work for the next. */
 #include "drivers/cpu/compiler/passes/passes.h"
 
 #include <cuda.h>
@@ -30,7 +34,8 @@ static bool fold_branch(hd_ir_block *block)
     return true;
 }
 
-/* A failed assertion does not return, though the PTX goes on as if it did. */
+/* A failed assertion does not return, though the PTX goes on as if it did. Ending its block with a
+ * trap means that the lanes which pass the assertion never wait for those that fail it. */
 static bool end_at_failed_assertion(hd_ir_block *block)
 {
     HD_IR_FOR_INSTS (inst, block) {
@@ -52,7 +57,8 @@ static bool is_cheap(const hd_ir_inst *inst)
            op != HD_IR_FDIV && op != HD_IR_FSQRT;
 }
 
-/* Where an edge to `arm` ends up: past it, if it can be speculated. */
+/* Where an edge to `arm` ends up: at its successor if all lanes may as well run it, or else at
+ * `arm` itself. They may if it is short, and has nothing that is slow or that could fault. */
 static hd_ir_block *beyond(hd_ir_block *arm)
 {
     if (arm->predecessors.count != 1 || arm->last->op != HD_IR_JUMP)
@@ -64,6 +70,7 @@ static hd_ir_block *beyond(hd_ir_block *arm)
     return arm->successors[0];
 }
 
+/* Turns `if (c) x = a + 1; else x = b;` into `x = c ? a + 1 : b`, for which every lane adds. */
 static bool convert_to_selects(hd_ir_block *block)
 {
     hd_ir_block *join = beyond(block->successors[0]);

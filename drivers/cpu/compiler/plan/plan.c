@@ -1,4 +1,10 @@
-/* Shapes and frontiers depend on each other, so both start optimistic and grow to a fixed point. */
+/* Making a plan; plan.h has the terms.
+ *
+ * Shapes and frontiers depend on each other. A branch on a varying value makes lanes wait, and a
+ * phi where lanes wait is varying, which may make another branch diverge. So both start from the
+ * best case, with nobody waiting, and are worked out again until neither changes.
+ *
+ * Needs: the IR as hd_jit_prepare leaves it, and does not change it. */
 #include "drivers/cpu/compiler/plan/plan.h"
 
 #include <stdlib.h>
@@ -91,6 +97,7 @@ static void spread_frontier(planner *p, const hd_ir_block *block)
         leave(p, block, &block->successors[i], 1);
 }
 
+/* Whether some lanes may have left the loop, and be waiting after it, while others go round. */
 static bool exits_divergently(const hd_function_plan *plan, const hd_ir_loop *loop)
 {
     const hd_block_plan *latch = &plan->blocks[loop->last->index];
@@ -112,11 +119,15 @@ bool hd_jit_hold_blends(const hd_function_plan *plan, const hd_ir_inst *hold)
     return false;
 }
 
+/* If lanes may already be waiting at a phi's block when others arrive, the warp has come by several
+ * edges, and the phi is varying. Otherwise all its lanes came by one, and what is true of every
+ * operand is true of the phi. */
 static hd_shape shape_of_phi(const planner *p, const hd_ir_inst *phi)
 {
     const hd_ir_block *block = phi->block;
     const hd_shape *shapes = p->plan->shapes;
-    /* A header's phi keeps what it has learnt, so that the iteration ends. */
+    /* A header's phi is joined with its own last shape, so that it can only become less regular,
+     * and the iteration ends. */
     hd_shape shape = block->loop && block->loop->header == block ? shapes[phi->id] : (hd_shape){0};
     for (uint32_t i = 0; i < phi->operand_count; i++) {
         if (hd_jit_may_wait_at(p->plan, block->predecessors.items[i], block))
@@ -212,6 +223,10 @@ bool hd_jit_leads_only_to_barrier(const hd_ir_block *block)
     }
 }
 
+/* A lane that polls may be waiting for an idle lane of its own warp, as when they compete for a
+ * lock and the winner waits after the loop. The scheduler must then split the warp to let that lane
+ * run. In `if (t == 0) while (!*flag); __syncthreads();` the idle lanes can do nothing before the
+ * barrier, so the warp stays whole. In a called function, the caller's idle lanes are unknown. */
 static bool polling_may_split(const hd_function_plan *plan, const hd_ir_block *latch)
 {
     const hd_block_plan *block = &plan->blocks[latch->index];
@@ -244,6 +259,9 @@ static bool survey_block(hd_plan *whole, const hd_function_plan *plan, const hd_
     return splits || calls || exits;
 }
 
+/* Finds the blocks that all 32 lanes run, which need no masks. The kernel starts so if its threads
+ * fill whole warps. After the first block that may lose lanes for good, none is full; nor is any
+ * block of a loop around that one, since it may run again afterwards. */
 static void survey_function(hd_plan *whole, hd_function_plan *plan)
 {
     const uint32_t *size = whole->shape.block;
@@ -255,7 +273,7 @@ static void survey_function(hd_plan *whole, hd_function_plan *plan)
         const hd_ir_loop *outermost = block->loop;
         while (outermost && outermost->parent)
             outermost = outermost->parent;
-        /* Only a call loses lanes before the end of a block that nobody waits beside. */
+        /* Lanes exit as they leave a block, so it can be full itself, unless a call loses them. */
         bool calls = false;
         HD_IR_FOR_INSTS (inst, block)
             calls |= inst->op == HD_IR_CALL;
@@ -267,7 +285,8 @@ static void survey_function(hd_plan *whole, hd_function_plan *plan)
                                           !hd_jit_has_idle_lanes(plan, block);
 }
 
-/* Whether the instruction's outcome may depend on the order in which a warp's threads run. */
+/* Whether the instruction's outcome may depend on the order in which a warp's threads run. An
+ * integer atomicAdd whose result is unused gives the same sum in any order; a float's does not. */
 static bool notices_other_threads(const hd_function_plan *plan, const hd_ir_inst *inst)
 {
     if (inst->op == HD_IR_ATOMIC &&
@@ -280,6 +299,9 @@ static bool notices_other_threads(const hd_function_plan *plan, const hd_ir_inst
            (inst->op == HD_IR_HELPER && !(hd_ir_flags(inst) & HD_IR_PURE));
 }
 
+/* These are done a lane at a time anyway, or keep most lanes idle: an access whose addresses are
+ * varying, or more than FAR_STRIDE bytes apart; a varying 64-bit division; and a loop that lanes
+ * leave in different rounds. */
 static bool gains_little_from_vectors(const hd_function_plan *plan, const hd_ir_inst *inst)
 {
     if (hd_jit_is_access(inst)) {
@@ -293,7 +315,10 @@ static bool gains_little_from_vectors(const hd_function_plan *plan, const hd_ir_
            exits_divergently(plan, inst->block->loop);
 }
 
-/* Threads that never notice each other may as well run one after another. */
+/* Whether to compile the kernel a second time, as scalar code that runs its threads one after
+ * another. That is allowed if they never notice each other. It is worth the time if vectors gain
+ * little somewhere, as when each thread walks its own row of a sparse matrix, or if the block is
+ * tiny. drivers/cpu/race.c then times both forms, so a wrong guess only costs compiling. */
 static bool may_be_faster_by_lane(const hd_plan *plan)
 {
     const hd_function_plan *kernel = &plan->functions[0];

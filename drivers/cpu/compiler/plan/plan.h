@@ -5,7 +5,11 @@
  * while it runs (Diamos et al., "SIMD Re-Convergence at Thread Frontiers", 2011). After a block,
  * the warp goes to the earliest block that has lanes, so a uniform branch with nobody waiting in
  * between is a plain branch, and a block that no lane enters is skipped, as in Moll and Hack's
- * partial linearization. */
+ * partial linearization.
+ *
+ * For `if (lane < 5) A; else B; C;` the order is A, B, C. Lanes wait at B while A runs, and at C
+ * while B runs, so A's frontier is B, and B's is C. C's is empty, and it runs with all the
+ * lanes. */
 #ifndef HD_JIT_PLAN_H
 #define HD_JIT_PLAN_H
 
@@ -69,7 +73,8 @@ static inline bool hd_jit_is_latch(const hd_ir_block *block)
 bool hd_jit_may_wait_at(const hd_function_plan *plan, const hd_ir_block *block,
                         const hd_ir_block *later);
 
-/* Whether the lanes may have left a HOLD's loops in different rounds. */
+/* Whether lanes may leave a HOLD's loops in different rounds, so that it must keep each lane's own
+ * last value. */
 bool hd_jit_hold_blends(const hd_function_plan *plan, const hd_ir_inst *hold);
 
 /* Whether the function may have idle lanes of its own warp while `block` runs. */
@@ -78,8 +83,8 @@ static inline bool hd_jit_has_idle_lanes(const hd_function_plan *plan, const hd_
     return plan->function->index || plan->blocks[block->index].frontier.count;
 }
 
-/* Whether lanes that wait at `block` can do nothing for a polling lane of their own thread block.
- */
+/* Whether lanes that start at `block` reach a barrier of the whole thread block, or the exit,
+ * before they do anything that a polling thread could be waiting for. */
 bool hd_jit_leads_only_to_barrier(const hd_ir_block *block);
 
 #endif

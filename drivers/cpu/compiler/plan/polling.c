@@ -1,6 +1,10 @@
-/* Finding the loops that may be waiting for another thread. Missing one would hang, so any loop
- * that uses what another thread can change counts; how likely it is decides only how often it
- * yields. */
+/* Finding the loops that may be waiting for another thread.
+ *
+ * A worker runs many warps, so a loop such as `while (!*flag);` must let others run, or the one
+ * that would set the flag never does. Missing such a loop would hang. So a loop counts if it makes
+ * any use of a *polled* value: one from a volatile or atomic read, a clock or a call. The guess at
+ * how likely it is to be waiting decides only how often it calls the scheduler: every 16 rounds, or
+ * every 1,024. */
 #include "drivers/cpu/compiler/plan/plan.h"
 
 typedef struct loop_facts {
@@ -14,7 +18,8 @@ static bool is_counter(const hd_ir_inst *phi)
     return next->op == HD_IR_ADD && (next->operands[0] == phi || next->operands[1] == phi);
 }
 
-/* Plain loads in a loop with a fence or a sleep are how older code polls. */
+/* Older code polls with a plain load, and keeps the compiler from hoisting it with a fence or a
+ * sleep, as in `while (*flag == 0) __threadfence();`. */
 static bool polls(const hd_ir_inst *inst, const loop_facts *facts)
 {
     if (inst->op == HD_IR_LOAD && facts->fences)
@@ -23,8 +28,8 @@ static bool polls(const hd_ir_inst *inst, const loop_facts *facts)
     return inst->op == HD_IR_CALL || (hd_ir_flags(inst) & HD_IR_POLLS);
 }
 
-/* Marks with `stamp` the values that follow from polled ones; returns whether there are new ones.
- */
+/* Marks with `stamp` the values that follow from polled ones; returns whether there are new
+ * ones. */
 static bool trace(const hd_ir_loop *loop, const hd_ir_block *block, uint32_t *marks, uint32_t stamp,
                   loop_facts *facts)
 {
@@ -47,6 +52,10 @@ static bool trace(const hd_ir_loop *loop, const hd_ir_block *block, uint32_t *ma
     return spread;
 }
 
+/* A loop is likely to be waiting if a polled value decides whether it ends. So it is if one decides
+ * any branch, unless the loop has a counter, which suggests that it ends by itself, or a barrier,
+ * at which other warps run anyway. `for (i = 0; i < n; i++) out[atomicAdd(&count, 1)] = i;` only
+ * uses its polled value, so it is possibly waiting. */
 static hd_polling polling_of(const hd_ir_loop *loop, uint32_t *marks)
 {
     hd_ir_block **blocks = loop->header->function->blocks.items;

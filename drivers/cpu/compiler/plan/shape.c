@@ -1,3 +1,6 @@
+/* The rules that give a pure operation's shape from those of its operands; shape.h has the terms.
+ * Each rule must hold for every base that the known bits allow. Where none applies, the result is
+ * varying, which is always right. */
 #include "drivers/cpu/compiler/plan/shape.h"
 
 #include <string.h>
@@ -45,7 +48,7 @@ static hd_shape from_lows(hd_arena *arena, unsigned bits, uint32_t group, unsign
                           const uint64_t lows[HD_WARP_SIZE])
 {
     lane_numbers offsets;
-    /* Several bases are never all known, which keeps constants to one group. */
+    /* With several groups the top bit is left unknown, so that a constant always has one group. */
     known_bits = HD_MIN(known_bits, group == HD_WARP_SIZE ? bits : bits - 1);
     for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++) {
         uint64_t first = lows[lane / group * group];
@@ -124,7 +127,9 @@ typedef struct operation {
     hd_shape in[3];
 } operation;
 
-/* Whether, in each group, the lanes differ only in their lowest `bits` bits. */
+/* Whether, in each group, the lanes differ only in their lowest `bits` bits: adding an offset to
+ * the base never carries further. That holds for 32 * warp + lane and 5 bits, but not for n +
+ * lane. */
 static bool stays_within(const hd_shape *shape, unsigned bits)
 {
     if (!shape->offsets || bits >= shape->bits)
@@ -151,7 +156,8 @@ static hd_shape on_low_bits(const operation *o, unsigned low_bits, unsigned know
     return from_lows(o->arena, o->bits, o->group, known_bits, lows);
 }
 
-/* a * x + b * y, which is all that keeps a wrap. */
+/* a * x + b * y. Only such sums can follow a wrap, and only in one of the operands, since a value
+ * has one mask of wrapped lanes. */
 static hd_shape combine_linearly(const operation *o, uint64_t a, const hd_shape *x, uint64_t b,
                                  const hd_shape *y)
 {
@@ -184,6 +190,8 @@ static unsigned known_zeros(const hd_shape *shape)
     return HD_MIN(shape->known_bits, trailing_zeros(shape->residue));
 }
 
+/* Widening keeps the offsets if known low bits show that no lane carries into the sign. Otherwise,
+ * as for sext(n + lane), it keeps them too, but with `wraps`. */
 static hd_shape of_extension(const operation *o)
 {
     const hd_shape *x = &o->in[0];
@@ -192,7 +200,8 @@ static hd_shape of_extension(const operation *o)
         return hd_shape_varying(o->inst->type);
     if (stays_within(x, below_sign))
         return on_low_bits(o, below_sign, below_sign);
-    /* A finer grouping that is exact is better than a wrap. */
+    /* In smaller groups this value has no offsets, and cannot wrap. Failing makes the caller try
+     * them. */
     if (hd_shape_flat_group(x))
         return hd_shape_varying(o->inst->type);
     hd_shape wide = combine_linearly(o, 1, x, 0, x);
@@ -204,6 +213,9 @@ static hd_shape of_extension(const operation *o)
     return wide;
 }
 
+/* With tid = 32 * warp + lane and any uniform n, these stay regular, in the order of the tests:
+ * tid & 31, which keeps only known bits; tid ^ 1, whose lanes differ only in known bits;
+ * ~(n + lane), which is -1 - (n + lane); and (n + 8 * lane) | 3. */
 static hd_shape of_bitwise(const operation *o, const hd_shape *constant)
 {
     const hd_shape *x = &o->in[0], *y = &o->in[1];
@@ -222,7 +234,7 @@ static hd_shape of_bitwise(const operation *o, const hd_shape *constant)
     uint64_t touched = o->inst->op == HD_IR_AND ? ~constant->residue & ones : constant->residue;
     if (o->inst->op == HD_IR_XOR && touched == ones)
         return combine_linearly(o, UINT64_MAX, x, 1, y);
-    /* A constant may still touch the bits below every offset. */
+    /* Bits below every offset are the same in all lanes, so changing them changes only the base. */
     for (uint32_t lane = 0; lane < HD_WARP_SIZE; lane++)
         if (touched > hd_low_bits(trailing_zeros((uint64_t)hd_shape_offset(x, lane))))
             return hd_shape_varying(o->inst->type);
@@ -245,7 +257,10 @@ static hd_shape of_right_shift(const operation *o, uint64_t count)
     return from_lows(o->arena, o->bits, o->group, low_bits - (unsigned)count, lows);
 }
 
-/* If the high bits are alike in a group, and the low bits compare alike, so do the values. */
+/* Whether a comparison gives the same in all lanes of a group. Split both operands where the lanes
+ * stop differing. If the high parts are unequal they decide, alike for all lanes; otherwise the low
+ * parts do, and those are known. For tid < 64 the low parts give lane < 0, which is false in every
+ * lane. For tid < 48 they give lane < 16, so that is uniform only in groups of 16. */
 static bool compares_alike(const operation *o)
 {
     const hd_shape *x = &o->in[0], *y = &o->in[1];
@@ -306,7 +321,8 @@ static hd_shape in_one_grouping(const operation *o)
     case HD_IR_SLE: all_flat = exact && compares_alike(o); break;
     default: break;
     }
-    /* Floats seldom lead to addresses or uniform branches, and cost no more as vectors. */
+    /* Float arithmetic that differs between groups is left varying. It seldom leads to an address
+     * or a branch, and a scalar for each group would cost no less than a vector. */
     bool moves_only = inst->op == HD_IR_BITCAST || inst->op == HD_IR_SELECT;
     bool computes_floats =
         !moves_only && (hd_ir_is_float(inst->type) || hd_ir_is_float(inst->operands[0]->type));
@@ -349,6 +365,8 @@ hd_shape hd_shape_of_pure(hd_arena *arena, const hd_ir_inst *inst, const hd_shap
         return on_low_bits(&o, 64, 64);
     if (inst->op == HD_IR_SELECT && hd_shape_is_uniform(&o.in[0]))
         return hd_shape_join(arena, inst->type, &o.in[1], &o.in[2]);
+    /* The largest groups in which a rule applies. In a block of 16 by 16, threadIdx.y * n has no
+     * constant offsets within a warp, but is uniform in each half. */
     for (; o.group >= HD_SMALLEST_GROUP; o.group /= 2) {
         /* A uniform constant is the same in any grouping, and must stay recognizable. */
         for (uint32_t i = 0; i < inst->operand_count; i++)

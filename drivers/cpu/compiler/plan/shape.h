@@ -3,7 +3,11 @@
  * A *regular* value is one scalar for each group of lanes, its base, plus a constant offset for
  * each lane. Uniform and linear values have one group; in a 16x16 block, a row's values have two.
  * The base is what the group's first lane computes or would compute, so the code for a regular
- * value is its own operation on scalars. Any other value is *varying*, and is a vector. */
+ * value is its own operation on scalars. Any other value is *varying*, and is a vector.
+ *
+ * For example, &a[threadIdx.x] in an array of floats has one base and the offsets 0, 4, 8 and so
+ * on, which makes its load one vector load. A shape also says which low bits of the base are known.
+ * In a block of 256, threadIdx.x's base is a multiple of 32, so threadIdx.x / 32 is uniform. */
 #ifndef HD_JIT_SHAPE_H
 #define HD_JIT_SHAPE_H
 
@@ -22,8 +26,10 @@ typedef struct hd_shape {
     uint8_t known_bits; /* every base has these low bits of `residue` */
     uint64_t residue;
     const int64_t *offsets; /* from the group's first lane; null if all are 0 */
-    /* An index can wrap in mid-warp before it is widened. Such a value comes with a mask, nearly
-     * always empty, of the lanes that must add their entry here. Null if that cannot happen. */
+    /* A 32-bit index can wrap between one lane and the next. If lane 0 has 0xFFFFFFFF, lane 1 has
+     * 0, and once they are widened it lies 2^32 below base + offset. So at run time such a value
+     * comes with a mask, nearly always empty, of the lanes that must also add their entry here.
+     * Null if that cannot happen. */
     const int64_t *wraps;
 } hd_shape;
 
