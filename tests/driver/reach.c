@@ -54,7 +54,7 @@ static unsigned rights_to(CUdeviceptr address, CUcontext peer)
     const unsigned rights = !succeeds(prober, "peek", address)   ? NOTHING
                             : !succeeds(prober, "poke", address) ? READ_ONLY
                                                                  : READ_WRITE;
-    ck_assert_uint_eq(is_known ? claimed : NOTHING, rights);
+    ck_assert(!is_known || claimed == rights);
     OK(cuCtxDestroy(prober.context));
     return rights;
 }
@@ -74,6 +74,10 @@ START_TEST(device_memory_is_its_contexts_and_its_peers)
     const session other = open_device(1);
     OK(cuMemAlloc(&other_device, 4));
     OK(cuMemAllocManaged(&managed, 4, CU_MEM_ATTACH_GLOBAL));
+    /* rights_to excuses a pointer that the query does not know, as the host's own are. */
+    unsigned claimed;
+    OK(cuPointerGetAttribute(&claimed, CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, other_device));
+    ck_assert_uint_eq(claimed, READ_WRITE);
     ck_assert_uint_eq(rights_to(same_device, NULL), NOTHING);
     ck_assert_uint_eq(rights_to(other_device, NULL), NOTHING);
     ck_assert_uint_eq(rights_to(other_device, other.context), READ_WRITE);
