@@ -1,6 +1,7 @@
 /* Launching kernels, in the current way and in the oldest one. */
 #include "cuda/entry.h"
 
+#include "core/program/library.h"
 #include "core/work/launch.h"
 #include "util/alloc.h"
 

@@ -137,7 +137,7 @@ static CUresult add(CUlinkState handle, CUjitInputType type, const void *data, s
     hd_text log = {0}, file = {0};
     uint32_t depth = begin_work(linker);
     size_t first_new = linker->input_count;
-    CUresult status = data ? CUDA_SUCCESS : hd_image_read_file(name, &file, &log);
+    CUresult status = data ? CUDA_SUCCESS : hd_program_read_file(name, &file, &log);
     if (!status)
         status =
             add_input(linker, type, data ? data : file.data, data ? size : file.length, name, &log);

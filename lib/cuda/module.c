@@ -54,7 +54,7 @@ CUresult cuModuleUnload(CUmodule module)
 {
     HD_ENTER();
     HD_LOOK_UP(module, found, module);
-    HD_REQUIRE_OR(!found->library, CUDA_ERROR_NOT_PERMITTED);
+    HD_REQUIRE_OR(!found->group, CUDA_ERROR_NOT_PERMITTED);
     hd_object_retire(&found->object);
     return CUDA_SUCCESS;
 }
@@ -171,7 +171,7 @@ CUresult cuLibraryUnload(CUlibrary library)
 {
     HD_ENTER();
     HD_LOOK_UP(library, found, library);
-    hd_object_close(&found->object);
+    hd_library_unload(found);
     return CUDA_SUCCESS;
 }
 
@@ -233,5 +233,5 @@ CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *size, CUlibrary libra
     HD_ENTER();
     HD_REQUIRE(name && (address || size));
     HD_LOOK_UP(library, found, library);
-    return describe_storage(hd_library_managed(found, name), address, size);
+    return describe_storage(hd_module_group_managed(&found->group, name), address, size);
 }

@@ -35,6 +35,8 @@ CUresult hd_jit_options_read(hd_jit_options *options, unsigned int count, const 
         default:
             if (names[i] == HD_JIT_SYMBOLS_ARE_PRESET)
                 request->addresses_are_preset = true;
+            else if (names[i] == HD_JIT_IMAGE_IS_REGISTERED)
+                request->is_registered = true;
             else if ((unsigned int)names[i] >= CU_JIT_NUM_OPTIONS)
                 return CUDA_ERROR_INVALID_VALUE;
         }

@@ -3,6 +3,7 @@
 #include "core/driver/runtime.h"
 #include "image/fatbin.h"
 #include "util/alloc.h"
+#include "util/cancellation.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/map.h"
@@ -16,16 +17,20 @@ typedef enum symbol_kind {
     SYMBOL_MANAGED_SLOT /* nvcc reaches a managed variable through a pointer that we fill in */
 } symbol_kind;
 
+/* A large program registers tens of thousands of these before main, so they are kept small. */
 typedef struct symbol {
-    struct symbol *next;      /* in its image */
-    struct symbol *displaced; /* an earlier registration of the same address, from another image */
+    struct symbol *next; /* in its image */
+    struct symbol *next_in_bucket;
     struct image *image;
-    symbol_kind kind;
     const void *host; /* the address by which the program names it */
     const char *name;
-    void **slot;
-    CUkernel kernel; /* once it has been used */
+    union {
+        CUkernel kernel; /* once it has been used */
+        void **slot;
+    };
+    symbol_kind kind;
     bool explained;  /* that its image lacks it */
+    bool is_invalid; /* a kernel whose error has been logged */
 } symbol;
 
 typedef struct image {
@@ -33,15 +38,19 @@ typedef struct image {
     CUlibrary library;   /* null until it is loaded */
     CUresult refusal;    /* a failure to load that trying again would repeat */
     bool preset;         /* its managed variables on the host have their initial values */
+    bool loading;
+    uint32_t users; /* threads that will go on with it once they have the lock again */
     symbol *symbols;
     hd_list link;
 } image;
 
 /* The lock guards all of these, and every image and symbol. Start the driver before taking it:
- * that may need the dynamic loader's lock, which a registering constructor holds. */
+ * that may need the dynamic loader's lock, which a registering constructor holds. Every launch
+ * takes it, so it is dropped while the driver parses. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t image_changed = PTHREAD_COND_INITIALIZER;
 static hd_list images = {&images, &images};
-static hd_map symbols_by_host, symbols_by_kernel;
+static hd_map symbols_by_kernel;
 static bool registration_lost; /* memory ran out, where there was no way to report it */
 
 static uint64_t key_of(const void *address)
@@ -49,26 +58,88 @@ static uint64_t key_of(const void *address)
     return (uint64_t)(uintptr_t)address;
 }
 
+/* The image and its symbols stay registered between these two. */
+static void unlock_keeping(image *owner)
+{
+    owner->users++;
+    pthread_mutex_unlock(&lock);
+}
+
+static void lock_again(image *owner)
+{
+    pthread_mutex_lock(&lock);
+    owner->users--;
+    pthread_cond_broadcast(&image_changed);
+}
+
+static void wait_for_change(void)
+{
+    HD_HOLD_CANCELLATION();
+    pthread_cond_wait(&image_changed, &lock);
+}
+
+/* Symbols by their host addresses. Several images may register one address, and the latest counts
+ * until it is unregistered, so each bucket is a chain with the latest first. */
+enum { FIRST_BUCKET_BITS = 8, SYMBOLS_PER_BUCKET = 2 };
+static symbol *first_buckets[1 << FIRST_BUCKET_BITS], **buckets = first_buckets;
+static unsigned bucket_bits = FIRST_BUCKET_BITS;
+static size_t published_count;
+
+static symbol **bucket_of(const void *host)
+{
+    return &buckets[key_of(host) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bucket_bits)];
+}
+
+static symbol *find_symbol(const void *host)
+{
+    symbol *entry = *bucket_of(host);
+    while (entry && entry->host != host)
+        entry = entry->next_in_bucket;
+    return entry;
+}
+
+/* Without memory for that, the chains just grow longer. */
+static void add_buckets(void)
+{
+    enum { MORE_BITS = 3 };
+    size_t count = (size_t)1 << bucket_bits;
+    symbol **old = buckets, **larger = hd_calloc(count << MORE_BITS, sizeof *larger);
+    if (!larger)
+        return;
+    buckets = larger;
+    bucket_bits += MORE_BITS;
+    for (size_t i = 0; i < count; i++) {
+        for (symbol *entry; (entry = old[i]);) {
+            old[i] = entry->next_in_bucket;
+            symbol **end = bucket_of(entry->host);
+            while (*end)
+                end = &(*end)->next_in_bucket;
+            *end = entry;
+            entry->next_in_bucket = NULL;
+        }
+    }
+    if (old != first_buckets)
+        free((void *)old);
+}
+
 static void publish(symbol *entry)
 {
-    entry->displaced = hd_map_get(&symbols_by_host, key_of(entry->host));
-    if (!hd_map_put(&symbols_by_host, key_of(entry->host), entry))
-        registration_lost = true;
+    if (++published_count > (size_t)SYMBOLS_PER_BUCKET << bucket_bits)
+        add_buckets();
+    entry->next_in_bucket = *bucket_of(entry->host);
+    *bucket_of(entry->host) = entry;
 }
 
 static void withdraw(const symbol *entry)
 {
-    symbol *first = hd_map_get(&symbols_by_host, key_of(entry->host));
-    if (first == entry) {
-        hd_map_remove(&symbols_by_host, key_of(entry->host));
-        if (entry->displaced &&
-            !hd_map_put(&symbols_by_host, key_of(entry->host), entry->displaced))
-            registration_lost = true;
-    }
-    for (symbol *other = first; other && other != entry; other = other->displaced)
-        if (other->displaced == entry)
-            other->displaced = entry->displaced;
-    if (entry->kernel)
+    if (!entry->host)
+        return;
+    symbol **link = bucket_of(entry->host);
+    while (*link != entry)
+        link = &(*link)->next_in_bucket;
+    *link = entry->next_in_bucket;
+    published_count--;
+    if (entry->kind == SYMBOL_KERNEL && entry->kernel)
         hd_map_remove(&symbols_by_kernel, key_of(entry->kernel));
 }
 
@@ -134,21 +205,36 @@ static CUresult load_library(image *owner)
     variable_list list;
     CUresult status = list_variables(owner, &list);
     CUjit_option options[] = {CU_JIT_GLOBAL_SYMBOL_NAMES, CU_JIT_GLOBAL_SYMBOL_ADDRESSES,
-                              CU_JIT_GLOBAL_SYMBOL_COUNT, HD_JIT_SYMBOLS_ARE_PRESET};
+                              CU_JIT_GLOBAL_SYMBOL_COUNT, HD_JIT_IMAGE_IS_REGISTERED,
+                              HD_JIT_SYMBOLS_ARE_PRESET};
     void *values[] = {(void *)list.names, (void *)list.addresses, (void *)(uintptr_t)list.count,
-                      NULL};
+                      NULL, NULL};
+    unsigned int count = HD_COUNT(options) - !owner->preset;
+    CUlibrary library = NULL;
+    unlock_keeping(owner);
     if (!status)
-        status = cuLibraryLoadData(&owner->library, owner->wrapper, options, values,
-                                   HD_COUNT(options) - !owner->preset, NULL, NULL, 0);
+        status = cuLibraryLoadData(&library, owner->wrapper, options, values, count, NULL, NULL, 0);
     free_variables(&list);
+    lock_again(owner);
+    owner->library = library;
     return status;
 }
 
+/* May drop the lock. One thread loads an image, and the others that need it wait. */
 static CUresult load(image *owner)
 {
+    if (owner->loading) {
+        owner->users++;
+        while (owner->loading)
+            wait_for_change();
+        owner->users--;
+        pthread_cond_broadcast(&image_changed);
+    }
     if (owner->library || owner->refusal)
         return owner->refusal;
+    owner->loading = true;
     CUresult status = load_library(owner);
+    owner->loading = false;
     if (status != CUDA_ERROR_OUT_OF_MEMORY && status != CUDA_ERROR_NOT_PERMITTED)
         owner->refusal = status;
     return status;
@@ -263,6 +349,8 @@ void __cudaUnregisterFatBinary(void **handle)
         return;
     hd_cudart_forget_textures(handle);
     pthread_mutex_lock(&lock);
+    while (owner->users)
+        wait_for_change();
     hd_list_remove(&owner->link);
     while (owner->symbols) {
         symbol *entry = owner->symbols;
@@ -302,9 +390,14 @@ void __cudaRegisterManagedVar(void **handle, void **slot, char *device_address, 
 static CUresult resolve_kernel(symbol *entry)
 {
     CUkernel kernel = NULL;
-    CUresult status = load(entry->image);
-    if (status == CUDA_SUCCESS)
-        status = cuLibraryGetKernel(&kernel, entry->image->library, entry->name);
+    CUresult status = entry->is_invalid ? CUDA_ERROR_INVALID_PTX : load(entry->image);
+    if (status == CUDA_SUCCESS) {
+        CUlibrary library = entry->image->library;
+        unlock_keeping(entry->image);
+        status = cuLibraryGetKernel(&kernel, library, entry->name);
+        lock_again(entry->image);
+        entry->is_invalid = status == CUDA_ERROR_INVALID_PTX;
+    }
     if (status == CUDA_SUCCESS && !hd_map_put(&symbols_by_kernel, key_of(kernel), entry))
         status = CUDA_ERROR_OUT_OF_MEMORY;
     if (status == CUDA_SUCCESS)
@@ -319,7 +412,7 @@ cudaError_t hd_rt_find_kernel(const void *kernel, CUfunction *function)
     HD_RT_ENTER();
     CUresult status = CUDA_SUCCESS;
     pthread_mutex_lock(&lock);
-    symbol *entry = hd_map_get(&symbols_by_host, key_of(kernel));
+    symbol *entry = find_symbol(kernel);
     bool registered = entry && entry->kind == SYMBOL_KERNEL;
     if (registered && HD_UNLIKELY(!entry->kernel))
         status = resolve_kernel(entry);
@@ -352,7 +445,7 @@ cudaError_t hd_rt_find_variable(const void *variable, CUdeviceptr *address, size
     const char *name = NULL;
     pthread_mutex_lock(&lock);
     CUresult status = registration_lost ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_NOT_FOUND;
-    symbol *entry = hd_map_get(&symbols_by_host, key_of(variable));
+    symbol *entry = find_symbol(variable);
     if (entry && entry->kind != SYMBOL_KERNEL) {
         status = load(entry->image);
         library = entry->image->library;

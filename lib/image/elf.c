@@ -21,6 +21,14 @@ bool hd_elf_is_host_library(hd_bytes file)
            header.e_type == ET_DYN && header.e_machine != EM_CUDA;
 }
 
+hd_bytes hd_elf_program_headers(hd_bytes file)
+{
+    Elf64_Ehdr header;
+    return read_header(file, &header)
+               ? hd_bytes_slice(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr))
+               : (hd_bytes){0};
+}
+
 typedef struct sections {
     hd_bytes file, headers;
     uint32_t names_index;

@@ -14,6 +14,9 @@ bool hd_elf_is_host_library(hd_bytes file);
 /* The contents of the first section of that name; empty if there is none, or if it is cut short. */
 hd_bytes hd_elf_section(hd_bytes file, const char *name);
 
+/* The table of its segments, which is also what the dynamic loader has of it. */
+hd_bytes hd_elf_program_headers(hd_bytes file);
+
 typedef enum hd_elf_table { HD_ELF_LINKER_SYMBOLS, HD_ELF_DYNAMIC_SYMBOLS } hd_elf_table;
 
 typedef struct hd_elf_symbols {

@@ -64,7 +64,8 @@ bool hd_fatbin_find_whole(hd_bytes *rest, hd_bytes *fatbin);
 void hd_fatbin_write(hd_text *out, const char *ptx, uint32_t version, uint32_t architecture);
 
 /* Whether a wrapper leads to heddle-cc's code with managed variables. Those are registered as plain
- * variables, since clang knows no others. Of nvcc's fatbins this reads only the first headers. */
+ * variables, since clang knows no others. Of other fatbins this reads nothing, or, where
+ * clang had a part in the program, the first headers. */
 bool hd_image_hides_managed_variables(const void *wrapper);
 
 #endif

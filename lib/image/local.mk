@@ -4,5 +4,9 @@ heddle_sources += \
 	lib/image/elf.h \
 	lib/image/fatbin.c \
 	lib/image/fatbin.h \
+	lib/image/file.c \
+	lib/image/file.h \
 	lib/image/format.h \
+	lib/image/origin.c \
+	lib/image/origin.h \
 	lib/image/writer.c

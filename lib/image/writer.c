@@ -5,6 +5,7 @@
  * initial values to fetch. */
 #include "image/fatbin.h"
 #include "image/format.h"
+#include "image/origin.h"
 
 static bool mentions_managed(const char *ptx, size_t size)
 {
@@ -59,7 +60,9 @@ static bool hides_managed_variables(const void *image)
 bool hd_image_hides_managed_variables(const void *wrapper)
 {
     hd_wrapped wrapped;
-    if (hd_image_unwrap((hd_bytes){wrapper, SIZE_MAX}, &wrapped, NULL))
+    /* Even a header costs a page fault, which maps the pages around it too. */
+    if (!hd_may_come_from_clang(wrapper) ||
+        hd_image_unwrap((hd_bytes){wrapper, SIZE_MAX}, &wrapped, NULL))
         return false;
     for (const void *const *part = wrapped.parts; part && *part; part++)
         if (hides_managed_variables(*part))

@@ -22,7 +22,7 @@ static heddle_status no_ptx(hd_text *log, uint32_t architecture, uint32_t lowest
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
 }
 
-heddle_status hd_ptx_own_source(hd_ptx_source *source, hd_text *log)
+heddle_status hd_ptx_own_source(hd_ptx_found_text *source, hd_text *log)
 {
     size_t length = strnlen(source->text, HD_MIN(source->length, (size_t)HD_IMAGE_MAX_BYTES + 1));
     if (length > HD_IMAGE_MAX_BYTES)
@@ -36,7 +36,7 @@ heddle_status hd_ptx_own_source(hd_ptx_source *source, hd_text *log)
     return CUDA_SUCCESS;
 }
 
-heddle_status hd_ptx_limit_source(hd_ptx_source *source, uint32_t limit, hd_text *log)
+heddle_status hd_ptx_limit_source(hd_ptx_found_text *source, uint32_t limit, hd_text *log)
 {
     if (!limit)
         return CUDA_SUCCESS;
@@ -49,7 +49,7 @@ heddle_status hd_ptx_limit_source(hd_ptx_source *source, uint32_t limit, hd_text
 }
 
 /* Text of known size is not read, but for its padding. */
-static heddle_status take_text(hd_bytes bytes, hd_ptx_source *source, hd_text *log)
+static heddle_status take_text(hd_bytes bytes, hd_ptx_found_text *source, hd_text *log)
 {
     source->text = (const char *)bytes.data;
     source->length = bytes.size;
@@ -81,7 +81,7 @@ static heddle_status choose_entry(hd_bytes entries, uint32_t architecture, hd_fa
     return best->kind ? CUDA_SUCCESS : no_ptx(log, architecture, lowest_too_new);
 }
 
-static heddle_status from_fatbin(hd_bytes fatbin, uint32_t architecture, hd_ptx_source *source,
+static heddle_status from_fatbin(hd_bytes fatbin, uint32_t architecture, hd_ptx_found_text *source,
                                  hd_text *log)
 {
     hd_bytes entries, contents;
@@ -97,7 +97,7 @@ static heddle_status from_fatbin(hd_bytes fatbin, uint32_t architecture, hd_ptx_
 }
 
 /* A fatbin, or the plain text that clang embeds. */
-static heddle_status from_plain(hd_bytes image, uint32_t architecture, hd_ptx_source *source,
+static heddle_status from_plain(hd_bytes image, uint32_t architecture, hd_ptx_found_text *source,
                                 hd_text *log)
 {
     switch (hd_image_kind_of(image)) {
@@ -120,7 +120,7 @@ heddle_status hd_ptx_list_definitions(const void *fatbin, size_t size, hd_text *
     while (entry.kind != HD_FATBIN_PTX && entry.kind != HD_FATBIN_CUBIN)
         if (status || !hd_fatbin_next_entry(&entries, &entry))
             return status;
-    hd_ptx_source source = {0};
+    hd_ptx_found_text source = {0};
     status = hd_fatbin_unpack(&entry, &source.storage, &contents, log);
     if (!status && hd_image_kind_of(contents) == HD_IMAGE_ELF)
         hd_ptx_list_cubin_definitions(contents, names);
@@ -132,12 +132,12 @@ heddle_status hd_ptx_list_definitions(const void *fatbin, size_t size, hd_text *
 
 /* Parts without usable PTX are left out: NVIDIA's device runtime, which Heddle replaces, is one. */
 static heddle_status from_parts(const void *const *parts, uint32_t architecture,
-                                hd_ptx_source *linked, hd_text *log)
+                                hd_ptx_found_text *linked, hd_text *log)
 {
     size_t count = 0, found = 0, total = 0;
     while (parts[count])
         count++;
-    hd_ptx_source *sources = hd_calloc(count + 1, sizeof *sources);
+    hd_ptx_found_text *sources = hd_calloc(count + 1, sizeof *sources);
     const char **texts = hd_calloc(count + 1, sizeof *texts);
     heddle_status status = sources && texts ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
     hd_text first_refusal = {0}, absent = {0};
@@ -164,7 +164,7 @@ static heddle_status from_parts(const void *const *parts, uint32_t architecture,
         status = CUDA_ERROR_NO_BINARY_FOR_GPU;
     } else if (!status && found == 1 && !absent.length) {
         *linked = sources[0];
-        sources[0] = (hd_ptx_source){0};
+        sources[0] = (hd_ptx_found_text){0};
     } else if (!status) {
         status = hd_ptx_link_beside(texts, found, hd_text_string(&absent), &linked->storage, log);
         linked->text = linked->storage.data;
@@ -179,10 +179,10 @@ static heddle_status from_parts(const void *const *parts, uint32_t architecture,
     return status;
 }
 
-heddle_status hd_ptx_find_source(hd_bytes image, uint32_t architecture, hd_ptx_source *source,
+heddle_status hd_ptx_find_source(hd_bytes image, uint32_t architecture, hd_ptx_found_text *source,
                                  hd_text *log)
 {
-    *source = (hd_ptx_source){.text = ""};
+    *source = (hd_ptx_found_text){.text = ""};
     if (hd_image_kind_of(image) != HD_IMAGE_WRAPPER)
         return from_plain(image, architecture, source, log);
     hd_wrapped wrapped;
@@ -197,7 +197,7 @@ heddle_status hd_ptx_find_source(hd_bytes image, uint32_t architecture, hd_ptx_s
 heddle_status hd_ptx_extract(const void *image, size_t size, uint32_t architecture, hd_text *ptx,
                              hd_text *log)
 {
-    hd_ptx_source source;
+    hd_ptx_found_text source;
     heddle_status status = hd_ptx_find_source((hd_bytes){image, size}, architecture, &source, log);
     if (!status)
         status = hd_ptx_own_source(&source, log);

@@ -2,6 +2,7 @@
 #include "ptx/isa.h"
 #include "ptx/module.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -144,8 +145,10 @@ void hd_ptx_lay_out(hd_ptx_module *module, hd_arena *scratch)
 
 static int compare_declarations(const void *left, const void *right)
 {
-    uint32_t a = (*(const hd_ptx_symbol *const *)left)->id;
-    uint32_t b = (*(const hd_ptx_symbol *const *)right)->id;
+    const hd_ptx_symbol *first = *(const hd_ptx_symbol *const *)left;
+    const hd_ptx_symbol *second = *(const hd_ptx_symbol *const *)right;
+    uint64_t a = (uint64_t)first->declared_at << 32 | first->id;
+    uint64_t b = (uint64_t)second->declared_at << 32 | second->id;
     return (a > b) - (a < b);
 }
 
@@ -225,6 +228,7 @@ const hd_ptx_function *hd_ptx_function_of(const hd_ptx_module *module, const hd_
 uint32_t hd_ptx_shared_regions(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                                uint32_t options, hd_arena *arena, const hd_ptx_region **regions)
 {
+    assert(!module->is_index);
     hd_ptx_reach reach = {0};
     hd_ptx_find_reach(arena, hd_ptx_function_of(module, kernel), false, &reach);
     uint32_t *offsets = HD_NEW_ARRAY(arena, uint32_t, reach.shared.count), count = 0;

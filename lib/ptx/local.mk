@@ -8,6 +8,7 @@ heddle_sources += \
 	lib/ptx/layout.c \
 	lib/ptx/limits.h \
 	lib/ptx/link.c \
+	lib/ptx/load.c \
 	lib/ptx/lower.h \
 	lib/ptx/lower/address.c \
 	lib/ptx/lower/async.c \
@@ -39,6 +40,7 @@ heddle_sources += \
 	lib/ptx/module.h \
 	lib/ptx/opcodes.def \
 	lib/ptx/parse/debug.c \
+	lib/ptx/parse/entry.h \
 	lib/ptx/parse/expression.c \
 	lib/ptx/parse/finish.c \
 	lib/ptx/parse/function.c \
@@ -50,6 +52,8 @@ heddle_sources += \
 	lib/ptx/parse/outline.h \
 	lib/ptx/parse/parser.h \
 	lib/ptx/parse/scope.c \
+	lib/ptx/parse/skip.c \
+	lib/ptx/parse/slice.c \
 	lib/ptx/parse/variable.c \
 	lib/ptx/ptx.h \
 	lib/ptx/register_limit.c \

@@ -6,6 +6,7 @@
 #include "ptx/syntax.h"
 #include "util/map.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 
 typedef enum hd_ptx_symbol_kind {
@@ -31,8 +32,9 @@ typedef struct hd_ptx_function hd_ptx_function;
 
 typedef struct hd_ptx_symbol {
     const char *name;
-    uint32_t id; /* rises in the order of declaration */
-    uint32_t line, text_offset;
+    uint32_t declared_at;         /* the offset of the first statement that declares it */
+    uint32_t id;                  /* rises in the order of declaration, within a statement */
+    uint32_t line, text_offset;   /* of its definition, if it has one */
     uint8_t kind, space, linkage; /* hd_ptx_symbol_kind, hd_ir_space, hd_ptx_linkage */
     uint8_t storage;              /* hd_ptx_storage, in global or constant space */
     uint8_t element_bytes;
@@ -79,6 +81,7 @@ struct hd_ptx_function {
     hd_ptx_symbols frame_variables; /* local variables and call parameters */
     uint32_t unsized_bytes;         /* the most that a call passes as an unsized last parameter */
     bool is_prototype;              /* it stands for every address-taken function that fits */
+    _Atomic bool is_unread;         /* in an index or a slice: only its name and place are known */
     bool uses_alloca, uses_reserved_shared, needs_clusters;
     hd_ptx_kernel kernel;
 
@@ -93,6 +96,8 @@ struct hd_ptx_function {
 struct hd_ptx_module {
     hd_arena arena;
     hd_ptx_contents contents;
+    char *own_text; /* from malloc; null while the text is another's */
+    bool is_index;
     bool debug; /* an option of .target */
     uint32_t symbol_count;
     hd_map globals;                         /* symbols by name */
@@ -104,6 +109,12 @@ struct hd_ptx_module {
     /* PTX before 3.0 has local variables that all functions share. They lie at the start of every
      * kernel's frame. */
     hd_ptx_symbols locals;
+
+    /* Guards the rest, and in an index also the text, the arena and kernels' descriptions. */
+    pthread_mutex_t lock;
+    hd_ptx_module *whole; /* an index's text, parsed whole once a kernel has needed that */
+    hd_digest text_digest;
+    bool is_digested;
 };
 
 /* The function behind an entry of `references`, or null for a shared variable. */
@@ -111,6 +122,12 @@ static inline hd_ptx_function *hd_ptx_callee(const hd_ptx_symbol *reference)
 {
     return reference->function;
 }
+
+/* Gives a module that has the bodies which the kernel needs: this one, unless it is an index, which
+ * then stays locked until the kernel is closed. */
+heddle_status hd_ptx_open_kernel(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
+                                 const hd_ptx_module **parsed, hd_text *log);
+void hd_ptx_close_kernel(const hd_ptx_module *module, const hd_ptx_module *parsed);
 
 /* Logs an error, and quotes the statement at `offset` in the module's text. */
 void hd_ptx_report(hd_text *log, const char *text, uint32_t line, uint32_t offset,

@@ -6,11 +6,12 @@
 
 #include "ir/helpers/sampler.h"
 #include "ir/ir.h"
+#include "util/digest.h"
 #include "util/text.h"
 
 #include <heddle/driver.h>
 
-/* Immutable once parsed, so any number of threads may use it. */
+/* Any number of threads may use one at once. */
 typedef struct hd_ptx_module hd_ptx_module;
 
 typedef struct hd_ptx_parameter {
@@ -22,6 +23,7 @@ enum { HD_PTX_USES_PRINTF = 1, HD_PTX_USES_HEAP = 2 };
 typedef struct hd_ptx_kernel {
     const char *name;
     uint32_t line;
+    /* In an index, the rest is unknown until hd_ptx_complete_kernel. */
     const hd_ptx_parameter *parameters;
     uint32_t parameter_count, parameter_bytes;
     uint32_t shared_bytes, local_bytes; /* static, with those of the functions that it calls */
@@ -104,6 +106,34 @@ heddle_status hd_ptx_check_resolved(const char *text, size_t length, hd_text *lo
 heddle_status hd_ptx_parse(const char *text, size_t length, hd_ptx_module **module, hd_text *log);
 void hd_ptx_free(hd_ptx_module *module);
 
+/* As hd_ptx_parse, but where it can it makes only an *index*: the variables, and where each
+ * function lies. An error inside a function then shows only when a kernel that needs it is
+ * completed or lowered. An index refers to the text, which a NUL must follow. */
+heddle_status hd_ptx_index(const char *text, size_t length, hd_ptx_module **module, hd_text *log);
+bool hd_ptx_is_index(const hd_ptx_module *module);
+
+typedef struct hd_ptx_load_options {
+    uint32_t architecture;
+    uint32_t max_registers; /* may be 0 */
+    bool lazily;            /* a large module is indexed, and may refer to the image */
+} hd_ptx_load_options;
+
+/* Extracts an image's PTX, and parses or indexes it. */
+heddle_status hd_ptx_load(const void *image, size_t size, const hd_ptx_load_options *options,
+                          hd_ptx_module **module, hd_text *log);
+
+/* Frees a module of its image, which is about to go. If memory runs out, later work fails. */
+void hd_ptx_copy_text(hd_ptx_module *module);
+
+/* Fills in a kernel's description, if the module is an index. */
+heddle_status hd_ptx_complete_kernel(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
+                                     hd_text *log);
+bool hd_ptx_kernel_is_complete(const hd_ptx_module *module, const hd_ptx_kernel *kernel);
+
+/* Stands for all that lowering the kernel depends on, apart from its options and Heddle's build. */
+bool hd_ptx_fingerprint(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
+                        hd_digest *digest);
+
 const hd_ptx_contents *hd_ptx_describe(const hd_ptx_module *module);
 const hd_ptx_kernel *hd_ptx_find_kernel(const hd_ptx_module *module, const char *name);
 
@@ -124,7 +154,8 @@ typedef struct hd_ptx_region {
 } hd_ptx_region;
 
 /* Where lowering with these options puts the kernel's static shared variables, and any area that
- * the system reserves, in rising order. Call it inside hd_arena_try. Returns how many there are. */
+ * the system reserves, in rising order. Call it inside hd_arena_try, and not for an index.
+ * Returns how many there are. */
 uint32_t hd_ptx_shared_regions(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                                uint32_t options, hd_arena *arena, const hd_ptx_region **regions);
 
@@ -132,5 +163,13 @@ uint32_t hd_ptx_shared_regions(const hd_ptx_module *module, const hd_ptx_kernel 
  * many registers a thread would need on a GPU, before any limit. */
 heddle_status hd_ptx_estimate_registers(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                                         uint32_t *registers, hd_text *log);
+
+/* The same estimate for a lowered kernel whose blocks have been ordered once. It changes the
+ * program; call it inside hd_arena_try. */
+uint32_t hd_ptx_count_live_registers(hd_ir_program *program);
+
+/* Has hd_ptx_estimate_registers ask `recall` first, which gives an earlier answer or 0. */
+typedef uint32_t hd_ptx_register_memory(const hd_ptx_module *module, const hd_ptx_kernel *kernel);
+void hd_ptx_recall_registers_from(hd_ptx_register_memory *recall);
 
 #endif

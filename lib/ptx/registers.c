@@ -63,18 +63,39 @@ static uint32_t most_live(hd_ir_function *function)
     return (uint32_t)most;
 }
 
+uint32_t hd_ptx_count_live_registers(hd_ir_program *program)
+{
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < program->functions.count; i++) {
+        uint32_t live = most_live(program->functions.items[i]);
+        most = HD_MAX(most, live);
+    }
+    return most + OVERHEAD;
+}
+
 static void estimate_program(void *argument)
 {
     estimate *e = argument;
-    for (uint32_t i = 0; i < e->program->functions.count; i++) {
-        uint32_t live = most_live(e->program->functions.items[i]);
-        e->registers = HD_MAX(e->registers, live + OVERHEAD);
-    }
+    /* Ordering an irreducible graph twice can give another order than once, and the code cache's
+     * estimates are made from programs that have been ordered before. */
+    for (uint32_t i = 0; i < e->program->functions.count; i++)
+        hd_ir_order_blocks(e->program->functions.items[i]);
+    e->registers = hd_ptx_count_live_registers(e->program);
+}
+
+static _Atomic(hd_ptx_register_memory *) earlier_answers;
+
+void hd_ptx_recall_registers_from(hd_ptx_register_memory *recall)
+{
+    earlier_answers = recall;
 }
 
 heddle_status hd_ptx_estimate_registers(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                                         uint32_t *registers, hd_text *log)
 {
+    hd_ptx_register_memory *recall = earlier_answers;
+    if (recall && (*registers = recall(module, kernel)))
+        return CUDA_SUCCESS;
     hd_arena arena = {0};
     estimate e = {0};
     heddle_status status = hd_ptx_lower(module, kernel, 0, &arena, &e.program, log);

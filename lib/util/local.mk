@@ -13,6 +13,8 @@ heddle_sources += \
 	lib/util/clock.h \
 	lib/util/descriptor.c \
 	lib/util/descriptor.h \
+	lib/util/digest.c \
+	lib/util/digest.h \
 	lib/util/list.h \
 	lib/util/log.c \
 	lib/util/log.h \

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <zstd.h>
 
-enum { ENTRY_HEADER_BYTES = 80 };
-
 static void put(char *at, uint64_t value, size_t bytes)
 {
     memcpy(at, &value, bytes);

@@ -9,6 +9,7 @@ typedef enum entry_kind { PTX_ENTRY = 1, MACHINE_CODE_ENTRY = 2 } entry_kind;
 
 /* The offsets of some fields in a fatbin whose first entry follows its header. */
 enum { FATBIN_SIZE_AT = 8, FIRST_ENTRY_AT = 16, FIRST_FULL_SIZE_AT = FIRST_ENTRY_AT + 56 };
+enum { ENTRY_HEADER_BYTES = 80 };
 
 typedef struct fatbin_wrapper {
     uint32_t magic, version;

@@ -68,7 +68,7 @@ START_TEST(damaged_ptx_is_refused_or_valid)
         hd_text_free(&original);
     }
     ck_assert(counts.parsed > ROUNDS && counts.parsed < ROUNDS * files.gl_pathc &&
-              counts.lowered > ROUNDS);
+              counts.lowered > ROUNDS && counts.indexed > ROUNDS);
     globfree(&files);
 }
 END_TEST
@@ -106,6 +106,65 @@ START_TEST(findings_stay_fixed)
 }
 END_TEST
 
+#define HEADER ".version 9.0 .target sm_80\n"
+#define USES(body) ".entry k { .reg .b32 r; .reg .b64 a; " body " }\n"
+
+/* Texts on which an index could go wrong, and whether it is to be made of each. */
+static const struct {
+    const char *text;
+    bool is_indexed;
+} awkward[] = {
+    {HEADER ".entry a { // }\n /* }\n\r */ .pragma \"}\\\"\";\r\n\r{ } }\n" USES("trap;"), true},
+    {HEADER ".shared .b8 x, y[3];\n.func f { .shared .b16 z; st.shared.b16 [z], 1; }\n.shared .b8 "
+            "w;\n" USES("st.shared.b8 [w], 1; st.shared.b8 [y], 1; call f; st.shared.b8 [x], 1;"),
+     true},
+    {HEADER ".func f;\n" USES("call f;") ".func g { call f; }\n.func f { call g; }", true},
+    {HEADER
+     ".const .b32 c, d;\n" USES(".reg .pred p; ld.const.b32 r, [d]; isspacep.const p, a; @p trap;"),
+     true},
+    {HEADER ".extern .func absent;\n.global .u64 t = absent;\n" USES("ld.global.u64 a, [t];"),
+     true},
+    {HEADER ".func f {}\n.entry other { .reg .b64 a; mov.u64 a, f; }\n" USES(
+         "p: .callprototype _ (); call a, p;"),
+     true},
+    {HEADER ".entry a { .global .u32 v = 1; }\n" USES(""), false},
+    {HEADER ".entry a { .file 1 \"a.cu\" }\n" USES(".loc 1 2 3\ntrap;"), false},
+    {HEADER ".entry a {\n@@DWARF }\n}\n" USES(""), false},
+    {HEADER ".entry a {\n#line 1 }\n}\n" USES(""), false},
+    {HEADER ".global .u32 v<2>;\n" USES("ld.global.u32 r, [v1];"), false},
+    {HEADER ".func f {}\n.func g;\n.alias g, f;\n" USES("call g;"), false},
+};
+
+/* Spaces move each text past every place in the vectors that skip a body. */
+START_TEST(an_index_gives_the_same_kernels)
+{
+    const char *text = awkward[_i].text, *body = strchr(text, '{') + 1;
+    for (int spaces = 0; spaces <= 32; spaces++) {
+        hd_text shifted = {0};
+        hd_text_printf(&shifted, "%.*s%*s%s", (int)(body - text), text, spaces, "", body);
+        survival counts = {0};
+        char *problem = survive_ptx(shifted.data, shifted.length, &counts);
+        ck_assert_msg(!problem, "%.900s", problem);
+        ck_assert_uint_eq(counts.parsed, 1);
+        ck_assert_uint_eq(counts.indexed, awkward[_i].is_indexed);
+        hd_text_free(&shifted);
+    }
+}
+END_TEST
+
+START_TEST(an_index_hides_names_that_come_later)
+{
+    static const char text[] = HEADER USES("ld.global.u32 r, [v];") ".global .u32 v;";
+    hd_ptx_module *index;
+    hd_text log = {0};
+    ck_assert_int_eq(hd_ptx_index(text, strlen(text), &index, NULL), 0);
+    ck_assert_int_ne(hd_ptx_complete_kernel(index, hd_ptx_find_kernel(index, "k"), &log), 0);
+    ck_assert_ptr_nonnull(strstr(log.data, "line 2: error: v is not declared"));
+    hd_text_free(&log);
+    hd_ptx_free(index);
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("properties");
@@ -113,5 +172,8 @@ Suite *hd_test_suite(void)
     tcase_add_test(damage, damaged_ptx_is_refused_or_valid);
     tcase_add_loop_test(damage, damaged_fatbins_are_refused_or_valid, 0, PACKING_COUNT);
     tcase_add_loop_test(damage, findings_stay_fixed, 0, HD_COUNT(findings));
+    TCase *index = hd_test_case(suite, "index");
+    tcase_add_loop_test(index, an_index_gives_the_same_kernels, 0, HD_COUNT(awkward));
+    tcase_add_test(index, an_index_hides_names_that_come_later);
     return suite;
 }

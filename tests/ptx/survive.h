@@ -7,8 +7,10 @@
 #include "ir/passes.h"
 #include "ptx/ptx.h"
 
+#include <string.h>
+
 typedef struct survival {
-    size_t parsed, lowered; /* modules and kernels that got so far */
+    size_t parsed, indexed, lowered; /* modules and kernels that got so far */
 } survival;
 
 typedef struct validation {
@@ -76,7 +78,73 @@ static inline void link_alone(const hd_ptx_module *module, hd_text *problem)
     hd_text_free(&log);
 }
 
-/* A refusal comes with a log, what lowers is valid IR, and what parses also links. */
+/* Appends all that can be learnt of a kernel. */
+static inline void print_kernel(const hd_ptx_module *module, const char *name, hd_text *out)
+{
+    const hd_ptx_kernel *kernel = hd_ptx_find_kernel(module, name);
+    if (!kernel || hd_ptx_complete_kernel(module, kernel, out))
+        return;
+    hd_text_printf(out, "%u %u %u %u %u %u %u %u %u\n", kernel->line, kernel->parameter_bytes,
+                   kernel->shared_bytes, kernel->local_bytes, kernel->max_threads[0],
+                   kernel->required_threads[0], kernel->min_blocks_per_sm, kernel->max_registers,
+                   kernel->services);
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        hd_text_printf(out, "%u+%u\n", kernel->parameters[i].offset, kernel->parameters[i].size);
+    hd_arena arena = {0};
+    hd_ir_program *program;
+    if (hd_ptx_lower(module, kernel, 0, &arena, &program, out) == 0) {
+        /* Only where its lines were inlined may depend on other functions' .loc directives. */
+        for (uint32_t i = 0;
+             strstr(hd_ptx_describe(module)->text, "inlined_at") && i < program->locations.count;
+             i++)
+            program->locations.items[i].file = NULL;
+        hd_ir_print(program, out);
+    }
+    hd_arena_free(&arena);
+}
+
+static inline void compare_kernels(const hd_ptx_module *whole, const hd_ptx_module *index,
+                                   hd_text *problem)
+{
+    const hd_ptx_contents *contents = hd_ptx_describe(whole), *indexed = hd_ptx_describe(index);
+    if (indexed->kernel_count != contents->kernel_count ||
+        indexed->variable_count != contents->variable_count)
+        hd_text_puts(problem, "the index has other contents\n");
+    for (uint32_t i = 0; i < contents->kernel_count; i++) {
+        hd_text expected = {0}, found = {0};
+        print_kernel(whole, contents->kernels[i].name, &expected);
+        print_kernel(index, contents->kernels[i].name, &found);
+        if (strcmp(hd_text_string(&expected), hd_text_string(&found)) != 0)
+            hd_text_printf(problem, "the index changes %s to: %s\n", contents->kernels[i].name,
+                           hd_text_string(&found));
+        hd_text_free(&expected);
+        hd_text_free(&found);
+    }
+}
+
+/* `whole` is null if the text does not parse. An index may then still have kernels that do. */
+static inline void check_index(const char *text, size_t length, const hd_ptx_module *whole,
+                               survival *counts, hd_text *problem)
+{
+    hd_text copy = {0}, log = {0};
+    hd_ptx_module *index;
+    hd_text_append(&copy, text, length);
+    if (!explained(hd_ptx_index(copy.data, length, &index, &log), &log, problem)) {
+        if (whole)
+            hd_text_puts(problem, "what parses cannot be indexed\n");
+    } else if (hd_ptx_is_index(index)) {
+        counts->indexed++;
+        if (whole)
+            compare_kernels(whole, index, problem);
+        else
+            lower_all(index, &(survival){0}, problem);
+    }
+    hd_ptx_free(index);
+    hd_text_free(&copy);
+}
+
+/* A refusal comes with a log, what lowers is valid IR, what parses also links, and an index gives
+ * the same kernels. */
 static inline char *survive_ptx(const char *text, size_t length, survival *counts)
 {
     hd_text log = {0}, problem = {0};
@@ -85,8 +153,9 @@ static inline char *survive_ptx(const char *text, size_t length, survival *count
         counts->parsed++;
         lower_all(module, counts, &problem);
         link_alone(module, &problem);
-        hd_ptx_free(module);
     }
+    check_index(text, length, module, counts, &problem);
+    hd_ptx_free(module);
     return problem.data;
 }
 

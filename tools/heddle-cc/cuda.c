@@ -222,7 +222,8 @@ void hd_cc_compile_cuda(hd_cc_job *job)
         check_resolved(job, ptx);
     if (!options->dry_run)
         hd_cc_write_fatbin(image, ptx);
-    HD_CC_ADD(&flags, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image,
+    /* Registration looks for managed variables only where clang has left its name. */
+    HD_CC_ADD(&flags, "-fident", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", image,
               via_assembly ? "-S" : "-c");
     if (via_assembly)
         compile_and_assemble(job, &flags, ptx);

@@ -1,7 +1,7 @@
 /* heddle inspect */
+#include "image/file.h"
 #include "ir/passes.h"
 #include "ptx/ptx.h"
-#include "tools/heddle/binary.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/modules.h"
 

@@ -1,6 +1,5 @@
 bin_PROGRAMS += stage/bin/heddle
 stage_bin_heddle_SOURCES = $(tool_sources) $(tool_support_sources) \
-	tools/heddle/binary.c tools/heddle/binary.h \
 	tools/heddle/commands.def \
 	tools/heddle/diagnose.c tools/heddle/diagnose.h \
 	tools/heddle/env.c \

@@ -2,8 +2,8 @@
 
 #include "image/elf.h"
 #include "image/fatbin.h"
+#include "image/file.h"
 #include "ptx/ptx.h"
-#include "tools/heddle/binary.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/process.h"
 #include "util/system.h"

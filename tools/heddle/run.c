@@ -1,6 +1,6 @@
 /* heddle run, and the starting of commands for the tools that are built on it. */
 #include "image/elf.h"
-#include "tools/heddle/binary.h"
+#include "image/file.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/diagnose.h"
 #include "tools/heddle/environment.h"

@@ -42,7 +42,8 @@ CUresult hd_runtime_preset_managed(const void *image, const char *const *names,
 {
     hd_program *program;
     hd_text log = {0};
-    CUresult status = hd_program_from_image(image, SIZE_MAX, UINT32_MAX, 0, &program, &log);
+    hd_ptx_load_options options = {.architecture = UINT32_MAX, .lazily = true};
+    CUresult status = hd_program_from_image(image, SIZE_MAX, &options, &program, &log);
     hd_text_free(&log);
     HD_TRY(status);
     const hd_ptx_contents *contents = program->contents;

@@ -8,6 +8,9 @@
 /* An option for cuLibraryLoadData, whose value is ignored: hd_runtime_preset_managed has filled the
  * places that it is offered, and the program may have changed them since. */
 #define HD_JIT_SYMBOLS_ARE_PRESET ((CUjit_option)0x48440001)
+/* Another: the image stays where it is until cuLibraryUnload returns, and an error inside a
+ * function may wait until a kernel needs that function. */
+#define HD_JIT_IMAGE_IS_REGISTERED ((CUjit_option)0x48440002)
 
 /* Has every cuInit that succeeds call `started`, without the lock. */
 void hd_driver_on_start(void (*started)(void));

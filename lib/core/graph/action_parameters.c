@@ -14,7 +14,7 @@ static CUDA_KERNEL_NODE_PARAMS_v3 kernel_parameters(const hd_action *action)
     const hd_launch *launch = hd_as_launch(action->work);
     if (!launch) /* a host kernel, which like a GPU's library gives the program no function */
         return (CUDA_KERNEL_NODE_PARAMS_v3){.ctx = action->context->handle};
-    hd_library *library = launch->function->module->library;
+    hd_library *library = hd_library_of(launch->function->module);
     hd_kernel *kernel;
     if (!library || !library->object.handle ||
         hd_library_kernel(library, launch->function->kernel->name, &kernel))

@@ -1,11 +1,9 @@
-/* A kernel in a module: readying it, and its attributes. */
-#include "core/program/module.h"
+#include "core/program/function.h"
 
 #include "model/occupancy.h"
-#include "simt/clock.h"
 #include "util/log.h"
 
-enum { LOG_BYTES = 2048, NATIVE_REGISTERS = 32 };
+enum { NATIVE_REGISTERS = 32 };
 
 hd_function hd_function_describe(const hd_program *program, const hd_ptx_kernel *kernel,
                                  const hd_device *device)
@@ -15,33 +13,6 @@ hd_function hd_function_describe(const hd_program *program, const hd_ptx_kernel 
                          .kernel = kernel,
                          .max_dynamic_shared = -1,
                          .carveout = -1};
-}
-
-CUresult hd_function_prepare(hd_function *function)
-{
-    if (HD_LIKELY(function->prepared))
-        return CUDA_SUCCESS;
-    hd_module *module = function->module;
-    char log[LOG_BYTES] = "";
-    uint32_t depth = hd_lock_suspend();
-    hd_run_clock *parent = hd_run_clock_switch(NULL);
-    pthread_mutex_lock(&module->prepare_lock);
-    CUresult status = function->refusal;
-    if (!status && !function->prepared) {
-        status =
-            (CUresult)module->driver->get_kernel(module->backend_module, function->kernel->name,
-                                                 &function->backend_kernel, log, sizeof log);
-        if (status)
-            hd_log(HD_LOG_ERROR, "kernel %s cannot run: %.*s", function->kernel->name,
-                   LOG_BYTES - 1, log);
-        if (status != CUDA_ERROR_OUT_OF_MEMORY)
-            function->refusal = status;
-        function->prepared = !status;
-    }
-    pthread_mutex_unlock(&module->prepare_lock);
-    hd_run_clock_switch(parent);
-    hd_lock_resume(depth);
-    return status;
 }
 
 uint32_t hd_function_thread_bound(const hd_function *function)
@@ -63,6 +34,7 @@ static uint32_t registers_from(const hd_function *function, uint32_t estimate)
 
 CUresult hd_function_count_registers(hd_function *function)
 {
+    hd_assert_locked();
     if (function->registers)
         return CUDA_SUCCESS;
     const hd_ptx_kernel *kernel = function->kernel;

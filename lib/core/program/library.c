@@ -1,5 +1,6 @@
 #include "core/program/library.h"
 
+#include "core/program/variable.h"
 #include "core/queue/retire.h"
 #include "util/alloc.h"
 #include "util/log.h"
@@ -9,8 +10,8 @@
 static void closed(hd_object *object)
 {
     hd_library *library = (hd_library *)object;
-    hd_map modules = library->modules;
-    library->modules = (hd_map){0};
+    hd_map modules = library->group.modules;
+    library->group.modules = (hd_map){0};
     for (size_t i = 0; i < modules.capacity; i++)
         if (modules.slots[i].value)
             hd_object_retire(modules.slots[i].value);
@@ -28,8 +29,8 @@ static void destroy(hd_object *object)
     hd_library *library = (hd_library *)object;
     for (size_t i = 0; i < library->kernels.capacity; i++)
         hd_object_release(library->kernels.slots[i].value);
-    for (size_t i = 0; i < library->managed.capacity; i++) {
-        hd_allocation *storage = library->managed.slots[i].value;
+    for (size_t i = 0; i < library->group.managed.capacity; i++) {
+        hd_allocation *storage = library->group.managed.slots[i].value;
         if (storage) {
             hd_memory_free(storage);
             hd_object_release(&storage->object);
@@ -38,7 +39,7 @@ static void destroy(hd_object *object)
     for (uint32_t i = 0; i < hd_device_count(); i++)
         hd_object_release((hd_object *)library->programs[i]);
     hd_map_free(&library->kernels);
-    hd_map_free(&library->managed);
+    hd_map_free(&library->group.managed);
     free(library);
 }
 
@@ -49,18 +50,6 @@ static void destroy_kernel(hd_object *object)
 
 const hd_object_type hd_library_type = {.close = closed, .destroy = destroy};
 const hd_object_type hd_kernel_type = {.destroy = destroy_kernel};
-
-CUresult hd_program_load(const hd_load_request *request, uint32_t architecture,
-                         hd_program **program, hd_text *log)
-{
-    uint32_t depth = hd_lock_suspend();
-    CUresult status = request->path ? hd_program_from_file(request->path, architecture,
-                                                           request->max_registers, program, log)
-                                    : hd_program_from_image(request->image, SIZE_MAX, architecture,
-                                                            request->max_registers, program, log);
-    hd_lock_resume(depth);
-    return status;
-}
 
 static uint32_t architecture_of(uint32_t ordinal)
 {
@@ -105,9 +94,13 @@ static CUresult place_managed(hd_library *library, const hd_load_request *reques
             continue;
         void *address = requested_address(request, variable->name);
         HD_TRY(hd_variable_place(NULL, variable, address, &storage));
-        if (!address || !request->addresses_are_preset)
+        if (!address || !request->addresses_are_preset) {
+            uint32_t depth = hd_lock_suspend();
             hd_variable_initialize(storage, variable);
-        if (!hd_map_put_text(&library->managed, variable->name, strlen(variable->name), storage)) {
+            hd_lock_resume(depth);
+        }
+        if (!hd_map_put_text(&library->group.managed, variable->name, strlen(variable->name),
+                             storage)) {
             hd_memory_free(storage);
             hd_object_release(&storage->object);
             return CUDA_ERROR_OUT_OF_MEMORY;
@@ -118,10 +111,12 @@ static CUresult place_managed(hd_library *library, const hd_load_request *reques
 
 CUresult hd_library_load(const hd_load_request *request, hd_library **loaded, hd_text *log)
 {
+    hd_assert_locked();
     hd_library *library = hd_calloc(1, sizeof *library);
     if (!library)
         return CUDA_ERROR_OUT_OF_MEMORY;
     hd_object_init(&library->object, &hd_library_type, NULL);
+    library->group.owner = &library->object;
     CUresult status = load_programs(library, request, log);
     if (status || (status = place_managed(library, request))) {
         hd_object_release(&library->object);
@@ -132,21 +127,27 @@ CUresult hd_library_load(const hd_load_request *request, hd_library **loaded, hd
     return CUDA_SUCCESS;
 }
 
-hd_allocation *hd_library_managed(const hd_library *library, const char *name)
+void hd_library_unload(hd_library *library)
 {
-    return hd_map_get_text(&library->managed, name, strlen(name));
-}
-
-void hd_library_forget_module(hd_library *library, const hd_module *module)
-{
-    uint64_t id = module->object.context->id;
-    if (hd_map_get(&library->modules, id) == module)
-        hd_map_remove(&library->modules, id);
+    hd_assert_locked();
+    hd_object_retain(&library->object);
+    hd_object_close(&library->object);
+    hd_lock_resume(hd_lock_suspend()); /* idle modules let go of it here */
+    /* Queued work or a graph may yet need a kernel lowered. */
+    if (library->object.references > 1) {
+        uint32_t depth = hd_lock_suspend();
+        for (uint32_t i = 0; i < hd_device_count(); i++)
+            if (library->programs[i] && library->programs[i]->ptx)
+                hd_ptx_copy_text(library->programs[i]->ptx);
+        hd_lock_resume(depth);
+    }
+    hd_object_release(&library->object);
 }
 
 void hd_library_drop_module(hd_library *library, const hd_context *context)
 {
-    hd_module *module = hd_map_get(&library->modules, context->id);
+    hd_assert_locked();
+    hd_module *module = hd_map_get(&library->group.modules, context->id);
     if (!module)
         return;
     for (size_t i = 0; i < library->kernels.capacity; i++) {
@@ -159,9 +160,10 @@ void hd_library_drop_module(hd_library *library, const hd_context *context)
 
 CUresult hd_library_module(hd_library *library, hd_context *context, hd_module **module)
 {
+    hd_assert_locked();
     if (!context)
         HD_TRY(hd_context_current(&context));
-    if ((*module = hd_map_get(&library->modules, context->id)))
+    if ((*module = hd_map_get(&library->group.modules, context->id)))
         return CUDA_SUCCESS;
     hd_program *program = library->programs[context->device->info.ordinal];
     if (!program) {
@@ -171,13 +173,13 @@ CUresult hd_library_module(hd_library *library, hd_context *context, hd_module *
         return CUDA_ERROR_NO_BINARY_FOR_GPU;
     }
     hd_module *loaded;
-    HD_TRY(hd_module_load(context, program, library, &loaded));
+    HD_TRY(hd_module_load(context, program, &library->group, &loaded));
     /* Meanwhile another thread may have done the same, or unloaded the library. */
     CUresult status = CUDA_SUCCESS;
     if (!library->object.handle)
         status = CUDA_ERROR_INVALID_HANDLE;
-    else if (!(*module = hd_map_get(&library->modules, context->id)) &&
-             !hd_map_put(&library->modules, context->id, *module = loaded))
+    else if (!(*module = hd_map_get(&library->group.modules, context->id)) &&
+             !hd_map_put(&library->group.modules, context->id, *module = loaded))
         status = CUDA_ERROR_OUT_OF_MEMORY;
     if (status || *module != loaded)
         hd_object_close(&loaded->object);
@@ -186,16 +188,28 @@ CUresult hd_library_module(hd_library *library, hd_context *context, hd_module *
 
 static const hd_ptx_kernel *find_description(const hd_program *program, const char *name)
 {
-    if (!program || program->ptx)
-        return program ? hd_ptx_find_kernel(program->ptx, name) : NULL;
-    for (uint32_t i = 0; i < program->contents->kernel_count; i++)
-        if (!strcmp(program->contents->kernels[i].name, name))
-            return &program->contents->kernels[i];
-    return NULL;
+    return program ? hd_program_kernel(program, name) : NULL;
+}
+
+static CUresult complete_descriptions(hd_library *library, const char *name)
+{
+    CUresult status = CUDA_SUCCESS;
+    hd_object_retain(&library->object);
+    for (uint32_t i = 0; i < hd_device_count() && !status; i++) {
+        const hd_ptx_kernel *description = find_description(library->programs[i], name);
+        if (description)
+            status = hd_program_complete_kernel(library->programs[i], description);
+    }
+    if (!status && !library->object.handle)
+        status = CUDA_ERROR_INVALID_HANDLE;
+    hd_object_release(&library->object);
+    return status;
 }
 
 CUresult hd_library_kernel(hd_library *library, const char *name, hd_kernel **found)
 {
+    hd_assert_locked();
+    HD_TRY(complete_descriptions(library, name));
     if ((*found = hd_map_get_text(&library->kernels, name, strlen(name))))
         return CUDA_SUCCESS;
     hd_kernel *kernel =
@@ -226,6 +240,7 @@ CUresult hd_library_kernel(hd_library *library, const char *name, hd_kernel **fo
 
 CUresult hd_kernel_function(hd_kernel *kernel, hd_context *context, hd_function **function)
 {
+    hd_assert_locked();
     if (!context)
         HD_TRY(hd_context_current(&context));
     if (!context->active)
@@ -239,4 +254,17 @@ CUresult hd_kernel_function(hd_kernel *kernel, hd_context *context, hd_function 
     }
     *function = kernel->last_function;
     return CUDA_SUCCESS;
+}
+
+CUresult hd_function_find(hd_context *context, const void *handle, hd_function **function)
+{
+    hd_kernel *kernel = HD_FIND(handle, hd_kernel_type);
+    if (kernel)
+        return hd_kernel_function(kernel, context, function);
+    /* The handle outlives cuModuleUnload for queued kernels that launch it. */
+    *function = HD_FIND(handle, hd_function_type);
+    const hd_object *module = *function ? &(*function)->module->object : NULL;
+    return module && module->handle && (!context || module->context == context)
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_INVALID_HANDLE;
 }

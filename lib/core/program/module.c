@@ -1,19 +1,27 @@
-/* A program in one context: its variables' storage and its functions' handles. */
 #include "core/program/module.h"
 
 #include "core/base/backend.h"
 #include "core/memory/texture.h"
-#include "core/program/library.h"
 #include "core/program/native.h"
+#include "core/program/variable.h"
+#include "simt/clock.h"
 #include "util/alloc.h"
+#include "util/log.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
+
+enum { LOG_BYTES = 2048 };
 
 static bool is_reference(const hd_ptx_variable *variable)
 {
     return variable->storage >= HD_PTX_TEXTURE;
+}
+
+/* Whether its storage is the group's. */
+static bool is_shared(const hd_symbol *symbol)
+{
+    return !symbol->storage->object.context;
 }
 
 static void destroy_function(hd_object *object)
@@ -28,7 +36,7 @@ static void release_symbol(hd_symbol *symbol)
     if (symbol->function)
         hd_object_close(&symbol->function->object);
     if (symbol->storage) {
-        if (symbol->storage->object.context) /* otherwise it is the library's */
+        if (!is_shared(symbol))
             hd_memory_free(symbol->storage);
         hd_object_release(&symbol->storage->object);
     }
@@ -40,12 +48,13 @@ static void release_symbol(hd_symbol *symbol)
 static void unload(hd_deferred *call)
 {
     hd_module *module = HD_CONTAINER(call, hd_module, unloading);
+    hd_assert_unlocked();
     if (module->backend_loaded)
         module->driver->unload_module(module->backend_module);
     hd_lock();
     for (uint32_t i = 0; i < module->symbol_count; i++)
         release_symbol(&module->symbols[i]);
-    hd_object_release((hd_object *)module->library);
+    hd_object_release(module->group ? module->group->owner : NULL);
     hd_object_release(&module->program->object);
     hd_object_release(&module->object.context->object);
     hd_unlock();
@@ -57,8 +66,8 @@ static void unload(hd_deferred *call)
 static void closed(hd_object *object)
 {
     hd_module *module = (hd_module *)object;
-    if (module->library)
-        hd_library_forget_module(module->library, module);
+    if (module->group && hd_map_get(&module->group->modules, object->context->id) == module)
+        hd_map_remove(&module->group->modules, object->context->id);
 }
 
 static void destroy(hd_object *object)
@@ -70,68 +79,23 @@ static void destroy(hd_object *object)
 const hd_object_type hd_module_type = {.close = closed, .destroy = destroy};
 const hd_object_type hd_function_type = {.destroy = destroy_function};
 
-void hd_variable_initialize(hd_allocation *storage, const hd_ptx_variable *variable)
+hd_allocation *hd_module_group_managed(const hd_module_group *group, const char *name)
 {
-    const hd_heap_block *block = &storage->block;
-    /* A large array must not cost memory until it is used. */
-    if (!block->segment || block->range ||
-        madvise(block->segment->extent->start, block->segment->extent->size, MADV_DONTNEED) != 0)
-        memset(storage->address, 0, variable->size);
-    if (variable->initial_size)
-        memcpy(storage->address, variable->initial, HD_MIN(variable->initial_size, variable->size));
-}
-
-CUresult hd_variable_place(hd_context *context, const hd_ptx_variable *variable, void *address,
-                           hd_allocation **placed)
-{
-    bool managed = variable->storage == HD_PTX_MANAGED;
-    size_t slack =
-        !address && variable->alignment > HD_ALLOCATION_ALIGNMENT ? variable->alignment : 0;
-    hd_allocation shape = {.address = address,
-                           .size = HD_MAX(variable->size, 1) + slack,
-                           .kind = managed ? HEDDLE_MEMORY_MANAGED_VARIABLE
-                                   : variable->storage == HD_PTX_CONSTANT ? HEDDLE_MEMORY_CONSTANT
-                                                                          : HEDDLE_MEMORY_GLOBAL,
-                           .device = context ? context->device : hd_device_at(0),
-                           .flags = managed ? CU_MEM_ATTACH_GLOBAL : 0,
-                           .name = variable->name,
-                           .grant = &hd_borrowed_grant};
-    if (variable->size > shape.device->memory_bytes || slack > shape.device->memory_bytes)
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    if (address && hd_memory_find_overlap(address, shape.size))
-        return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
-    if (!address)
-        shape.heap = !context  ? hd_memory_shared_heap()
-                     : managed ? &context->memory->managed
-                               : &context->memory->device;
-    HD_TRY(hd_memory_create(context, &shape, placed));
-    hd_allocation *storage = *placed;
-    if (slack) {
-        storage->address = hd_pointer(hd_round_up(hd_address(storage->address), slack));
-        storage->size -= slack;
-    }
-    hd_object_retain(&storage->object);
-    hd_memory_list(storage);
-    return CUDA_SUCCESS;
+    return hd_map_get_text(&group->managed, name, strlen(name));
 }
 
 static CUresult place(hd_module *module, hd_symbol *symbol)
 {
     const hd_ptx_variable *variable = symbol->variable;
     hd_context *context = module->object.context;
-    if (module->library &&
-        (symbol->storage = hd_library_managed(module->library, variable->name))) {
+    if (module->group && (symbol->storage = hd_module_group_managed(module->group, variable->name)))
         hd_object_retain(&symbol->storage->object);
-    } else {
+    else
         HD_TRY(hd_variable_place(context, variable, NULL, &symbol->storage));
-        hd_variable_initialize(symbol->storage, variable);
-    }
     symbol->address = hd_address(symbol->storage->address);
     if (is_reference(variable)) {
         hd_texture_kind kind = HD_KIND_TEXTURE + (variable->storage - HD_PTX_TEXTURE);
         HD_TRY(hd_texture_reference_new(context, kind, variable->sampler, &symbol->reference));
-        memcpy(symbol->storage->address, &symbol->reference,
-               HD_MIN(variable->size, sizeof symbol->reference));
     }
     return CUDA_SUCCESS;
 }
@@ -145,6 +109,10 @@ static CUresult relocate(hd_module *module, const hd_symbol *symbol)
         if (site->first_byte + site->byte_count > (int)sizeof address ||
             site->offset + site->byte_count > symbol->variable->size)
             return CUDA_ERROR_INVALID_PTX;
+        /* What a group shares gets its addresses from the first module, which another may have
+         * become meanwhile. */
+        if (is_shared(symbol) && module->group->modules.count)
+            break;
         address += (uint64_t)site->addend;
         memcpy(symbol->storage->address + site->offset, (char *)&address + site->first_byte,
                site->byte_count);
@@ -176,18 +144,44 @@ static CUresult define_symbols(hd_module *module)
     for (uint32_t i = 0; fits && i < contents->kernel_count; i++)
         fits =
             define(module, contents->kernels[i].name, (hd_symbol){.kernel = &contents->kernels[i]});
-    if (!fits)
-        return CUDA_ERROR_OUT_OF_MEMORY;
+    return fits ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
 
-    for (uint32_t i = 0; i < contents->variable_count; i++)
-        HD_TRY(place(module, &module->symbols[i]));
-    /* What a library's contexts share gets its addresses from the first of them. */
-    for (uint32_t i = 0; i < contents->variable_count; i++) {
+static CUresult initialize_own_variables(hd_module *module)
+{
+    for (uint32_t i = 0; i < module->program->contents->variable_count; i++) {
         const hd_symbol *symbol = &module->symbols[i];
-        if (symbol->storage && (symbol->storage->object.context || !module->library->modules.count))
-            HD_TRY(relocate(module, symbol));
+        if (is_shared(symbol))
+            continue;
+        hd_variable_initialize(symbol->storage, symbol->variable);
+        if (symbol->reference)
+            memcpy(symbol->storage->address, &symbol->reference,
+                   HD_MIN(symbol->variable->size, sizeof symbol->reference));
+        HD_TRY(relocate(module, symbol));
     }
     return CUDA_SUCCESS;
+}
+
+/* No other thread can find the module yet, so only storage and handles need the lock. */
+static CUresult set_up_symbols(hd_module *module)
+{
+    uint32_t count = module->program->contents->variable_count, depth = hd_lock_suspend();
+    CUresult status = define_symbols(module);
+    hd_lock_resume(depth);
+    HD_TRY(status);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!module->object.context->active)
+            return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+        HD_TRY(place(module, &module->symbols[i]));
+        hd_lock_give_way();
+    }
+    depth = hd_lock_suspend();
+    status = initialize_own_variables(module);
+    hd_lock_resume(depth);
+    for (uint32_t i = 0; i < count && !status; i++)
+        if (is_shared(&module->symbols[i]))
+            status = relocate(module, &module->symbols[i]);
+    return status;
 }
 
 static CUresult hand_to_backend(hd_module *module)
@@ -210,18 +204,19 @@ static CUresult hand_to_backend(hd_module *module)
     return status;
 }
 
-CUresult hd_module_load(hd_context *context, hd_program *program, hd_library *library,
+CUresult hd_module_load(hd_context *context, hd_program *program, hd_module_group *group,
                         hd_module **loaded)
 {
+    hd_assert_locked();
     hd_module *module = hd_malloc(sizeof *module);
     if (!module)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    *module = (hd_module){
-        .program = program, .library = library, .prepare_lock = PTHREAD_MUTEX_INITIALIZER};
+    *module =
+        (hd_module){.program = program, .group = group, .prepare_lock = PTHREAD_MUTEX_INITIALIZER};
     hd_object_init(&module->object, &hd_module_type, context);
     hd_object_retain(&program->object);
-    hd_object_retain((hd_object *)library);
-    CUresult status = define_symbols(module);
+    hd_object_retain(group ? group->owner : NULL);
+    CUresult status = set_up_symbols(module);
     if (status || (status = hand_to_backend(module))) {
         hd_object_release(&module->object);
         return status;
@@ -244,11 +239,27 @@ hd_symbol *hd_module_symbol(const hd_module *module, const char *name)
                                    : NULL;
 }
 
+static CUresult complete_kernel(hd_module *module, const hd_ptx_kernel *kernel)
+{
+    /* Without a handle it is being loaded or is retired, and the caller keeps it alive. */
+    uint64_t handle = module->object.handle;
+    hd_object *held = handle ? &module->object : NULL;
+    hd_object_retain(held);
+    CUresult status = hd_program_complete_kernel(module->program, kernel);
+    if (!status && handle != module->object.handle && module->object.references == 1)
+        status = CUDA_ERROR_INVALID_HANDLE;
+    hd_object_release(held);
+    return status;
+}
+
 CUresult hd_module_function(hd_module *module, const char *name, hd_function **found)
 {
+    hd_assert_locked();
     hd_symbol *symbol = hd_module_symbol(module, name);
     if (!symbol || !symbol->kernel)
         return CUDA_ERROR_NOT_FOUND;
+    if (!symbol->function)
+        HD_TRY(complete_kernel(module, symbol->kernel));
     if (!symbol->function) {
         hd_function *function = hd_malloc(sizeof *function);
         if (!function)
@@ -282,15 +293,30 @@ heddle_status hd_module_symbol_address(hd_module *module, const char *name, uint
     return status;
 }
 
-CUresult hd_function_find(hd_context *context, const void *handle, hd_function **function)
+CUresult hd_function_prepare(hd_function *function)
 {
-    hd_kernel *kernel = HD_FIND(handle, hd_kernel_type);
-    if (kernel)
-        return hd_kernel_function(kernel, context, function);
-    /* The handle outlives cuModuleUnload for queued kernels that launch it. */
-    *function = HD_FIND(handle, hd_function_type);
-    const hd_object *module = *function ? &(*function)->module->object : NULL;
-    return module && module->handle && (!context || module->context == context)
-               ? CUDA_SUCCESS
-               : CUDA_ERROR_INVALID_HANDLE;
+    hd_assert_locked();
+    if (HD_LIKELY(function->prepared))
+        return CUDA_SUCCESS;
+    hd_module *module = function->module;
+    char log[LOG_BYTES] = "";
+    uint32_t depth = hd_lock_suspend();
+    hd_run_clock *parent = hd_run_clock_switch(NULL);
+    pthread_mutex_lock(&module->prepare_lock);
+    CUresult status = function->refusal;
+    if (!status && !function->prepared) {
+        status =
+            (CUresult)module->driver->get_kernel(module->backend_module, function->kernel->name,
+                                                 &function->backend_kernel, log, sizeof log);
+        if (status)
+            hd_log(HD_LOG_ERROR, "kernel %s cannot run: %.*s", function->kernel->name,
+                   LOG_BYTES - 1, log);
+        if (status != CUDA_ERROR_OUT_OF_MEMORY)
+            function->refusal = status;
+        function->prepared = !status;
+    }
+    pthread_mutex_unlock(&module->prepare_lock);
+    hd_run_clock_switch(parent);
+    hd_lock_resume(depth);
+    return status;
 }

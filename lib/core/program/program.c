@@ -1,10 +1,11 @@
-/* Turning an image or a file into a program. */
-#include "core/program/module.h"
+#include "core/program/program.h"
 
+#include "core/base/backend.h"
 #include "core/program/native.h"
 #include "image/elf.h"
 #include "ptx/limits.h"
 #include "util/alloc.h"
+#include "util/log.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -49,25 +50,20 @@ static CUresult finish(hd_program *program, CUresult status, hd_program **finish
     return status;
 }
 
-CUresult hd_program_from_image(const void *image, size_t size, uint32_t architecture,
-                               uint32_t max_registers, hd_program **loaded, hd_text *log)
+CUresult hd_program_from_image(const void *image, size_t size, const hd_ptx_load_options *options,
+                               hd_program **loaded, hd_text *log)
 {
+    hd_assert_unlocked();
     hd_program *program = hd_calloc(1, sizeof *program);
     if (!program)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    hd_text ptx = {0};
-    heddle_status status = hd_ptx_extract(image, size, architecture, &ptx, log);
-    if (!status)
-        status = hd_ptx_limit_registers(&ptx, max_registers, log);
-    if (!status)
-        status = ptx.failed ? CUDA_ERROR_OUT_OF_MEMORY
-                            : hd_ptx_parse(hd_text_string(&ptx), ptx.length, &program->ptx, log);
-    hd_text_free(&ptx);
-    return finish(program, (CUresult)status, loaded, log);
+    return finish(program, (CUresult)hd_ptx_load(image, size, options, &program->ptx, log), loaded,
+                  log);
 }
 
-CUresult hd_image_read_file(const char *path, hd_text *image, hd_text *log)
+CUresult hd_program_read_file(const char *path, hd_text *image, hd_text *log)
 {
+    hd_assert_unlocked();
     static const char zeros[FILE_PADDING];
     struct stat file;
     if (stat(path, &file) == 0 && (file.st_size > HD_PTX_MAX_TEXT_BYTES || S_ISCHR(file.st_mode))) {
@@ -95,16 +91,56 @@ static CUresult open_native(const char *path, hd_program **loaded, hd_text *log)
                : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-CUresult hd_program_from_file(const char *path, uint32_t architecture, uint32_t max_registers,
-                              hd_program **program, hd_text *log)
+static CUresult from_file(const char *path, const hd_ptx_load_options *options,
+                          hd_program **program, hd_text *log)
 {
     hd_text image = {0};
-    CUresult status = hd_image_read_file(path, &image, log);
+    CUresult status = hd_program_read_file(path, &image, log);
     if (!status)
         status = hd_elf_is_host_library(hd_bytes_of(&image))
                      ? open_native(path, program, log)
-                     : hd_program_from_image(image.data, image.length, architecture, max_registers,
-                                             program, log);
+                     : hd_program_from_image(image.data, image.length, options, program, log);
     hd_text_free(&image);
+    return status;
+}
+
+CUresult hd_program_load(const hd_load_request *request, uint32_t architecture,
+                         hd_program **program, hd_text *log)
+{
+    /* A caller that loads an image itself may free it next, and is owed every error now. Other back
+     * ends read a module's whole text, and were promised it for as long as they have the module. */
+    hd_ptx_load_options options = {.architecture = architecture,
+                                   .max_registers = request->max_registers,
+                                   .lazily = request->is_registered && !request->path &&
+                                             !strcmp(hd_backend->name, "cpu")};
+    uint32_t depth = hd_lock_suspend();
+    CUresult status = request->path
+                          ? from_file(request->path, &options, program, log)
+                          : hd_program_from_image(request->image, SIZE_MAX, &options, program, log);
+    hd_lock_resume(depth);
+    return status;
+}
+
+const hd_ptx_kernel *hd_program_kernel(const hd_program *program, const char *name)
+{
+    if (program->ptx)
+        return hd_ptx_find_kernel(program->ptx, name);
+    for (uint32_t i = 0; i < program->contents->kernel_count; i++)
+        if (!strcmp(program->contents->kernels[i].name, name))
+            return &program->contents->kernels[i];
+    return NULL;
+}
+
+CUresult hd_program_complete_kernel(const hd_program *program, const hd_ptx_kernel *kernel)
+{
+    if (!program->ptx || hd_ptx_kernel_is_complete(program->ptx, kernel))
+        return CUDA_SUCCESS;
+    hd_text log = {0};
+    uint32_t depth = hd_lock_suspend();
+    CUresult status = (CUresult)hd_ptx_complete_kernel(program->ptx, kernel, &log);
+    if (status)
+        hd_log(HD_LOG_ERROR, "%s", hd_text_string(&log));
+    hd_text_free(&log);
+    hd_lock_resume(depth);
     return status;
 }

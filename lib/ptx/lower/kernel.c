@@ -1,6 +1,7 @@
 /* Lowering a kernel: finding what it reaches, and walking each function's instructions. */
 #include "ptx/limits.h"
 #include "ptx/lower/frame.h"
+#include "util/log.h"
 
 #include <cuda.h>
 #include <fenv.h>
@@ -265,8 +266,12 @@ static void lower_in_arena(void *argument)
 heddle_status hd_ptx_lower(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                            uint32_t options, hd_arena *arena, hd_ir_program **program, hd_text *log)
 {
-    hd_ptx_compilation c = {
-        .module = module, .kernel = hd_ptx_function_of(module, kernel), .options = options};
+    hd_log(HD_LOG_DEBUG, "lowering %s", kernel->name);
+    hd_ptx_compilation c = {.options = options};
+    *program = NULL;
+    if ((c.status = hd_ptx_open_kernel(module, kernel, &c.module, log)))
+        return c.status;
+    c.kernel = hd_ptx_function_of(c.module, kernel);
     c.routines.arena = c.addresses.arena = c.pieces.arena = arena;
     c.mnemonics.arena = c.paths.arena = arena;
     /* Converting a literal must not depend on the host's rounding mode. */
@@ -281,6 +286,7 @@ heddle_status hd_ptx_lower(const hd_ptx_module *module, const hd_ptx_kernel *ker
     }
     hd_text_free(&c.error);
     fesetenv(&host);
+    hd_ptx_close_kernel(module, c.module);
     *program = c.status ? NULL : c.program;
     return c.status;
 }

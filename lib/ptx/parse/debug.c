@@ -39,6 +39,8 @@ static char *parse_path(hd_ptx_parser *p)
 
 static void parse_file(hd_ptx_parser *p)
 {
+    if (p->index)
+        hd_ptx_give_up(p);
     uint32_t number = parse_file_number(p);
     char *path = parse_path(p);
     if (p->token.kind == HD_TOKEN_STRING) { /* LLVM may give the directory first */

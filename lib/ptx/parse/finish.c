@@ -91,6 +91,8 @@ static void describe_kernel(hd_ptx_parser *p, hd_ptx_function *function, hd_ptx_
     hd_ptx_kernel *kernel = &function->kernel;
     kernel->name = function->symbol->name;
     kernel->line = function->symbol->line;
+    if (function->is_unread)
+        return;
     kernel->parameter_count = function->parameters.count;
     hd_ptx_parameter *parameters =
         HD_NEW_ARRAY(p->arena, hd_ptx_parameter, kernel->parameter_count);
@@ -114,11 +116,19 @@ static void describe_kernel(hd_ptx_parser *p, hd_ptx_function *function, hd_ptx_
                       HD_PTX_MAX_LAYOUT_STEPS);
 }
 
+void hd_ptx_finish_slice(hd_ptx_parser *p)
+{
+    hd_ptx_lay_out(p->module, &p->scratch);
+    describe_kernel(p, p->module->functions.items[0], &(hd_ptx_reach){0});
+}
+
 void hd_ptx_finish_module(hd_ptx_parser *p)
 {
     hd_ptx_module *module = p->module;
-    match_prototypes(p);
-    hd_ptx_lay_out(module, &p->scratch);
+    if (!module->is_index) {
+        match_prototypes(p);
+        hd_ptx_lay_out(module, &p->scratch);
+    }
     hd_ptx_find_missing(module, &p->scratch);
 
     HD_VECTOR(hd_ptx_variable) variables = {0};
@@ -141,7 +151,7 @@ void hd_ptx_finish_module(hd_ptx_parser *p)
             symbol->offset = kernels.count;
             HD_PUSH(p->arena, kernels, function->kernel);
         } else if (symbol->kind != HD_PTX_CALL_TARGETS && symbol->function == function &&
-                   (symbol->defined || symbol->address_taken)) {
+                   (symbol->defined || symbol->address_taken || module->is_index)) {
             /* An undefined one has a handle too, so that a call through it can name it. */
             HD_PUSH(p->arena, names, symbol->name);
         }

@@ -3,6 +3,8 @@
 
 hd_ptx_function *hd_ptx_new_function(hd_ptx_parser *p, hd_ptx_symbol *symbol)
 {
+    if (p->index && symbol->kind == HD_PTX_CALL_TARGETS)
+        hd_ptx_give_up(p);
     symbol->function = HD_NEW(p->arena, hd_ptx_function);
     symbol->function->symbol = symbol;
     HD_PUSH(p->arena, p->module->functions, symbol->function);
@@ -182,7 +184,7 @@ void hd_ptx_parse_function(hd_ptx_parser *p, hd_ptx_linkage linkage)
 {
     bool is_kernel = hd_ptx_token_is(&p->token, HD_TOKEN_DIRECTIVE, "entry");
     hd_ptx_advance(p);
-    hd_ptx_function header = {0};
+    hd_ptx_function header = {.is_unread = p->module->is_index};
     p->function = &header;
     p->origin = NULL;
     p->instructions.count = 0;
@@ -206,7 +208,9 @@ void hd_ptx_parse_function(hd_ptx_parser *p, hd_ptx_linkage linkage)
         header.unsized_bytes = p->function->unsized_bytes;
         *p->function = header;
     }
-    if (model.defined)
+    if (model.defined && header.is_unread)
+        hd_ptx_skip_body(p);
+    else if (model.defined)
         parse_body(p, p->function);
     else if (p->token.kind != HD_TOKEN_DIRECTIVE && p->token.kind != HD_TOKEN_END &&
              !hd_ptx_accept(p, ';'))
@@ -218,6 +222,8 @@ void hd_ptx_parse_function(hd_ptx_parser *p, hd_ptx_linkage linkage)
 
 void hd_ptx_parse_alias(hd_ptx_parser *p)
 {
+    if (p->module->is_index)
+        hd_ptx_give_up(p);
     hd_ptx_symbol *alias = hd_ptx_parse_symbol(p);
     hd_ptx_expect(p, ',');
     hd_ptx_symbol *target = hd_ptx_parse_symbol(p);

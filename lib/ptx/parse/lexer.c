@@ -29,6 +29,12 @@ void hd_ptx_reject_token(hd_ptx_parser *p, const char *expected)
     hd_ptx_reject(p, "expected %s, not '%s%.*s'", expected, dot, HD_TOKEN_TEXT(p->token));
 }
 
+void hd_ptx_give_up(hd_ptx_parser *p)
+{
+    p->status = CUDA_ERROR_NOT_SUPPORTED;
+    longjmp(p->failure, 1);
+}
+
 /* For a fault in the characters themselves, which may lie far from the last statement. */
 static _Noreturn void reject_text(hd_ptx_parser *p, const char *at, const char *problem)
 {
@@ -49,14 +55,14 @@ static bool is_letter(char c)
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
-static bool continues_name(char c)
+bool hd_ptx_continues_name(char c)
 {
     return is_letter(c) || is_digit(c) || c == '_' || c == '$';
 }
 
 static const char *skip_name(const char *at)
 {
-    while (continues_name(*at))
+    while (hd_ptx_continues_name(*at))
         at++;
     return at;
 }
@@ -168,6 +174,13 @@ static const char *scan_string(hd_ptx_parser *p, const char *start)
     return at + 1;
 }
 
+const char *hd_ptx_skip_comment_or_string(hd_ptx_parser *p, const char *start)
+{
+    if (*start == '"')
+        return scan_string(p, start);
+    return start[1] == '*' ? skip_block_comment(p, start) : start + strcspn(start, "\r\n");
+}
+
 static int two_character_operator(const char *at)
 {
     static const char spellings[][3] = {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
@@ -192,12 +205,13 @@ void hd_ptx_advance(hd_ptx_parser *p)
     } else if (is_digit(*start) || (*start == '.' && is_digit(start[1]))) {
         token->kind = HD_TOKEN_NUMBER;
         end = scan_number(p, start, &token->number);
-        if (continues_name(*end))
+        if (hd_ptx_continues_name(*end))
             reject_text(p, start, "malformed number");
-    } else if (continues_name(*start) || (*start == '%' && continues_name(start[1]))) {
+    } else if (hd_ptx_continues_name(*start) ||
+               (*start == '%' && hd_ptx_continues_name(start[1]))) {
         token->kind = HD_TOKEN_NAME;
         end = skip_name(start + 1);
-    } else if (*start == '.' && continues_name(start[1])) {
+    } else if (*start == '.' && hd_ptx_continues_name(start[1])) {
         token->kind = HD_TOKEN_DIRECTIVE;
         end = skip_name(++token->text);
         while (end[0] == ':' && end[1] == ':')

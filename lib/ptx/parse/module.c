@@ -1,6 +1,8 @@
 /* A module: its header and its top-level statements. */
 #include "ptx/parse/parser.h"
 
+#include "ptx/extract.h"
+#include "ptx/parse/entry.h"
 #include "util/alloc.h"
 
 #include <cuda.h>
@@ -58,7 +60,7 @@ static void parse_target(hd_ptx_parser *p)
         hd_ptx_reject(p, "the target names no architecture");
 }
 
-static void parse_definition(hd_ptx_parser *p)
+void hd_ptx_parse_definition(hd_ptx_parser *p)
 {
     static const hd_ptx_choice linkages[] = {{"extern", HD_PTX_EXTERN},
                                              {"weak", HD_PTX_WEAK},
@@ -99,7 +101,7 @@ static void parse_statements(hd_ptx_parser *p)
         } else if (hd_ptx_accept_directive(p, "alias")) {
             hd_ptx_parse_alias(p);
         } else if (!hd_ptx_parse_annotation(p) && !hd_ptx_accept(p, ';')) {
-            parse_definition(p);
+            hd_ptx_parse_definition(p);
         }
     }
 }
@@ -109,11 +111,16 @@ static void parse_in_both_arenas(void *argument)
     hd_ptx_parser *p = argument;
     if (setjmp(p->failure))
         return;
-    hd_ptx_contents *contents = &p->module->contents;
-    p->text = contents->text = hd_arena_strndup(p->arena, contents->text, contents->length);
+    p->text = p->module->contents.text;
+    if (p->index) {
+        hd_ptx_parse_slice(p);
+        return;
+    }
     p->cursor = p->text + (strncmp(p->text, "\xEF\xBB\xBF", 3) ? 0 : 3);
     p->line = 1;
     parse_statements(p);
+    if (p->module->is_index && p->cursor != p->text + p->module->contents.length)
+        hd_ptx_give_up(p); /* a NUL ended it early */
     if (!p->outline)
         hd_ptx_finish_module(p);
 }
@@ -141,46 +148,73 @@ static heddle_status run_parser(hd_ptx_parser *p)
     return p->status;
 }
 
-static heddle_status parse(const char *text, size_t length, hd_ptx_module **module,
-                           hd_ptx_outline *outline, hd_text *log)
+static heddle_status parse(hd_ptx_parser *p, const char *text, size_t length, bool as_index,
+                           hd_ptx_module **module)
 {
-    *module = NULL;
-    length = strnlen(text, HD_MIN(length, (size_t)HD_PTX_MAX_TEXT_BYTES + 1));
-    if (length > HD_PTX_MAX_TEXT_BYTES) {
-        hd_text_printf(log, "error: the PTX is above the limit of %d bytes\n",
-                       HD_PTX_MAX_TEXT_BYTES);
-        return CUDA_ERROR_INVALID_PTX;
-    }
-    hd_ptx_module *parsed = hd_calloc(1, sizeof *parsed);
     heddle_status status = CUDA_ERROR_OUT_OF_MEMORY;
-    if (parsed) {
-        parsed->contents = (hd_ptx_contents){.text = text, .length = length};
-        status = run_parser(&(hd_ptx_parser){.module = parsed, .outline = outline, .log = log});
+    if ((p->module = hd_malloc(sizeof *p->module))) {
+        *p->module = (hd_ptx_module){.contents = {.text = text, .length = length},
+                                     .is_index = as_index,
+                                     .lock = PTHREAD_MUTEX_INITIALIZER};
+        status = run_parser(p);
     }
     if (status == CUDA_ERROR_OUT_OF_MEMORY)
-        hd_text_puts(log, "error: out of memory while parsing PTX\n");
+        hd_text_puts(p->log, "error: out of memory while parsing PTX\n");
     if (status)
-        hd_ptx_free(parsed);
-    else
-        *module = parsed;
+        hd_ptx_free(p->module);
+    *module = status ? NULL : p->module;
     return status;
 }
 
-heddle_status hd_ptx_parse(const char *text, size_t length, hd_ptx_module **module, hd_text *log)
+heddle_status hd_ptx_parse_in_place(const char *text, size_t length, hd_ptx_module **module,
+                                    hd_text *log)
 {
-    return parse(text, length, module, NULL, log);
+    return parse(&(hd_ptx_parser){.log = log}, text, length, false, module);
+}
+
+heddle_status hd_ptx_parse_index(const char *text, size_t length, hd_ptx_module **index)
+{
+    return length > HD_PTX_MAX_TEXT_BYTES ? CUDA_ERROR_NOT_SUPPORTED
+                                          : parse(&(hd_ptx_parser){0}, text, length, true, index);
+}
+
+heddle_status hd_ptx_parse_kernel(const hd_ptx_module *index, const char *name,
+                                  hd_ptx_module **slice, hd_text *log)
+{
+    return parse(&(hd_ptx_parser){.index = index, .kernel_name = name, .log = log},
+                 index->contents.text, index->contents.length, false, slice);
 }
 
 heddle_status hd_ptx_parse_for_linking(const char *text, size_t length, hd_ptx_module **module,
                                        hd_ptx_outline *outline, hd_text *log)
 {
-    return parse(text, length, module, outline, log);
+    *module = NULL;
+    hd_ptx_found_text copy = {.text = text, .length = length};
+    heddle_status status = hd_ptx_own_source(&copy, log);
+    if (status == CUDA_ERROR_OUT_OF_MEMORY)
+        hd_text_puts(log, "error: out of memory while parsing PTX\n");
+    else if (!status)
+        status = parse(&(hd_ptx_parser){.outline = outline, .log = log}, copy.text, copy.length,
+                       false, module);
+    if (status)
+        hd_text_free(&copy.storage);
+    else
+        (*module)->own_text = copy.storage.data;
+    return status;
+}
+
+heddle_status hd_ptx_parse(const char *text, size_t length, hd_ptx_module **module, hd_text *log)
+{
+    return hd_ptx_parse_for_linking(text, length, module, NULL, log);
 }
 
 void hd_ptx_free(hd_ptx_module *module)
 {
-    if (module)
-        hd_arena_free(&module->arena);
+    if (!module)
+        return;
+    hd_ptx_free(module->whole);
+    hd_arena_free(&module->arena);
+    free(module->own_text);
     free(module);
 }
 

@@ -24,7 +24,8 @@ typedef struct hd_ptx_span {
 /* In no particular order. It lives in the module's arena. */
 typedef HD_VECTOR(hd_ptx_span) hd_ptx_outline;
 
-/* As hd_ptx_parse, but the module may refer to variables that it lacks, and cannot be lowered. */
+/* As hd_ptx_parse, but with an outline the module may refer to variables that it lacks, and cannot
+ * be lowered. */
 heddle_status hd_ptx_parse_for_linking(const char *text, size_t length, hd_ptx_module **module,
                                        hd_ptx_outline *outline, hd_text *log);
 

@@ -76,7 +76,9 @@ typedef struct hd_ptx_scope {
 typedef struct hd_ptx_parser {
     hd_ptx_module *module;
     hd_arena *arena, scratch;
-    hd_ptx_outline *outline; /* or null */
+    hd_ptx_outline *outline;    /* or null */
+    const hd_ptx_module *index; /* while making a slice of it, for: */
+    const char *kernel_name;
     hd_text *log;
     jmp_buf failure;
     heddle_status status;
@@ -107,6 +109,11 @@ typedef struct hd_ptx_parser {
 /* lexer.c */
 _Noreturn void hd_ptx_reject(hd_ptx_parser *p, const char *format, ...) HD_PRINTF(2, 3);
 _Noreturn void hd_ptx_reject_token(hd_ptx_parser *p, const char *expected);
+/* An index or a slice will not do, so the module has to be parsed whole. */
+_Noreturn void hd_ptx_give_up(hd_ptx_parser *p);
+bool hd_ptx_continues_name(char c);
+/* Returns its end, and counts its lines. */
+const char *hd_ptx_skip_comment_or_string(hd_ptx_parser *p, const char *start);
 void hd_ptx_advance(hd_ptx_parser *p);
 /* The next token's first character. */
 char hd_ptx_peek(hd_ptx_parser *p);
@@ -181,6 +188,19 @@ bool hd_ptx_parse_annotation(hd_ptx_parser *p);
 
 /* finish.c */
 void hd_ptx_finish_module(hd_ptx_parser *p);
+void hd_ptx_finish_slice(hd_ptx_parser *p);
+
+/* module.c */
+void hd_ptx_parse_definition(hd_ptx_parser *p);
+
+/* skip.c, for an index. The current token opens what is skipped; formals may be absent. */
+void hd_ptx_skip_formals(hd_ptx_parser *p);
+void hd_ptx_skip_body(hd_ptx_parser *p);
+
+/* slice.c */
+void hd_ptx_parse_slice(hd_ptx_parser *p);
+/* Binds a copy of one of the index's symbols; null if it has none of that name. */
+const hd_ptx_binding *hd_ptx_import(hd_ptx_parser *p, const hd_ptx_token *name);
 
 /* For "%.*s": a name, cut short where it would flood the log. */
 #define HD_TOKEN_TEXT(token) (int)HD_MIN((token).length, 200), (token).text

@@ -114,6 +114,11 @@ const hd_ptx_binding *hd_ptx_look_up(hd_ptx_parser *p, const hd_ptx_token *name)
         if (range && (!binding || range->depth > binding->depth))
             binding = hd_ptx_instantiate(p, range->range, name, range->depth);
     }
+    if (!binding && p->index)
+        binding = hd_ptx_import(p, name);
+    /* An index knows the names that come later in the text too. */
+    if (p->index && binding && !binding->depth && binding->symbol->declared_at > name->offset)
+        return NULL;
     if (binding && !binding->depth && binding->symbol)
         hd_ptx_mark(p, HD_PTX_SPAN_NAME, name->offset, name->offset + name->length, binding->symbol,
                     0);
@@ -134,7 +139,7 @@ hd_ptx_symbol *hd_ptx_new_symbol(hd_ptx_parser *p, const hd_ptx_symbol *model,
     symbol->name = hd_arena_strndup(p->arena, name->text, name->length);
     symbol->id = p->module->symbol_count++;
     symbol->line = p->statement_line;
-    symbol->text_offset = p->statement_offset;
+    symbol->declared_at = symbol->text_offset = p->statement_offset;
     return symbol;
 }
 
@@ -151,6 +156,7 @@ static void redeclare(hd_ptx_parser *p, hd_ptx_symbol *symbol, const hd_ptx_symb
     *symbol = *model;
     symbol->name = earlier.name;
     symbol->id = earlier.id;
+    symbol->declared_at = earlier.declared_at;
     symbol->address_taken = earlier.address_taken;
     symbol->function = earlier.function;
     symbol->line = p->statement_line;
@@ -171,6 +177,8 @@ hd_ptx_symbol *hd_ptx_declare(hd_ptx_parser *p, const hd_ptx_symbol *model,
         if (!depth)
             hd_map_put_text(&module->globals, symbol->name, name->length, symbol);
         bool in_memory = symbol->space == HD_IR_GLOBAL || symbol->space == HD_IR_CONSTANT;
+        if (in_memory && p->index)
+            hd_ptx_give_up(p);
         if (in_memory)
             HD_PUSH(p->arena, module->variables, symbol);
         /* The loader knows variables by name. No name in the text can have this form. */

@@ -166,6 +166,9 @@ const hd_ptx_binding *hd_ptx_instantiate(hd_ptx_parser *p, const hd_ptx_declarat
 static void declare_range(hd_ptx_parser *p, const hd_ptx_declaration *declaration,
                           const hd_ptx_token *prefix)
 {
+    /* A range's members are made by their first use, which may be in any body. */
+    if (p->module->is_index)
+        hd_ptx_give_up(p);
     hd_ptx_declaration *range = HD_NEW(&p->scratch, hd_ptx_declaration);
     *range = *declaration;
     hd_ptx_binding *binding = hd_ptx_bind(p, &p->ranges, prefix, p->depth);
@@ -246,6 +249,8 @@ void hd_ptx_parse_variables(hd_ptx_parser *p, hd_ptx_linkage linkage)
         hd_ptx_reject(p, "this state space is only for the inside of a function");
     if (!p->depth && common.is_register)
         hd_ptx_reject(p, "Heddle does not support registers declared outside functions");
+    if (p->module->is_index && space == HD_IR_LOCAL)
+        hd_ptx_give_up(p);
     do {
         hd_ptx_declaration declaration = common;
         hd_ptx_token name = hd_ptx_expect_name(p);
@@ -299,6 +304,10 @@ void hd_ptx_parse_formal(hd_ptx_parser *p, hd_ptx_formals *formals, bool of_kern
 
 void hd_ptx_parse_formals(hd_ptx_parser *p, hd_ptx_formals *formals, bool of_kernel)
 {
+    if (p->module->is_index) {
+        hd_ptx_skip_formals(p);
+        return;
+    }
     if (!hd_ptx_accept(p, '(') || hd_ptx_accept(p, ')'))
         return;
     do

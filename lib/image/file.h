@@ -1,6 +1,6 @@
-/* Mapping a file that may hold CUDA code, for lib/image to read. */
-#ifndef HD_TOOLS_BINARY_H
-#define HD_TOOLS_BINARY_H
+/* Mapping a file that may hold CUDA code. */
+#ifndef HD_IMAGE_FILE_H
+#define HD_IMAGE_FILE_H
 
 #include "image/bytes.h"
 

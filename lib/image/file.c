@@ -1,4 +1,7 @@
-#include "tools/heddle/binary.h"
+#include "image/file.h"
+
+#include "util/cancellation.h"
+#include "util/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +11,8 @@
 
 bool hd_map_file(const char *path, hd_bytes *file)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    HD_HOLD_CANCELLATION();
+    int fd = hd_open(path, O_RDONLY | O_NONBLOCK, 0);
     if (fd < 0)
         return false;
     struct stat status;

@@ -1,0 +1,11 @@
+/* Which compiler made a loaded program or library. */
+#ifndef HD_IMAGE_ORIGIN_H
+#define HD_IMAGE_ORIGIN_H
+
+#include "util/base.h"
+
+/* False only if the address is in no loaded object, or in one whose file lists its compilers and
+ * has no clang among them. It touches none of the object's data. */
+bool hd_may_come_from_clang(const void *address);
+
+#endif
