@@ -1,4 +1,4 @@
-/* An entry is a shared object with a trailer, which the loader ignores. */
+/* An entry is a shared object followed by notes and a trailer, which the loader ignores. */
 #include "drivers/cpu/cache.h"
 
 #include "arch/processor.h"
@@ -9,6 +9,7 @@
 #include "util/system.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -20,17 +21,20 @@
 #include <xxhash.h>
 
 #define ENTRY_PREFIX "kernel-"
+#define LINK_PREFIX ".source-"
 #define MOST_BYTES (UINT64_C(256) << 20)
-enum { STORES_PER_TRIM = 32 };
+enum { STORES_PER_TRIM = 32, LINK_BYTES = 4096 /* what a link counts as */ };
 
 typedef struct trailer {
     hd_jit_reply reply;
-    uint64_t checksum;
+    uint64_t notes_length, checksum;
 } trailer;
 
-static uint64_t checksum_of(const hd_jit_reply *reply, const char *bytes)
+static uint64_t checksum_of(const trailer *end, const char *object, const char *notes)
 {
-    return XXH3_64bits_withSeed(bytes, reply->length, XXH3_64bits(reply, sizeof *reply));
+    uint64_t sum = XXH3_64bits(end, offsetof(trailer, checksum));
+    sum = XXH3_64bits_withSeed(object, end->reply.length, sum);
+    return XXH3_64bits_withSeed(notes, end->notes_length, sum);
 }
 
 static uint64_t build_identity;
@@ -53,6 +57,8 @@ static void identify_build(void)
     identify_file(path);
     snprintf(path, sizeof path, "%s/lib/heddle/libheddle.so", hd_install_prefix());
     identify_file(path);
+    snprintf(path, sizeof path, "%s/lib/heddle/heddle-cpu.so", hd_install_prefix());
+    identify_file(path);
 }
 
 /* Code is loaded from here, so nobody else may be able to put any there. */
@@ -74,20 +80,39 @@ static bool folder_is_private(void)
     return is_private(&folder);
 }
 
-void hd_cache_locate(const hd_jit_request *request, const char *ir, hd_cache_entry *entry)
+static void locate(const char *prefix, hd_digest key, const char *suffix, hd_cache_entry *entry)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, identify_build);
-    uint64_t seed = XXH3_64bits_withSeed(request, sizeof *request, build_identity);
-    XXH128_hash_t key = XXH3_128bits_withSeed(ir, request->length, seed);
+    key = hd_digest_of(&build_identity, sizeof build_identity, key);
     const char *folder = hd_settings_get()->cache_dir;
-    if (!folder[0] || snprintf(entry->path, sizeof entry->path,
-                               "%s/" ENTRY_PREFIX "%016" PRIx64 "%016" PRIx64 ".so", folder,
-                               key.high64, key.low64) >= (int)sizeof entry->path)
+    if (!folder[0] ||
+        snprintf(entry->path, sizeof entry->path, "%s/%s%016" PRIx64 "%016" PRIx64 "%s", folder,
+                 prefix, key.high, key.low, suffix) >= (int)sizeof entry->path)
         entry->path[0] = '\0';
 }
 
-bool hd_cache_check(const hd_cache_entry *entry, hd_jit_reply *reply)
+void hd_cache_locate(const hd_jit_request *request, hd_digest ir, hd_cache_entry *entry)
+{
+    locate(ENTRY_PREFIX, hd_digest_of(request, sizeof *request, ir), ".so", entry);
+}
+
+void hd_cache_locate_link(hd_digest source, hd_cache_entry *link)
+{
+    locate(LINK_PREFIX, source, "", link);
+}
+
+/* Whoever wins a race makes a link that is just as good. */
+void hd_cache_link(hd_digest source, const hd_cache_entry *entry)
+{
+    hd_cache_entry link;
+    hd_cache_locate_link(source, &link);
+    unlink(link.path);
+    if (symlink(strrchr(entry->path, '/') + 1, link.path) != 0)
+        hd_log(HD_LOG_DEBUG, "cannot make %s: %s", link.path, strerror(errno));
+}
+
+bool hd_cache_check(const hd_cache_entry *entry, hd_jit_reply *reply, hd_text *notes)
 {
     hd_descriptor kept;
     if (!folder_is_private() ||
@@ -99,13 +124,16 @@ bool hd_cache_check(const hd_cache_entry *entry, hd_jit_reply *reply)
     bool whole = !fstat(kept.number, &file) && S_ISREG(file.st_mode) && is_private(&file) &&
                  hd_text_read_fd(&contents, kept.number) && contents.length > sizeof end;
     if (whole) {
-        memcpy(&end, contents.data + contents.length - sizeof end, sizeof end);
-        whole = end.reply.length == contents.length - sizeof end &&
-                end.checksum == checksum_of(&end.reply, contents.data);
-        *reply = end.reply;
+        size_t length = contents.length - sizeof end;
+        memcpy(&end, contents.data + length, sizeof end);
+        whole = end.reply.length <= length && end.notes_length == length - end.reply.length &&
+                end.checksum == checksum_of(&end, contents.data, contents.data + end.reply.length);
     }
-    if (whole)
+    if (whole) {
+        *reply = end.reply;
+        hd_text_append(notes, contents.data + end.reply.length, end.notes_length);
         futimens(hd_descriptor_get(&kept), NULL); /* its time of use, for trimming */
+    }
     hd_text_free(&contents);
     hd_descriptor_close(&kept);
     return whole;
@@ -123,7 +151,14 @@ static int newest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-/* Temporary files that a killed writer left have the prefix too, and age out like entries. */
+static bool is_named(const char *name, const char *prefix)
+{
+    return !strncmp(name, prefix, strlen(prefix)) &&
+           strspn(name + strlen(prefix), "0123456789abcdef") == 32;
+}
+
+/* Temporary files that a killed writer left have the prefix too, and age out like entries. A link
+ * is as old as its entry, and goes once that has gone. */
 static void trim(void)
 {
     DIR *folder = hd_open_folder(hd_settings_get()->cache_dir);
@@ -133,12 +168,17 @@ static void trim(void)
     for (const struct dirent *found; (found = readdir(folder));) {
         struct stat file;
         listed item;
-        if (strncmp(found->d_name, ENTRY_PREFIX, strlen(ENTRY_PREFIX)) != 0 ||
-            strspn(found->d_name + strlen(ENTRY_PREFIX), "0123456789abcdef") != 32 ||
-            strlen(found->d_name) >= sizeof item.name ||
-            fstatat(dirfd(folder), found->d_name, &file, 0))
+        bool is_link = is_named(found->d_name, LINK_PREFIX);
+        if ((!is_link && !is_named(found->d_name, ENTRY_PREFIX)) ||
+            strlen(found->d_name) >= sizeof item.name)
             continue;
-        item = (listed){.used = file.st_mtime, .bytes = (uint64_t)file.st_size};
+        if (fstatat(dirfd(folder), found->d_name, &file, 0)) {
+            if (is_link)
+                unlinkat(dirfd(folder), found->d_name, 0);
+            continue;
+        }
+        item =
+            (listed){.used = file.st_mtime, .bytes = is_link ? LINK_BYTES : (uint64_t)file.st_size};
         memcpy(item.name, found->d_name, strlen(found->d_name));
         hd_text_append(&list, &item, sizeof item);
     }
@@ -163,7 +203,7 @@ static void make_folders(const char *file)
     }
 }
 
-bool hd_cache_store(const hd_cache_entry *entry, const hd_jit_object *object)
+bool hd_cache_store(const hd_cache_entry *entry, const hd_jit_object *object, const hd_text *notes)
 {
     static atomic_uint stores;
     if (!entry->path[0])
@@ -171,11 +211,13 @@ bool hd_cache_store(const hd_cache_entry *entry, const hd_jit_object *object)
     make_folders(entry->path);
     char temporary[PATH_MAX + 8];
     snprintf(temporary, sizeof temporary, "%s.XXXXXX", entry->path);
-    trailer end = {object->reply, checksum_of(&object->reply, object->bytes)};
+    trailer end = {.reply = object->reply, .notes_length = notes->length};
+    end.checksum = checksum_of(&end, object->bytes, notes->data);
     hd_descriptor file;
     if (!folder_is_private() || !hd_descriptor_keep(&file, hd_open_temporary(temporary)))
         return false;
     bool written = hd_write_all(file.number, object->bytes, object->reply.length) &&
+                   hd_write_all(hd_descriptor_get(&file), notes->data, notes->length) &&
                    hd_write_all(hd_descriptor_get(&file), &end, sizeof end);
     written = !close(hd_descriptor_get(&file)) && written && !rename(temporary, entry->path);
     if (!written)

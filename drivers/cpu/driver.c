@@ -1,8 +1,7 @@
 /* The `cpu` back end: modules, kernels, and the choice of code for each launch. */
 #include "drivers/cpu/eviction.h"
+#include "drivers/cpu/kernel.h"
 #include "interp/interp.h"
-#include "ir/passes.h"
-#include "ptx/ptx.h"
 #include "simt/clock.h"
 #include "simt/grid.h"
 #include "util/alloc.h"
@@ -18,26 +17,11 @@ enum { PATIENCE_NS = 3000000, PATIENCE_NS_PER_INSTRUCTION = 15000 };
 /* Lowering gives each level of recursion at least this much local memory. */
 enum { SMALLEST_FRAME = 8 };
 
-typedef struct cpu_kernel {
-    struct cpu_kernel *next;
-    const hd_ptx_kernel *source;
-    hd_arena arena;
-    hd_ir_program *program; /* the interpreter's, once that has been prepared */
-    hd_text ir;             /* the compiler's */
-    uint64_t *symbols;
-    const hd_ir_location *locations;
-    uint32_t shared_bytes, local_bytes, instruction_count;
-    bool open_stack, has_loop;
-    pthread_mutex_t lock;            /* for preparing code and adding variants */
-    const hd_warp_code *interpreted; /* lock */
-    _Atomic(hd_variant *) variants;
-} cpu_kernel;
-
 typedef struct cpu_module {
     heddle_module *owner;
     const hd_ptx_module *ptx;
     hd_ptx_module *own_ptx; /* where the core's parse could not be used */
-    _Atomic(cpu_kernel *) kernels;
+    _Atomic(hd_cpu_kernel *) kernels;
 } cpu_module;
 
 static const heddle_host *core;
@@ -65,7 +49,7 @@ static heddle_status load_module(const heddle_module_info *info, void **result)
     return CUDA_SUCCESS;
 }
 
-static void free_kernel(cpu_kernel *kernel)
+static void free_kernel(hd_cpu_kernel *kernel)
 {
     for (hd_variant *variant = kernel->variants, *next; variant; variant = next) {
         next = variant->next_of_kernel;
@@ -85,54 +69,13 @@ static void free_kernel(cpu_kernel *kernel)
 static void unload_module(void *argument)
 {
     cpu_module *module = argument;
-    for (cpu_kernel *kernel = module->kernels, *next; kernel; kernel = next) {
+    for (hd_cpu_kernel *kernel = module->kernels, *next; kernel; kernel = next) {
         next = kernel->next;
         free_kernel(kernel);
     }
     if (module->own_ptx)
         hd_ptx_free(module->own_ptx);
     free(module);
-}
-
-static void survey_kernel(void *argument)
-{
-    cpu_kernel *kernel = argument;
-    for (uint32_t i = 0; i < kernel->program->functions.count; i++) {
-        hd_ir_function *function = kernel->program->functions.items[i];
-        kernel->instruction_count += function->inst_count;
-        hd_ir_order_blocks(function);
-        HD_IR_FOR_BLOCKS (block, function)
-            kernel->has_loop |= block->loop != NULL;
-    }
-    hd_ir_print(kernel->program, &kernel->ir);
-}
-
-static heddle_status lower_kernel(const cpu_module *module, const hd_ptx_kernel *source,
-                                  cpu_kernel *kernel, hd_text *log)
-{
-    heddle_status status =
-        hd_ptx_lower(module->ptx, source, 0, &kernel->arena, &kernel->program, log);
-    if (status)
-        return status;
-    const hd_ir_program *program = kernel->program;
-    kernel->source = source;
-    kernel->locations = program->locations.items;
-    kernel->shared_bytes = program->shared_bytes;
-    kernel->local_bytes = program->local_bytes;
-    kernel->open_stack = program->open_stack;
-    if (hd_settings_get()->jit != HD_JIT_NEVER &&
-        !hd_arena_try(&kernel->arena, survey_kernel, kernel))
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    kernel->symbols = HD_NEW_ARRAY(&kernel->arena, uint64_t, program->symbols.count);
-    if (!kernel->symbols || kernel->ir.failed)
-        return CUDA_ERROR_OUT_OF_MEMORY;
-    for (uint32_t i = 0; i < program->symbols.count && !status; i++) {
-        const char *name = program->symbols.items[i].name;
-        status = core->symbol_address(module->owner, name, &kernel->symbols[i]);
-        if (status)
-            hd_text_printf(log, "%s uses %s, which has no address\n", source->name, name);
-    }
-    return status;
 }
 
 static heddle_status get_kernel(void *argument, const char *name, void **result, char *log_text,
@@ -142,12 +85,14 @@ static heddle_status get_kernel(void *argument, const char *name, void **result,
     const hd_ptx_kernel *source = hd_ptx_find_kernel(module->ptx, name);
     if (!source)
         return CUDA_ERROR_NOT_FOUND;
-    cpu_kernel *kernel = hd_calloc(1, sizeof *kernel);
+    hd_cpu_kernel *kernel = hd_calloc(1, sizeof *kernel);
     if (!kernel)
         return CUDA_ERROR_OUT_OF_MEMORY;
     pthread_mutex_init(&kernel->lock, NULL);
+    kernel->module = module->ptx;
+    kernel->source = source;
     hd_text log = {0};
-    heddle_status status = lower_kernel(module, source, kernel, &log);
+    heddle_status status = hd_cpu_kernel_describe(kernel, core, module->owner, &log);
     snprintf(log_text, log_size, "%s", hd_text_string(&log));
     hd_text_free(&log);
     if (status) {
@@ -161,7 +106,7 @@ static heddle_status get_kernel(void *argument, const char *name, void **result,
     return CUDA_SUCCESS;
 }
 
-static hd_variant *find_variant(const cpu_kernel *kernel, const hd_jit_shape *shape)
+static hd_variant *find_variant(const hd_cpu_kernel *kernel, const hd_jit_shape *shape)
 {
     for (hd_variant *variant = kernel->variants; variant; variant = variant->next_of_kernel)
         if (!memcmp(&variant->job.shape, shape, sizeof *shape))
@@ -183,7 +128,7 @@ static heddle_status compile_first(hd_variant *variant, bool required)
 /* A block never changes engines, so a grid of a few long blocks is best compiled first. A
  * cooperative grid's blocks all start at once. For a small kernel with a loop, a large count among
  * its arguments is the best sign that there is. */
-static bool blocks_live_long(const cpu_kernel *kernel, const heddle_launch *launch)
+static bool blocks_live_long(const hd_cpu_kernel *kernel, const heddle_launch *launch)
 {
     enum {
         FEW_BLOCKS_PER_WORKER = 8,
@@ -208,15 +153,23 @@ static bool blocks_live_long(const cpu_kernel *kernel, const heddle_launch *laun
     return false;
 }
 
-static heddle_status choose_first_code(cpu_kernel *kernel, hd_variant *variant,
+static heddle_status choose_first_code(hd_cpu_kernel *kernel, hd_variant *variant,
                                        const heddle_launch *launch)
 {
     hd_jit_mode mode = hd_settings_get()->jit;
+    variant->job.ir = kernel->is_lowered ? kernel->ir.data : NULL;
     hd_compiled *cached = mode == HD_JIT_NEVER ? NULL : hd_compiled_find(&variant->job);
-    heddle_status status = CUDA_SUCCESS;
-    if (cached)
+    if (cached) {
         hd_tiering_install(variant, cached);
-    else if (mode == HD_JIT_ALWAYS || (mode == HD_JIT_AUTO && blocks_live_long(kernel, launch)))
+        return CUDA_SUCCESS;
+    }
+    heddle_status status = hd_cpu_kernel_lower(kernel);
+    if (status)
+        return status;
+    variant->job.ir = kernel->ir.data;
+    variant->patience_ns =
+        PATIENCE_NS + (uint64_t)kernel->instruction_count * PATIENCE_NS_PER_INSTRUCTION;
+    if (mode == HD_JIT_ALWAYS || (mode == HD_JIT_AUTO && blocks_live_long(kernel, launch)))
         status = compile_first(variant, mode == HD_JIT_ALWAYS);
     if (status || variant->code)
         return status;
@@ -228,16 +181,17 @@ static heddle_status choose_first_code(cpu_kernel *kernel, hd_variant *variant,
     return variant->code ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-static hd_variant *add_variant(cpu_kernel *kernel, const hd_jit_shape *shape)
+static hd_variant *add_variant(hd_cpu_kernel *kernel, const hd_jit_shape *shape)
 {
     hd_variant *variant = hd_calloc(1, sizeof *variant);
     if (!variant)
         return NULL;
     variant->name = kernel->source->name;
-    variant->job = (hd_jit_job){kernel->ir.data, *shape,
-                                kernel->open_stack ? shape->local_bytes / SMALLEST_FRAME : 0};
-    variant->patience_ns =
-        PATIENCE_NS + (uint64_t)kernel->instruction_count * PATIENCE_NS_PER_INSTRUCTION;
+    variant->job =
+        (hd_jit_job){.source = kernel->fingerprint,
+                     .ir_digest = kernel->ir_digest,
+                     .shape = *shape,
+                     .call_depth = kernel->open_stack ? shape->local_bytes / SMALLEST_FRAME : 0};
     hd_eviction_add(variant);
     variant->next_of_kernel = kernel->variants;
     kernel->variants = variant;
@@ -245,7 +199,7 @@ static hd_variant *add_variant(cpu_kernel *kernel, const hd_jit_shape *shape)
 }
 
 /* Finds or adds the variant, and gives it code. On success an evictable one is held. */
-static heddle_status ready_variant(cpu_kernel *kernel, const hd_jit_shape *shape,
+static heddle_status ready_variant(hd_cpu_kernel *kernel, const hd_jit_shape *shape,
                                    const heddle_launch *launch, hd_variant **ready)
 {
     /* A parent grid is not running while its child is compiled. */
@@ -281,7 +235,7 @@ static void end_timed(void *engine)
 
 static heddle_status launch_kernel(void *argument, const heddle_launch *launch)
 {
-    cpu_kernel *kernel = argument;
+    hd_cpu_kernel *kernel = argument;
     uint32_t stack_bytes = kernel->open_stack ? launch->stack_bytes : 0;
     hd_jit_shape shape = {{launch->block[0], launch->block[1], launch->block[2]},
                           (uint32_t)hd_round_up(kernel->local_bytes + stack_bytes, 16),
@@ -319,5 +273,6 @@ const heddle_driver *heddle_driver_entry(const heddle_host *host)
                                          .get_kernel = get_kernel,
                                          .launch = launch_kernel};
     core = host;
+    hd_ptx_recall_registers_from(hd_cpu_recall_registers);
     return &driver;
 }

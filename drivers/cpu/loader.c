@@ -2,6 +2,7 @@
 
 #include "arch/processor.h"
 #include "drivers/cpu/cache.h"
+#include "drivers/cpu/notes.h"
 #include "util/alloc.h"
 #include "util/descriptor.h"
 #include "util/settings.h"
@@ -158,9 +159,9 @@ static void describe(const hd_jit_job *job, hd_jit_request *request, hd_cache_en
     /* The compiler runs outside valgrind, and would see instructions that valgrind lacks. */
     if (!target && RUNNING_ON_VALGRIND)
         target = hd_level_name(hd_processor_level());
-    *request = (hd_jit_request){.shape = job->shape, .length = strlen(job->ir)};
+    *request = (hd_jit_request){.shape = job->shape};
     snprintf(request->target, sizeof request->target, "%s", target ? target : "");
-    hd_cache_locate(request, job->ir, entry);
+    hd_cache_locate(request, job->ir_digest, entry);
 }
 
 hd_compiled *hd_compiled_find(const hd_jit_job *job)
@@ -169,7 +170,22 @@ hd_compiled *hd_compiled_find(const hd_jit_job *job)
     hd_jit_reply reply;
     hd_cache_entry entry;
     describe(job, &request, &entry);
-    return hd_cache_check(&entry, &reply) ? open_library(entry.path, &reply, job, NULL) : NULL;
+    if (!hd_cache_check(&entry, &reply, NULL))
+        return NULL;
+    if (job->ir) /* the code is known, but not under this source */
+        hd_cache_link(job->source, &entry);
+    return open_library(entry.path, &reply, job, NULL);
+}
+
+static bool store(const hd_jit_job *job, const hd_cache_entry *entry, const hd_jit_object *object)
+{
+    hd_text notes = {0};
+    bool stored = entry->path[0] && hd_notes_write(job->ir, job->ir_digest, &notes) &&
+                  hd_cache_store(entry, object, &notes);
+    if (stored)
+        hd_cache_link(job->source, entry);
+    hd_text_free(&notes);
+    return stored;
 }
 
 hd_compiled *hd_compiled_build(const hd_jit_job *job, hd_text *log)
@@ -178,10 +194,11 @@ hd_compiled *hd_compiled_build(const hd_jit_job *job, hd_text *log)
     hd_jit_object object;
     hd_cache_entry entry;
     describe(job, &request, &entry);
+    request.length = strlen(job->ir);
     if (!hd_jit_compile(&request, job->ir, &object, log))
         return NULL;
     hd_compiled *compiled =
-        hd_cache_store(&entry, &object) ? open_library(entry.path, &object.reply, job, NULL) : NULL;
+        store(job, &entry, &object) ? open_library(entry.path, &object.reply, job, NULL) : NULL;
     if (!compiled)
         compiled = open_from_memory(&object, job, log);
     free(object.bytes);

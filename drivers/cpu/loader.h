@@ -3,6 +3,7 @@
 #define HD_CPU_LOADER_H
 
 #include "drivers/cpu/protocol.h"
+#include "util/digest.h"
 #include "util/text.h"
 
 typedef struct hd_compiled {
@@ -11,7 +12,8 @@ typedef struct hd_compiled {
 } hd_compiled;
 
 typedef struct hd_jit_job {
-    const char *ir;
+    const char *ir;              /* null where the cache has made lowering needless so far */
+    hd_digest source, ir_digest; /* the first is hd_ptx_fingerprint's */
     hd_jit_shape shape;
     uint32_t call_depth; /* the deepest that recursion can go */
 } hd_jit_job;

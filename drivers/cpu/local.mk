@@ -7,8 +7,12 @@ stage_lib_heddle_heddle_cpu_so_SOURCES = \
 	drivers/cpu/driver.c \
 	drivers/cpu/eviction.c \
 	drivers/cpu/eviction.h \
+	drivers/cpu/kernel.c \
+	drivers/cpu/kernel.h \
 	drivers/cpu/loader.c \
 	drivers/cpu/loader.h \
+	drivers/cpu/notes.c \
+	drivers/cpu/notes.h \
 	drivers/cpu/protocol.h \
 	drivers/cpu/race.c \
 	drivers/cpu/race.h \
