@@ -27,11 +27,12 @@ typedef struct hd_fiber_context {
 
 /* A context that calls `entry`, which never returns, on the stack below `top`. That is 16-byte
  * aligned. A debugger's backtrace ends at `entry`. */
-static inline hd_fiber_context hd_context_first(uint8_t *top, void (*entry)(hd_fiber_context *));
+static inline hd_fiber_context hd_fiber_context_first(uint8_t *top,
+                                                      void (*entry)(hd_fiber_context *));
 
 /* Saves the running fiber in `from`, and resumes `to`. */
-HD_BARE_INLINE void hd_context_switch(hd_fiber_context *from, const hd_fiber_context *to);
-HD_BARE_INLINE _Noreturn void hd_context_jump(const hd_fiber_context *to);
+HD_BARE_INLINE void hd_fiber_context_switch(hd_fiber_context *from, const hd_fiber_context *to);
+HD_BARE_INLINE _Noreturn void hd_fiber_context_jump(const hd_fiber_context *to);
 
 /* It also defines HD_RED_ZONE, the bytes that a leaf function may use below the stack pointer. */
 #include "arch/host/fiber.h"

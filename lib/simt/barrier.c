@@ -119,7 +119,7 @@ HD_BARE_FRAME uint32_t hd_warp_wait(hd_warp *warp, bool may_block, uint32_t *tru
         if (!may_block)
             return 0;
         fiber->ring_arrival = false;
-        hd_context_switch(&warp->context, &warp->next->context);
+        hd_fiber_context_switch(&warp->context, &warp->next->context);
         return warp->live;
     }
     if (fiber->gathering)
@@ -151,7 +151,7 @@ HD_BARE_FRAME uint32_t hd_warp_barrier(hd_warp *warp, uint32_t mask, uint32_t ba
     if (!(mask &= warp->lanes))
         return 0;
     if (ring_serves(warp, mask, barrier, threads, kind)) {
-        hd_context_switch(&warp->context, &warp->next->context);
+        hd_fiber_context_switch(&warp->context, &warp->next->context);
         return 0;
     }
     check_barrier(warp, barrier);

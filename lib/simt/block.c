@@ -34,10 +34,10 @@ HD_BARE_INLINE _Noreturn void exit_warp(hd_slot *slot, hd_fiber *fiber)
     uint64_t bit = UINT64_C(1) << warp->index;
     uint64_t others = slot->live_warps &= ~bit;
     if (!others)
-        hd_context_jump(&slot->home);
+        hd_fiber_context_jump(&slot->home);
     uint64_t below = others & (bit - 1);
     slot->fibers[63 - __builtin_clzll(below ? below : others)].warp.next = warp->next;
-    hd_context_jump(&warp->next->context);
+    hd_fiber_context_jump(&warp->next->context);
 }
 
 HD_BARE_FRAME static void run_warp(hd_fiber_context *context)
@@ -101,7 +101,7 @@ static hd_fiber *begin_block(hd_slot *slot)
     hd_fiber *first = slot->fibers, *last = first + slot->fiber_count - 1;
     for (hd_fiber *fiber = first; fiber <= last; fiber++) {
         hd_warp *warp = &fiber->warp;
-        warp->context = hd_context_first(fiber->stack.top, start);
+        warp->context = hd_fiber_context_first(fiber->stack.top, start);
         warp->next = (hd_warp *)(fiber + 1);
         warp->lanes = warp->live = warp->ring_lanes = HD_ALL_LANES;
     }

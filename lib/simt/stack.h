@@ -51,7 +51,7 @@ HD_BARE_INLINE void hd_stack_switch(hd_stack *from_stack, hd_fiber_context *from
 {
     if (HD_UNLIKELY(hd_stacks_watched))
         hd_stack_announce_leaving(from_stack, to_stack);
-    hd_context_switch(from, to);
+    hd_fiber_context_switch(from, to);
     hd_stack_arrived(from_stack);
 }
 
@@ -61,7 +61,7 @@ HD_BARE_INLINE _Noreturn void hd_stack_jump(hd_stack *from_stack, const hd_stack
 {
     if (HD_UNLIKELY(hd_stacks_watched))
         hd_stack_announce_leaving(from_stack, to_stack);
-    hd_context_jump(to);
+    hd_fiber_context_jump(to);
 }
 
 #endif

@@ -19,7 +19,7 @@ static uint32_t barrier(hd_warp *warp, uint32_t id, uint32_t threads, hd_ir_barr
             EXPECT(warp, hd_warp_wait(warp, true, &count) == mask);
     } else if (style == INLINE_SWITCH && mask == warp->ring_lanes && !id && !threads &&
                kind == HD_IR_BARRIER_SYNC) {
-        hd_context_switch(&warp->context, &warp->next->context);
+        hd_fiber_context_switch(&warp->context, &warp->next->context);
     } else {
         count = hd_warp_barrier(warp, mask, id, threads, kind, true_lanes);
     }

@@ -31,12 +31,13 @@ _Static_assert(offsetof(hd_fiber_context, sp) == 0 && offsetof(hd_fiber_context,
         "k6", "k7"
 
 /* The word that is left free is where a call would have put its return address, and is null. */
-static inline hd_fiber_context hd_context_first(uint8_t *top, void (*entry)(hd_fiber_context *))
+static inline hd_fiber_context hd_fiber_context_first(uint8_t *top,
+                                                      void (*entry)(hd_fiber_context *))
 {
     return (hd_fiber_context){top - sizeof(void *), NULL, (void *)entry};
 }
 
-HD_BARE_INLINE void hd_context_switch(hd_fiber_context *from, const hd_fiber_context *to)
+HD_BARE_INLINE void hd_fiber_context_switch(hd_fiber_context *from, const hd_fiber_context *to)
 {
     __asm__ volatile(HD_X86_SWITCH("rsi", "")
                      : "+S"(from), "+D"(to)
@@ -48,7 +49,7 @@ HD_BARE_INLINE void hd_context_switch(hd_fiber_context *from, const hd_fiber_con
                        HD_X86_LOST_REGISTERS);
 }
 
-HD_BARE_INLINE _Noreturn void hd_context_jump(const hd_fiber_context *to)
+HD_BARE_INLINE _Noreturn void hd_fiber_context_jump(const hd_fiber_context *to)
 {
     __asm__ volatile(HD_X86_RESUME : : "D"(to) : "memory");
     __builtin_unreachable();

@@ -288,7 +288,7 @@ void hd_native_run_warp(hd_warp *warp)
         mark_margins(self.pool, true);
     while (self.unstarted) {
         carrier *fresh = take_carrier(&self);
-        fresh->context = hd_context_first(fresh->stack.top, carry_lanes);
+        fresh->context = hd_fiber_context_first(fresh->stack.top, carry_lanes);
         run_carrier(&self, fresh);
     }
     while (warp->live) {

@@ -41,8 +41,8 @@ void hd_target_describe_function(struct hd_emitter *e, LLVMValueRef function);
  * registers as they were. This may set its calling convention, and begin its body. */
 void hd_target_begin_preserver(struct hd_emitter *e, LLVMValueRef function);
 
-/* Saves the fiber in `warp->context`, and resumes `warp->next`, as hd_context_switch would. Gives
- * the warp with which this fiber is resumed. LLVM must move no access across it. */
+/* Saves the fiber in `warp->context`, and resumes `warp->next`, as hd_fiber_context_switch would.
+ * Gives the warp with which this fiber is resumed. LLVM must move no access across it. */
 LLVMValueRef hd_target_switch_to_next(struct hd_emitter *e, LLVMValueRef warp);
 
 /* A sequentially consistent fence. LLVM's own will do, unless there is a quicker one. */
