@@ -3,6 +3,7 @@ pass_tests = tests/passes/catalog.sh \
 	tests/passes/dead-code.ir \
 	tests/passes/guards.ir \
 	tests/passes/inline.ir \
+	tests/passes/inline_budget.sh \
 	tests/passes/local-memory.ir \
 	tests/passes/loops.ir \
 	tests/passes/optimize-again.ir \
