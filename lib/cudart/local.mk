@@ -18,6 +18,8 @@ cudart_sources += \
 	lib/cudart/pool.c \
 	lib/cudart/properties.c \
 	lib/cudart/properties.def \
+	lib/cudart/records.c \
+	lib/cudart/records.h \
 	lib/cudart/registry.c \
 	lib/cudart/registry.h \
 	lib/cudart/state.c \

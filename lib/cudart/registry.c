@@ -1,6 +1,7 @@
 #include "cudart/registry.h"
 
 #include "core/driver/runtime.h"
+#include "cudart/records.h"
 #include "image/fatbin.h"
 #include "util/alloc.h"
 #include "util/cancellation.h"
@@ -17,7 +18,6 @@ typedef enum symbol_kind {
     SYMBOL_MANAGED_SLOT /* nvcc reaches a managed variable through a pointer that we fill in */
 } symbol_kind;
 
-/* A large program registers tens of thousands of these before main, so they are kept small. */
 typedef struct symbol {
     struct symbol *next; /* in its image */
     struct symbol *next_in_bucket;
@@ -43,6 +43,9 @@ typedef struct image {
     symbol *symbols;
     hd_list link;
 } image;
+
+_Static_assert(sizeof(symbol) <= HD_RT_RECORD_BYTES && sizeof(image) <= HD_RT_RECORD_BYTES,
+               "a record holds either");
 
 /* The lock guards all of these, and every image and symbol. Start the driver before taking it:
  * that may need the dynamic loader's lock, which a registering constructor holds. Every launch
@@ -80,14 +83,12 @@ static void wait_for_change(void)
 
 /* Symbols by their host addresses. Several images may register one address, and the latest counts
  * until it is unregistered, so each bucket is a chain with the latest first. */
-enum { FIRST_BUCKET_BITS = 8, SYMBOLS_PER_BUCKET = 2 };
-static symbol *first_buckets[1 << FIRST_BUCKET_BITS], **buckets = first_buckets;
-static unsigned bucket_bits = FIRST_BUCKET_BITS;
-static size_t published_count;
-
 static symbol **bucket_of(const void *host)
 {
-    return &buckets[key_of(host) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bucket_bits)];
+    /* A prime spreads any regular spacing, and keeps neighbours in the same few pages. */
+    enum { BUCKETS = 32749 };
+    static symbol *buckets[BUCKETS];
+    return &buckets[key_of(host) / 4 % BUCKETS];
 }
 
 static symbol *find_symbol(const void *host)
@@ -98,34 +99,8 @@ static symbol *find_symbol(const void *host)
     return entry;
 }
 
-/* Without memory for that, the chains just grow longer. */
-static void add_buckets(void)
-{
-    enum { MORE_BITS = 3 };
-    size_t count = (size_t)1 << bucket_bits;
-    symbol **old = buckets, **larger = hd_calloc(count << MORE_BITS, sizeof *larger);
-    if (!larger)
-        return;
-    buckets = larger;
-    bucket_bits += MORE_BITS;
-    for (size_t i = 0; i < count; i++) {
-        for (symbol *entry; (entry = old[i]);) {
-            old[i] = entry->next_in_bucket;
-            symbol **end = bucket_of(entry->host);
-            while (*end)
-                end = &(*end)->next_in_bucket;
-            *end = entry;
-            entry->next_in_bucket = NULL;
-        }
-    }
-    if (old != first_buckets)
-        free((void *)old);
-}
-
 static void publish(symbol *entry)
 {
-    if (++published_count > (size_t)SYMBOLS_PER_BUCKET << bucket_bits)
-        add_buckets();
     entry->next_in_bucket = *bucket_of(entry->host);
     *bucket_of(entry->host) = entry;
 }
@@ -138,7 +113,6 @@ static void withdraw(const symbol *entry)
     while (*link != entry)
         link = &(*link)->next_in_bucket;
     *link = entry->next_in_bucket;
-    published_count--;
     if (entry->kind == SYMBOL_KERNEL && entry->kernel)
         hd_map_remove(&symbols_by_kernel, key_of(entry->kernel));
 }
@@ -146,8 +120,8 @@ static void withdraw(const symbol *entry)
 static void add_symbol(void **handle, symbol shape)
 {
     image *owner = (image *)handle;
-    symbol *entry = owner ? hd_malloc(sizeof *entry) : NULL;
     pthread_mutex_lock(&lock);
+    symbol *entry = owner ? hd_rt_new_record() : NULL;
     if (entry) {
         *entry = shape;
         entry->image = owner;
@@ -298,12 +272,12 @@ static void load_preset_images(void)
 
 void **__cudaRegisterFatBinary(void *wrapper)
 {
-    image *owner = wrapper ? hd_calloc(1, sizeof *owner) : NULL;
-    if (!owner)
-        return NULL;
-    owner->wrapper = wrapper;
     pthread_mutex_lock(&lock);
-    hd_list_append(&images, &owner->link);
+    image *owner = wrapper ? hd_rt_new_record() : NULL;
+    if (owner) {
+        *owner = (image){.wrapper = wrapper};
+        hd_list_append(&images, &owner->link);
+    }
     pthread_mutex_unlock(&lock);
     return (void **)owner;
 }
@@ -356,12 +330,13 @@ void __cudaUnregisterFatBinary(void **handle)
         symbol *entry = owner->symbols;
         owner->symbols = entry->next;
         withdraw(entry);
-        free(entry);
+        hd_rt_free_record(entry);
     }
+    CUlibrary library = owner->library;
+    hd_rt_free_record(owner);
     pthread_mutex_unlock(&lock);
-    if (owner->library)
-        cuLibraryUnload(owner->library);
-    free(owner);
+    if (library)
+        cuLibraryUnload(library);
 }
 
 void __cudaRegisterFunction(void **handle, const char *stub, char *device_function,

@@ -16,6 +16,15 @@ static bool holds(const struct dl_phdr_info *object, uintptr_t address)
     return false;
 }
 
+/* -fno-ident keeps clang's name out, so the list is trusted only where that saves much. */
+static bool is_worth_judging(hd_bytes file)
+{
+    enum { FEW_PAGES = 8 << 20 };
+    size_t code =
+        hd_elf_section(file, ".nv_fatbin").size + hd_elf_section(file, "__nv_relfatbin").size;
+    return !code || code > FEW_PAGES;
+}
+
 static bool file_rules_out_clang(const struct dl_phdr_info *object)
 {
     hd_bytes file;
@@ -25,7 +34,8 @@ static bool file_rules_out_clang(const struct dl_phdr_info *object)
     hd_bytes segments = hd_elf_program_headers(file), compilers = hd_elf_section(file, ".comment");
     bool ruled_out = segments.size == object->dlpi_phnum * sizeof *object->dlpi_phdr &&
                      !memcmp(segments.data, object->dlpi_phdr, segments.size) && compilers.size &&
-                     !memmem(compilers.data, compilers.size, "clang", strlen("clang"));
+                     !memmem(compilers.data, compilers.size, "clang", strlen("clang")) &&
+                     is_worth_judging(file);
     hd_unmap_file(file);
     return ruled_out;
 }

@@ -94,6 +94,11 @@ static CUresult place_managed(hd_library *library, const hd_load_request *reques
             continue;
         void *address = requested_address(request, variable->name);
         HD_TRY(hd_variable_place(NULL, variable, address, &storage));
+        if (address && request->is_registered && !request->addresses_are_preset)
+            hd_log(HD_LOG_ERROR,
+                   "the managed variable %s has had no value until now, since its image has lost "
+                   "heddle-cc's marks; rebuild it with heddle-cc",
+                   variable->name);
         if (!address || !request->addresses_are_preset) {
             uint32_t depth = hd_lock_suspend();
             hd_variable_initialize(storage, variable);
