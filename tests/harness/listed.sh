@@ -25,9 +25,10 @@ named=$(for file in tests/*/*.cu $(variable check_PROGRAMS); do
 done)
 check_among "every CUDA program is in TESTS, or is used by a test" \
     "$(printf '%s\n' tests/*/*.cu)" "$tests"$'\n'"$named"
-# A benchmark has a target of its own, whose recipe runs it.
+# A benchmark has a target of its own, whose recipe runs it. Continued lines are lists, not recipes.
+recipes=$(sed -n '/\\$/{:more; N; /\\$/b more; d}; s/^\t//p' tests/*/local.mk)
 check_among "so is every program that is built for the tests" "$(variable check_PROGRAMS | grep ^tests/)" \
-    "$tests"$'\n'"$named"$'\n'"$(sed -n 's/^\t//p' tests/*/local.mk)"
+    "$tests"$'\n'"$named"$'\n'"$recipes"
 
 # Automake names a test's log after its stem, and makes each log once: of tests/X.sh and tests/X.cu
 # it runs one, which need not be the one that is listed.
