@@ -8,6 +8,7 @@ report=$scratch/report.json
 
 # finds MISTAKE KIND TEXT
 finds() {
+    rm -f "$report"
     run heddle check --json "$report" -- "$program" "$1"
     check_json "$1 is $2" "$report" "[$status, any(.findings[]; .kind == \"$2\" and (.message | contains(\"$3\")))]" '[1,true]'
 }
