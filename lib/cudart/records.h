@@ -8,6 +8,6 @@ enum { HD_RT_RECORD_BYTES = 56 };
 
 /* Not zeroed; null on failure. */
 void *hd_rt_new_record(void);
-void hd_rt_free_record(void *record);
+void hd_rt_free_record(void *freed);
 
 #endif
