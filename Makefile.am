@@ -14,7 +14,8 @@ AM_CFLAGS = -std=c11 -pthread -fPIC -fno-semantic-interposition -ffp-contract=of
 heddlelibdir = $(prefix)/lib/heddle
 heddleincludedir = $(prefix)/include/heddle
 libheddle = stage/lib/heddle/libheddle.so
-shared_ldflags = -shared -Wl,-rpath,'$$ORIGIN' -Wl,-z,nodelete -Wl,-Bsymbolic-functions
+shared_ldflags = -shared -Wl,-rpath,'$$ORIGIN' -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
+	-Wl,--build-id
 tool_ldflags = -Wl,-rpath,'$$ORIGIN/../lib/heddle'
 
 bin_PROGRAMS =

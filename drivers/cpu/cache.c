@@ -3,6 +3,7 @@
 
 #include "arch/processor.h"
 #include "config.h"
+#include "image/origin.h"
 #include "util/alloc.h"
 #include "util/descriptor.h"
 #include "util/settings.h"
@@ -23,7 +24,7 @@
 #define ENTRY_PREFIX "kernel-"
 #define LINK_PREFIX ".source-"
 #define MOST_BYTES (UINT64_C(256) << 20)
-enum { STORES_PER_TRIM = 32, LINK_BYTES = 4096 /* what a link counts as */ };
+enum { WRITES_PER_TRIM = 64, LINK_BYTES = 4096 /* what a link counts as */ };
 
 typedef struct trailer {
     hd_jit_reply reply;
@@ -47,6 +48,17 @@ static void identify_file(const char *path)
     build_identity = XXH3_64bits_withSeed(facts, sizeof facts, build_identity);
 }
 
+/* A link vouches for what the loaded code would lower, and its file may have been replaced since.
+ */
+static void identify_library(const char *name, const void *its_data)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/lib/heddle/%s", hd_install_prefix(), name);
+    identify_file(path);
+    hd_bytes id = hd_build_id(its_data);
+    build_identity = XXH3_64bits_withSeed(id.data, id.size, build_identity);
+}
+
 static void identify_build(void)
 {
     uint32_t processor[HD_IDENTITY_WORDS];
@@ -55,10 +67,8 @@ static void identify_build(void)
     char path[PATH_MAX];
     hd_jit_compiler_path(path, sizeof path);
     identify_file(path);
-    snprintf(path, sizeof path, "%s/lib/heddle/libheddle.so", hd_install_prefix());
-    identify_file(path);
-    snprintf(path, sizeof path, "%s/lib/heddle/heddle-cpu.so", hd_install_prefix());
-    identify_file(path);
+    identify_library("libheddle.so", hd_install_prefix());
+    identify_library("heddle-cpu.so", &build_identity);
 }
 
 /* Code is loaded from here, so nobody else may be able to put any there. */
@@ -102,16 +112,6 @@ void hd_cache_locate_link(hd_digest source, hd_cache_entry *link)
     locate(LINK_PREFIX, source, "", link);
 }
 
-/* Whoever wins a race makes a link that is just as good. */
-void hd_cache_link(hd_digest source, const hd_cache_entry *entry)
-{
-    hd_cache_entry link;
-    hd_cache_locate_link(source, &link);
-    unlink(link.path);
-    if (symlink(strrchr(entry->path, '/') + 1, link.path) != 0)
-        hd_log(HD_LOG_DEBUG, "cannot make %s: %s", link.path, strerror(errno));
-}
-
 bool hd_cache_check(const hd_cache_entry *entry, hd_jit_reply *reply, hd_text *notes)
 {
     hd_descriptor kept;
@@ -133,6 +133,8 @@ bool hd_cache_check(const hd_cache_entry *entry, hd_jit_reply *reply, hd_text *n
         *reply = end.reply;
         hd_text_append(notes, contents.data + end.reply.length, end.notes_length);
         futimens(hd_descriptor_get(&kept), NULL); /* its time of use, for trimming */
+        if (notes)
+            utimensat(AT_FDCWD, entry->path, NULL, AT_SYMLINK_NOFOLLOW); /* and its link's */
     }
     hd_text_free(&contents);
     hd_descriptor_close(&kept);
@@ -157,8 +159,8 @@ static bool is_named(const char *name, const char *prefix)
            strspn(name + strlen(prefix), "0123456789abcdef") == 32;
 }
 
-/* Temporary files that a killed writer left have the prefix too, and age out like entries. A link
- * is as old as its entry, and goes once that has gone. */
+/* Temporary files that a killed writer left have the prefix too, and age out like entries. So
+ * does a link, which also goes once its entry has gone. */
 static void trim(void)
 {
     DIR *folder = hd_open_folder(hd_settings_get()->cache_dir);
@@ -172,11 +174,10 @@ static void trim(void)
         if ((!is_link && !is_named(found->d_name, ENTRY_PREFIX)) ||
             strlen(found->d_name) >= sizeof item.name)
             continue;
-        if (fstatat(dirfd(folder), found->d_name, &file, 0)) {
-            if (is_link)
-                unlinkat(dirfd(folder), found->d_name, 0);
+        if (is_link && fstatat(dirfd(folder), found->d_name, &file, 0))
+            unlinkat(dirfd(folder), found->d_name, 0);
+        if (fstatat(dirfd(folder), found->d_name, &file, AT_SYMLINK_NOFOLLOW))
             continue;
-        }
         item =
             (listed){.used = file.st_mtime, .bytes = is_link ? LINK_BYTES : (uint64_t)file.st_size};
         memcpy(item.name, found->d_name, strlen(found->d_name));
@@ -193,6 +194,24 @@ static void trim(void)
     closedir(folder);
 }
 
+static void trim_now_and_then(void)
+{
+    static atomic_uint writes;
+    if (writes++ % WRITES_PER_TRIM == 0)
+        trim();
+}
+
+/* Whoever wins a race makes a link that is just as good. */
+void hd_cache_link(hd_digest source, const hd_cache_entry *entry)
+{
+    hd_cache_entry link;
+    hd_cache_locate_link(source, &link);
+    unlink(link.path);
+    if (symlink(strrchr(entry->path, '/') + 1, link.path) != 0)
+        hd_log(HD_LOG_DEBUG, "cannot make %s: %s", link.path, strerror(errno));
+    trim_now_and_then();
+}
+
 static void make_folders(const char *file)
 {
     char path[PATH_MAX];
@@ -205,7 +224,6 @@ static void make_folders(const char *file)
 
 bool hd_cache_store(const hd_cache_entry *entry, const hd_jit_object *object, const hd_text *notes)
 {
-    static atomic_uint stores;
     if (!entry->path[0])
         return false;
     make_folders(entry->path);
@@ -222,7 +240,6 @@ bool hd_cache_store(const hd_cache_entry *entry, const hd_jit_object *object, co
     written = !close(hd_descriptor_get(&file)) && written && !rename(temporary, entry->path);
     if (!written)
         unlink(temporary);
-    if (stores++ % STORES_PER_TRIM == 0)
-        trim();
+    trim_now_and_then();
     return written;
 }

@@ -64,3 +64,45 @@ bool hd_may_come_from_clang(const void *address)
 {
     return dl_iterate_phdr(examine, (void *)address) > 0;
 }
+
+static hd_bytes build_id_among(hd_bytes notes, uint64_t alignment)
+{
+    ElfW(Nhdr) note;
+    for (uint64_t at = 0; hd_bytes_read(notes, at, &note, sizeof note);) {
+        hd_bytes owner = hd_bytes_slice(notes, at + sizeof note, note.n_namesz);
+        at = hd_round_up(at + sizeof note + note.n_namesz, alignment);
+        if (note.n_type == NT_GNU_BUILD_ID && owner.size == sizeof ELF_NOTE_GNU &&
+            !memcmp(owner.data, ELF_NOTE_GNU, owner.size))
+            return hd_bytes_slice(notes, at, note.n_descsz);
+        at = hd_round_up(at + note.n_descsz, alignment);
+    }
+    return (hd_bytes){0};
+}
+
+typedef struct id_search {
+    uintptr_t address;
+    hd_bytes id;
+} id_search;
+
+static int find_build_id(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    id_search *search = argument;
+    (void)size;
+    if (!holds(object, search->address))
+        return 0;
+    for (size_t i = 0; i < object->dlpi_phnum && !search->id.size; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        hd_bytes notes = {(const uint8_t *)(object->dlpi_addr + segment->p_vaddr),
+                          segment->p_memsz};
+        if (segment->p_type == PT_NOTE)
+            search->id = build_id_among(notes, HD_MAX(segment->p_align, 4));
+    }
+    return 1;
+}
+
+hd_bytes hd_build_id(const void *address)
+{
+    id_search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(find_build_id, &search);
+    return search.id;
+}

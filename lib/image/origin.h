@@ -1,11 +1,14 @@
-/* Which compiler made a loaded program or library. */
+/* Which compiler and which build made a loaded program or library. */
 #ifndef HD_IMAGE_ORIGIN_H
 #define HD_IMAGE_ORIGIN_H
 
-#include "util/base.h"
+#include "image/bytes.h"
 
 /* False only if the address is in no loaded object, or in one whose file lists its compilers and
  * has no clang among them. It touches none of the object's data. */
 bool hd_may_come_from_clang(const void *address);
+
+/* The linker's hash of the loaded object that holds the address; empty if it has none. */
+hd_bytes hd_build_id(const void *address);
 
 #endif

@@ -59,4 +59,32 @@ expect "a link whose entry has gone costs only time" 45 yes 1 32
 check_equal "and the links that still lead nowhere are cleared away" \
     "$(find "$HEDDLE_CACHE_DIR" -xtype l | wc -l) $(find "$HEDDLE_CACHE_DIR" -type l | wc -l)" "0 2"
 
+# The entry that is used is newer than the one that fills the cache, but most of its links are not.
+filler=$HEDDLE_CACHE_DIR/kernel-0123456789abcdef0123456789abcdef.so
+entry=$(basename "$HEDDLE_CACHE_DIR"/kernel-*)
+for i in {10..49}; do ln -s "$entry" "$HEDDLE_CACHE_DIR/.source-0123456789abcdef0123456789abcd$i"; done
+touch -h -d 'last year' "$HEDDLE_CACHE_DIR"/.source-*
+truncate -s $((256 * 1024 - 64))K "$filler"
+touch -d yesterday "$filler"
+expect "a link is used" 45 no 0 32
+write_module 50 5
+expect "another is made" 55 yes 0 32
+check "links that are not used do not crowd entries out" test -e "$filler"
+check "but go themselves" test "$(find "$HEDDLE_CACHE_DIR" -type l | wc -l)" -lt 16
+write_module 40 5 '.entry other {}'
+expect "and the one that was used stays" 45 no 0 32
+
+# A file's size and time may be those of another build: it was replaced after it had been loaded, or
+# its package gives every file one time.
+libraries=$scratch/prefix/lib/heddle
+mkdir -p "$libraries"
+cp -a "$stage"/lib/heddle/{libheddle.so,heddle-cpu.so,heddle-jit} "$libraries"
+LD_PRELOAD=$libraries/libheddle.so expect "a copy of this build shares its cache" 45 no 0 32
+for name in libheddle.so heddle-cpu.so; do
+    note_at=$(objdump -h "$libraries/$name" | awk '$2 == ".note.gnu.build-id" { print $6 }')
+    printf 'another' | dd of="$libraries/$name" bs=1 seek=$((0x$note_at + 16)) conv=notrunc status=none
+    touch -r "$stage/lib/heddle/$name" "$libraries/$name"
+    LD_PRELOAD=$libraries/libheddle.so expect "another build of $name does not" 45 yes 1 32
+done
+
 tap_done
