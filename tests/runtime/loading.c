@@ -230,6 +230,42 @@ START_TEST(reading_an_image_holds_up_no_other_launch)
 }
 END_TEST
 
+static void load_in_turn(int thread)
+{
+    if (thread == 0) {
+        OK(sem_wait(&reading));
+        usleep(50000); /* the outcome must be right however far the other thread has got */
+        protect(&stalled, PROT_READ);
+        OK(sem_post(&may_read));
+        return;
+    }
+    void *address;
+    OK(cudaGetSymbolAddress(&address, &stalled.shadow));
+}
+
+/* Both threads make a module, and one is dropped. They wait for the kernel to be parsed. */
+START_TEST(a_managed_pointer_leads_into_the_module_that_is_kept)
+{
+    map_image(&stalled, KERNELS,
+              ".global .attribute(.managed) .u64 pointers[2] = {generic(counter), k1};\n", RAW);
+    register_image(&stalled, true);
+    cudaKernel_t kernel;
+    CUlibrary library;
+    OK(cudaGetKernel(&kernel, &stalled.stubs[0]));
+    OK(cuKernelGetLibrary(&library, kernel));
+    OK(sem_init(&reading, 0, 0));
+    OK(sem_init(&may_read, 0, 0));
+    OK(sigaction(SIGSEGV, &(struct sigaction){.sa_handler = stall}, NULL));
+    protect(&stalled, PROT_NONE);
+    hd_on_threads(3, load_in_turn);
+    CUdeviceptr pointers;
+    void *counter;
+    OK(cuLibraryGetManaged(&pointers, NULL, library, "pointers"));
+    OK(cudaGetSymbolAddress(&counter, &stalled.shadow));
+    ck_assert_ptr_eq(*(void **)(uintptr_t)pointers, counter);
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("loading");
@@ -240,5 +276,6 @@ Suite *hd_test_suite(void)
     tcase_add_test(lazy, any_other_module_fails_as_a_whole);
     tcase_add_test(lazy, queued_work_outlives_its_image);
     tcase_add_loop_test(lazy, reading_an_image_holds_up_no_other_launch, 0, 2);
+    tcase_add_test(lazy, a_managed_pointer_leads_into_the_module_that_is_kept);
     return suite;
 }

@@ -183,9 +183,8 @@ CUresult hd_library_module(hd_library *library, hd_context *context, hd_module *
     CUresult status = CUDA_SUCCESS;
     if (!library->object.handle)
         status = CUDA_ERROR_INVALID_HANDLE;
-    else if (!(*module = hd_map_get(&library->group.modules, context->id)) &&
-             !hd_map_put(&library->group.modules, context->id, *module = loaded))
-        status = CUDA_ERROR_OUT_OF_MEMORY;
+    else if (!(*module = hd_map_get(&library->group.modules, context->id)))
+        status = hd_module_join_group(*module = loaded);
     if (status || *module != loaded)
         hd_object_close(&loaded->object);
     return status;

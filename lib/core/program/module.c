@@ -100,7 +100,8 @@ static CUresult place(hd_module *module, hd_symbol *symbol)
     return CUDA_SUCCESS;
 }
 
-static CUresult relocate(hd_module *module, const hd_symbol *symbol)
+/* Unless `writes`, it only makes sure that a later call neither fails nor unlocks. */
+static CUresult relocate(hd_module *module, const hd_symbol *symbol, bool writes)
 {
     for (uint32_t i = 0; i < symbol->variable->relocation_count; i++) {
         const hd_ptx_relocation *site = &symbol->variable->relocations[i];
@@ -109,10 +110,8 @@ static CUresult relocate(hd_module *module, const hd_symbol *symbol)
         if (site->first_byte + site->byte_count > (int)sizeof address ||
             site->offset + site->byte_count > symbol->variable->size)
             return CUDA_ERROR_INVALID_PTX;
-        /* What a group shares gets its addresses from the first module, which another may have
-         * become meanwhile. */
-        if (is_shared(symbol) && module->group->modules.count)
-            break;
+        if (!writes)
+            continue;
         address += (uint64_t)site->addend;
         memcpy(symbol->storage->address + site->offset, (char *)&address + site->first_byte,
                site->byte_count);
@@ -157,7 +156,7 @@ static CUresult initialize_own_variables(hd_module *module)
         if (symbol->reference)
             memcpy(symbol->storage->address, &symbol->reference,
                    HD_MIN(symbol->variable->size, sizeof symbol->reference));
-        HD_TRY(relocate(module, symbol));
+        HD_TRY(relocate(module, symbol, true));
     }
     return CUDA_SUCCESS;
 }
@@ -180,7 +179,7 @@ static CUresult set_up_symbols(hd_module *module)
     hd_lock_resume(depth);
     for (uint32_t i = 0; i < count && !status; i++)
         if (is_shared(&module->symbols[i]))
-            status = relocate(module, &module->symbols[i]);
+            status = relocate(module, &module->symbols[i], false);
     return status;
 }
 
@@ -223,6 +222,18 @@ CUresult hd_module_load(hd_context *context, hd_program *program, hd_module_grou
     }
     HD_TRY(hd_object_open(&module->object));
     *loaded = module;
+    return CUDA_SUCCESS;
+}
+
+CUresult hd_module_join_group(hd_module *module)
+{
+    hd_assert_locked();
+    hd_map *modules = &module->group->modules;
+    if (!hd_map_put(modules, module->object.context->id, module))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    for (uint32_t i = 0; modules->count == 1 && i < module->program->contents->variable_count; i++)
+        if (is_shared(&module->symbols[i]))
+            HD_TRY(relocate(module, &module->symbols[i], true));
     return CUDA_SUCCESS;
 }
 

@@ -46,6 +46,10 @@ extern const hd_object_type hd_module_type, hd_function_type;
 CUresult hd_module_load(hd_context *context, hd_program *program, hd_module_group *group,
                         hd_module **loaded);
 
+/* Makes a loaded module its group's for its context, which must have none. The addresses in the
+ * initial values of what the group shares are those of the first to join. */
+CUresult hd_module_join_group(hd_module *module);
+
 /* Null unless the group has a managed variable of that name. */
 hd_allocation *hd_module_group_managed(const hd_module_group *group, const char *name);
 
