@@ -1,4 +1,5 @@
 /* Seeded damage to good inputs, which must end in an explained error or in valid IR. */
+#include "ptx/module.h"
 #include "tests/harness/suite.h"
 #include "tests/ptx/fatbin_writer.h"
 #include "tests/ptx/survive.h"
@@ -165,6 +166,29 @@ START_TEST(an_index_hides_names_that_come_later)
 }
 END_TEST
 
+static size_t bytes_of_slice(int constants)
+{
+    hd_text text = {0};
+    hd_text_puts(&text, HEADER USES(""));
+    for (int i = 0; i < constants; i++)
+        hd_text_printf(&text, ".const .b32 c%d;\n", i);
+    hd_ptx_module *index;
+    const hd_ptx_module *slice;
+    ck_assert_int_eq(hd_ptx_index(text.data, text.length, &index, NULL), 0);
+    ck_assert_int_eq(hd_ptx_open_kernel(index, hd_ptx_find_kernel(index, "k"), &slice, NULL), 0);
+    size_t bytes = slice->arena.reserved;
+    hd_ptx_close_kernel(index, slice);
+    hd_ptx_free(index);
+    hd_text_free(&text);
+    return bytes;
+}
+
+START_TEST(a_slice_pays_nothing_for_constants_that_it_does_not_use)
+{
+    ck_assert_uint_eq(bytes_of_slice(4000), bytes_of_slice(0));
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("properties");
@@ -175,5 +199,6 @@ Suite *hd_test_suite(void)
     TCase *index = hd_test_case(suite, "index");
     tcase_add_loop_test(index, an_index_gives_the_same_kernels, 0, HD_COUNT(awkward));
     tcase_add_test(index, an_index_hides_names_that_come_later);
+    tcase_add_test(index, a_slice_pays_nothing_for_constants_that_it_does_not_use);
     return suite;
 }

@@ -1,6 +1,8 @@
 /* Addresses: of symbols, in operands, and from one state space to another. */
 #include "ptx/lower/frame.h"
 
+#include <string.h>
+
 static hd_ir_inst *loaded_symbol(hd_ptx_lowering *l, const hd_ptx_symbol *symbol)
 {
     hd_ptx_compilation *c = l->frame->compilation;
@@ -130,6 +132,14 @@ hd_ir_inst *hd_ptx_from_generic(hd_ptx_lowering *l, hd_ir_space space, hd_ir_ins
                   resize(l->b, address->type, false, window_base(l->b, space)));
 }
 
+/* A slice lists its index's constants, and has its own copies of those that it names. */
+static hd_ir_inst *listed_constant(hd_ptx_lowering *l, const hd_ptx_symbol *listed)
+{
+    const hd_ptx_symbol *own = hd_map_get_text(&l->frame->compilation->module->globals,
+                                               listed->name, strlen(listed->name));
+    return loaded_symbol(l, own ? own : listed);
+}
+
 /* Widens a 32-bit address of a constant or a parameter. All of that space lies within 2 GiB of any
  * one address in it, so the difference between the low halves, sign-extended, is the true distance
  * from that address. */
@@ -139,7 +149,7 @@ static hd_ir_inst *complete_address(hd_ptx_lowering *l, hd_ir_space space, hd_ir
     const hd_ptx_symbols *variables = &l->frame->compilation->module->constants;
     hd_ir_inst *nearby = space == HD_IR_PARAM ? hd_ir_read_special(b, HD_IR_PARAM_BASE) : NULL;
     if (space == HD_IR_CONSTANT && variables->count)
-        nearby = loaded_symbol(l, variables->items[0]);
+        nearby = listed_constant(l, variables->items[0]);
     if (!nearby)
         hd_ptx_fail(l, "this address needs a 64-bit register");
     hd_ir_inst *distance = binary(b, HD_IR_SUB, low, resize(b, HD_IR_I32, false, nearby));
@@ -213,7 +223,7 @@ static hd_ir_inst *is_constant_address(hd_ptx_lowering *l, hd_ir_inst *address)
     hd_ir_inst *found = constant(l->b, HD_IR_I1, 0);
     for (uint32_t i = 0; i < variables->count; i++)
         found = binary(l->b, HD_IR_OR, found,
-                       is_within(l->b, address, loaded_symbol(l, variables->items[i]),
+                       is_within(l->b, address, listed_constant(l, variables->items[i]),
                                  constant(l->b, HD_IR_I64, variables->items[i]->size)));
     return found;
 }

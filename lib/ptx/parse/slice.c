@@ -47,6 +47,7 @@ void hd_ptx_parse_slice(hd_ptx_parser *p)
     slice->contents.target = index->contents.target;
     slice->debug = index->debug;
     slice->files = index->files;
+    slice->constants = index->constants;
     hd_ptx_token name = {.text = p->kernel_name, .length = (uint32_t)strlen(p->kernel_name)};
     read_function(p, hd_ptx_import(p, &name)->symbol);
     /* The list grows meanwhile. */
@@ -57,12 +58,6 @@ void hd_ptx_parse_slice(hd_ptx_parser *p)
             if (callee && callee->is_unread)
                 read_function(p, references->items[j]);
         }
-    }
-    for (uint32_t i = 0; i < index->constants.count; i++) {
-        hd_ptx_symbol *constant = index->constants.items[i];
-        hd_ptx_symbol *copy =
-            hd_map_get_text(&slice->globals, constant->name, strlen(constant->name));
-        HD_PUSH(p->arena, slice->constants, copy ? copy : constant);
     }
     hd_ptx_finish_slice(p);
 }
