@@ -28,13 +28,26 @@ static bool is_neglected(const hd_grid *grid, void *unused, bool *joined)
     return grid->job && grid->priority == HD_JOB_URGENT && !grid->workers;
 }
 
+static void help_neglected(void)
+{
+    for (hd_grid *grid; (grid = hd_dispatch_pick(is_neglected, NULL, NULL));)
+        help(grid);
+}
+
 static void stand_by(hd_task *task)
 {
     (void)task;
     for (uint64_t seen = standby_requests; seen; seen = standby_requests -= seen) {
         hd_sleep_ns(STANDBY_NS);
-        for (hd_grid *grid; (grid = hd_dispatch_pick(is_neglected, NULL, NULL));)
-            help(grid);
+        help_neglected();
+    }
+}
+
+static void request_standby(void)
+{
+    if (standby_requests++ == 0 && !hd_task_start(&standby, stand_by)) {
+        standby_requests = 0;
+        help_neglected();
     }
 }
 
@@ -59,9 +72,8 @@ static bool submit(hd_job *job, bool helps)
         return false;
     if (helps)
         help(grid);
-    else if (is_urgent && !found_worker && standby_requests++ == 0 &&
-             !hd_task_start(&standby, stand_by))
-        standby_requests = 0; /* it waits for a worker after all */
+    else if (is_urgent && !found_worker)
+        request_standby();
     return true;
 }
 

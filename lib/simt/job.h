@@ -6,7 +6,8 @@
 #include "simt/clock.h"
 
 /* Ahead of every grid. Such a job is also sure to run while no worker ever comes free, as a GPU's
- * copy engines do: if none has taken it after a moment, a helper thread does. */
+ * copy engines do: if none has taken it after a moment, a helper thread does. If that
+ * cannot be started, the thread that submits it does, at once. */
 #define HD_JOB_URGENT (-7)
 
 typedef struct hd_job {

@@ -305,8 +305,13 @@ static void run_parts(hd_worker *worker, hd_stint *stint)
     const hd_grid *grid = stint->grid;
     if (worker->clock != grid->clock)
         hd_run_clock_switch(grid->clock);
-    for (; stint->left && !hd_grid_stopped(grid); stint->left--)
+    while (stint->left && !hd_grid_stopped(grid)) {
         grid->job->run_part(grid->job, stint->part++);
+        /* No helper thread stands by once a worker has come, and a parked block that this one went
+         * back to might keep it for good. */
+        if (!--stint->left && grid->priority == HD_JOB_URGENT)
+            claim_run(stint);
+    }
     review_stint(worker, stint);
 }
 
@@ -420,7 +425,8 @@ static void stall(hd_worker *worker)
 static void *work(void *argument)
 {
     hd_worker *worker = hd_this_worker = argument;
-    /* A thread inherits its creator's rounding mode, and its treatment of subnormals. */
+    /* A thread inherits its creator's affinity, rounding mode and treatment of subnormals. */
+    hd_adopt_process_affinity();
     fesetenv(FE_DFL_ENV);
     hd_cancellation_hold(); /* for good, which makes each later hold free */
     hd_stack_adopt(&worker->stack);

@@ -29,11 +29,30 @@ static const hd_cgroup_limits *own_cgroup(void)
     return &cgroup_limits;
 }
 
+/* Affinity belongs to each thread, and a program may pin one of its own to a core. So the process's
+ * is taken to be its first thread's, with this thread's. */
+static bool get_process_affinity(cpu_set_t *allowed)
+{
+    cpu_set_t first;
+    if (sched_getaffinity(0, sizeof *allowed, allowed))
+        return false;
+    if (!sched_getaffinity(getpid(), sizeof first, &first))
+        CPU_OR(allowed, allowed, &first);
+    return true;
+}
+
+void hd_adopt_process_affinity(void)
+{
+    cpu_set_t allowed;
+    if (get_process_affinity(&allowed))
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 uint32_t hd_usable_cores(void)
 {
     cpu_set_t allowed;
-    long count = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
-                                                                : CPU_COUNT(&allowed);
+    long count =
+        get_process_affinity(&allowed) ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
     return (uint32_t)HD_MIN((uint64_t)HD_MAX(count, 1), own_cgroup()->cores);
 }
 

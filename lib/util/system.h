@@ -4,8 +4,11 @@
 
 #include "util/base.h"
 
-/* The cores that affinity and the cgroup's quota allow; at least 1. */
+/* The cores that the process's affinity and the cgroup's quota allow; at least 1. */
 uint32_t hd_usable_cores(void);
+
+/* Lets the calling thread run on all of the process's cores, whichever thread started it. */
+void hd_adopt_process_affinity(void);
 
 /* The RAM that the host has and the cgroup allows. */
 uint64_t hd_usable_memory_bytes(void);

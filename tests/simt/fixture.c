@@ -1,5 +1,6 @@
 #include "tests/simt/fixture.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,6 +36,14 @@ void use_workers(unsigned count)
     char text[16];
     snprintf(text, sizeof text, "%u", count);
     setenv("HEDDLE_THREADS", text, 1);
+}
+
+void confine_to_one_core(void)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
 }
 
 void grid_init(test_grid *grid, void (*entry)(hd_warp *), uint32_t blocks, uint32_t threads)
@@ -85,6 +94,7 @@ Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("scheduler");
     add_grid_tests(suite);
+    add_job_tests(suite);
     add_scarcity_tests(suite);
     add_barrier_tests(suite);
     add_split_tests(suite);

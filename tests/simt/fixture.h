@@ -24,6 +24,9 @@ typedef struct test_grid {
 /* Call before the first launch of a test. */
 void use_workers(unsigned count);
 
+/* Of the calling thread. */
+void confine_to_one_core(void);
+
 /* A one-dimensional grid with 4 KiB of shared memory, of which 8 blocks may be resident. */
 void grid_init(test_grid *grid, void (*entry)(hd_warp *), uint32_t blocks, uint32_t threads);
 void grid_start(test_grid *grid);
@@ -56,6 +59,7 @@ static inline void retire(hd_warp *warp, uint32_t lanes)
 }
 
 void add_grid_tests(Suite *suite);
+void add_job_tests(Suite *suite);
 void add_scarcity_tests(Suite *suite);
 void add_barrier_tests(Suite *suite);
 void add_split_tests(Suite *suite);

@@ -6,6 +6,7 @@ tests_simt_scheduler_SOURCES = \
 	tests/simt/fixture.h \
 	tests/simt/grids.c \
 	tests/simt/helpers.c \
+	tests/simt/jobs.c \
 	tests/simt/scarcity.c \
 	tests/simt/splits.c
 tests_simt_scheduler_LDADD = $(suite_ldadd)

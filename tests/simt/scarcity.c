@@ -5,7 +5,6 @@
 #include "util/descriptor.h"
 #include "util/system.h"
 
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -118,14 +117,6 @@ START_TEST(cooperative_grids_queue_for_their_own_device_only)
         ck_assert_int_eq(grid_wait(&places[i].grid), CUDA_SUCCESS);
     ck_assert_uint_eq(most_running_grids, 1);
     ck_assert_uint_eq(places[2].arrivals, 128);
-}
-
-static void confine_to_one_core(void)
-{
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(sched_getcpu(), &one);
-    ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
 }
 
 static uint32_t worker_of_block[4000];
