@@ -65,16 +65,29 @@ static void pass_on(const struct sigaction *host, int signal, siginfo_t *info, v
 }
 
 static _Atomic uint64_t holds; /* how often writes have been held or released; odd while held */
+static pthread_rwlock_t own_writes = PTHREAD_RWLOCK_INITIALIZER; /* which writers share */
+
+void hd_signals_begin_writing(void)
+{
+    pthread_rwlock_rdlock(&own_writes);
+}
+
+void hd_signals_end_writing(void)
+{
+    pthread_rwlock_unlock(&own_writes);
+}
 
 void hd_signals_hold_writes(void)
 {
     hd_signals_claim();
+    pthread_rwlock_wrlock(&own_writes);
     holds++;
 }
 
 void hd_signals_release_writes(void)
 {
     holds++;
+    pthread_rwlock_unlock(&own_writes);
 }
 
 /* The hold may be over before the handler runs, so any fault since one is tried again. A real fault

@@ -15,6 +15,12 @@ void hd_signals_note_submission(void);
 void hd_signals_hold_writes(void);
 void hd_signals_release_writes(void);
 
+/* That relies on a handler, but a thread that calls the API may have blocked the signal. So
+ * Heddle's own writes to device memory, other than paused work's, go between these, which wait for
+ * a hold to end and keep the next from beginning. */
+void hd_signals_begin_writing(void);
+void hd_signals_end_writing(void);
+
 /* Has the calling thread handle signals there, since its fiber's stack may be what is full. */
 void hd_signals_use_stack(const hd_region *stack);
 

@@ -157,6 +157,48 @@ START_TEST(an_export_loses_no_write_of_the_hosts)
 }
 END_TEST
 
+static void write_by_stream(void)
+{
+    OK(cuStreamWriteValue32(NULL, busy.counter, busy.launches + 1, 0));
+}
+
+static void write_by_loading(void)
+{
+    CUmodule module;
+    OK(cuModuleLoadData(&module, PTX_HEADER ".visible .global .u32 neighbour = 5;"));
+    OK(cuModuleUnload(module));
+}
+
+static void (*write_by_call)(void);
+
+static void export_or_call(size_t index)
+{
+    if (index == 0) {
+        export_or_write(index);
+        return;
+    }
+    sigset_t all;
+    sigfillset(&all);
+    OK(pthread_sigmask(SIG_SETMASK, &all, NULL));
+    OK(cuCtxSetCurrent(busy.where.context));
+    for (; !busy.done; busy.launches++)
+        write_by_call();
+}
+
+START_TEST(an_export_spares_a_caller_that_blocks_signals)
+{
+    for (int round = 0; round < 10; round++) {
+        busy.where = round ? open_device(0) : start("1");
+        busy.launches = busy.done = false;
+        write_by_call = _i ? write_by_loading : write_by_stream;
+        allocate_counter_and_neighbours();
+        run_threads(2, export_or_call);
+        ck_assert_uint_eq(read_word(busy.counter), _i ? 0 : busy.launches);
+        OK(cuCtxDestroy(busy.where.context));
+    }
+}
+END_TEST
+
 static void end_the_test(int signal)
 {
     _exit(signal != SIGSEGV);
@@ -260,4 +302,6 @@ void add_sharing_tests(Suite *suite)
               an_export_loses_no_write_to_its_neighbours, an_export_loses_no_write_of_the_hosts,
               a_real_fault_after_an_export_reaches_the_hosts_handler,
               an_export_waits_for_no_blocked_stream, pools_and_physical_memory_cross_processes);
+    tcase_add_loop_test(hd_test_case(suite, "blocked signals"),
+                        an_export_spares_a_caller_that_blocks_signals, 0, 2);
 }

@@ -5,6 +5,7 @@
 #include "core/program/native.h"
 #include "core/program/variable.h"
 #include "simt/clock.h"
+#include "simt/signals.h"
 #include "util/alloc.h"
 #include "util/log.h"
 
@@ -175,7 +176,9 @@ static CUresult set_up_symbols(hd_module *module)
         hd_lock_give_way();
     }
     depth = hd_lock_suspend();
+    hd_signals_begin_writing();
     status = initialize_own_variables(module);
+    hd_signals_end_writing();
     hd_lock_resume(depth);
     for (uint32_t i = 0; i < count && !status; i++)
         if (is_shared(&module->symbols[i]))

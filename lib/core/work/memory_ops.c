@@ -3,6 +3,7 @@
 #include "core/base/backend.h"
 #include "core/memory/memory.h"
 #include "core/queue/command.h"
+#include "simt/signals.h"
 
 #include <string.h>
 
@@ -108,12 +109,14 @@ static bool advance(hd_command *command)
 {
     if (awaited_word(command))
         return false;
+    hd_signals_begin_writing();
     hd_lock();
     const CUstreamBatchMemOpParams *op;
     for (; (op = next_op(command)) && !awaited_word(command); ++*(uint32_t *)command->state)
         if (!is_wait(op) && op->operation != CU_STREAM_MEM_OP_BARRIER)
             write_word(command, op);
     hd_unlock();
+    hd_signals_end_writing();
     return !op;
 }
 
