@@ -4,6 +4,7 @@
 #include "util/text.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -202,11 +203,44 @@ START_TEST(a_limit_on_file_sizes_refuses_memory_and_kills_nobody)
 }
 END_TEST
 
+static size_t address_space_in_use(void)
+{
+    hd_text sizes = {0};
+    ck_assert(hd_text_read_file(&sizes, "/proc/self/statm"));
+    size_t pages = strtoull(sizes.data, NULL, 10);
+    hd_text_free(&sizes);
+    return pages * (size_t)getpagesize();
+}
+
+/* The stream is held, so that another thread does the freeing. */
+START_TEST(addresses_that_a_stream_has_freed_can_be_had_at_once)
+{
+    const size_t bytes = 300 * MIB;
+    start("1");
+    CUstream stream = new_stream(0);
+    for (int round = 0; round < 6; round++) {
+        CUdeviceptr block;
+        OK(cuMemAllocAsync(&block, bytes, stream));
+        OK(cuMemsetD2D8(block, 2 * MIB, 1, 1, bytes / (2 * MIB)));
+        _Atomic uint32_t *gate = hold(stream);
+        OK(cuMemFreeAsync(block, stream));
+        if (!round)
+            lower_limit(RLIMIT_AS, address_space_in_use() + bytes - 16 * MIB);
+        *gate = 1;
+        if (round % 2)
+            OK(cuStreamSynchronize(stream));
+        while (cuStreamQuery(stream) == CUDA_ERROR_NOT_READY)
+            continue;
+    }
+}
+END_TEST
+
 void add_footprint_tests(Suite *suite)
 {
     ADD_TESTS(suite, "footprint", mappings_stop_growing_with_allocations,
               a_graphs_allocations_share_mappings, shared_memory_takes_no_descriptor_for_each_piece,
               a_piece_is_freed_once_its_last_descriptor_is_closed,
               a_memory_file_that_the_program_closed_is_not_mistaken_for_its_own,
-              a_limit_on_file_sizes_refuses_memory_and_kills_nobody);
+              a_limit_on_file_sizes_refuses_memory_and_kills_nobody,
+              addresses_that_a_stream_has_freed_can_be_had_at_once);
 }

@@ -18,7 +18,7 @@
 static void unmap_now(hd_deferred *call)
 {
     hd_segment *segment = HD_CONTAINER(call, hd_segment, unmapping);
-    hd_space_give(segment->extent);
+    hd_space_free_condemned();
     if (segment->piece) {
         hd_lock();
         hd_piece_release(segment->piece);
@@ -30,7 +30,7 @@ static void unmap_now(hd_deferred *call)
 /* Freeing a gigabyte of pages takes milliseconds, so it waits until the lock is dropped. */
 static void unmap_segment(hd_segment *segment)
 {
-    hd_zone_set_grant(&segment->extent->zone, NULL);
+    hd_space_condemn(segment->extent);
     hd_after_unlock(&segment->unmapping, unmap_now);
 }
 

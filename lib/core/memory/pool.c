@@ -243,6 +243,9 @@ static void reach_free(hd_command *command, hd_object *object)
     if (allocation) {
         allocation->freeing = hd_memory_pool_of(allocation) != NULL;
         hd_memory_free(allocation);
+        /* Now, so that it is unmapped before a thread that waits for the stream is woken. */
+        pending->allocation = NULL;
+        hd_object_release(&allocation->object);
     }
 }
 

@@ -26,9 +26,12 @@ static struct {
     pthread_mutex_t lock; /* guards the rest */
     hd_ranges ranges;     /* whose owners are the arenas' claims */
     size_t used_bytes, fenced_count;
+    hd_list condemned;
     hd_list quarantine; /* oldest first */
     size_t quarantine_bytes, quarantine_count;
-} space = {.lock = PTHREAD_MUTEX_INITIALIZER, .quarantine = {&space.quarantine, &space.quarantine}};
+} space = {.lock = PTHREAD_MUTEX_INITIALIZER,
+           .condemned = {&space.condemned, &space.condemned},
+           .quarantine = {&space.quarantine, &space.quarantine}};
 
 static uint8_t *map_aligned(size_t size, size_t alignment, int protection)
 {
@@ -151,8 +154,15 @@ hd_extent *hd_space_take(size_t size, size_t huge_bytes)
     hd_extent *extent = size <= LARGEST_EXTENT ? hd_malloc(sizeof *extent) : NULL;
     if (!extent)
         return NULL;
+    const size_t with_gaps = hd_round_up(size, HD_HUGE_PAGE_BYTES) + 2 * GAP_BYTES;
     pthread_mutex_lock(&space.lock);
-    hd_range *range = take_range(hd_round_up(size, HD_HUGE_PAGE_BYTES) + 2 * GAP_BYTES);
+    hd_range *range = take_range(with_gaps);
+    if (!range) {
+        pthread_mutex_unlock(&space.lock);
+        hd_space_free_condemned();
+        pthread_mutex_lock(&space.lock);
+        range = take_range(with_gaps);
+    }
     if (range) {
         *extent = (hd_extent){.start = start_of(range) + GAP_BYTES,
                               .size = hd_round_up(size, HD_PAGE_BYTES),
@@ -192,8 +202,35 @@ void hd_space_give(hd_extent *extent)
     pthread_mutex_unlock(&space.lock);
 }
 
+void hd_space_condemn(hd_extent *extent)
+{
+    hd_zone_set_grant(&extent->zone, NULL);
+    pthread_mutex_lock(&space.lock);
+    hd_list_append(&space.condemned, &extent->link);
+    pthread_mutex_unlock(&space.lock);
+}
+
+static hd_extent *next_condemned(void)
+{
+    pthread_mutex_lock(&space.lock);
+    hd_list *link = hd_list_pop(&space.condemned);
+    pthread_mutex_unlock(&space.lock);
+    return link ? HD_CONTAINER(link, hd_extent, link) : NULL;
+}
+
+void hd_space_free_condemned(void)
+{
+    /* So that this also waits for an extent that another thread has begun to free. */
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&turn);
+    for (hd_extent *extent; (extent = next_condemned());)
+        hd_space_give(extent);
+    pthread_mutex_unlock(&turn);
+}
+
 void hd_space_trim(void)
 {
+    hd_space_free_condemned();
     pthread_mutex_lock(&space.lock);
     shrink_quarantine(0, 0);
     pthread_mutex_unlock(&space.lock);

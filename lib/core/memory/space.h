@@ -17,7 +17,7 @@ typedef struct hd_extent {
 
     hd_range *range; /* with the gaps */
     bool fenced;     /* the gaps stop host code too */
-    hd_list link;    /* in the quarantine */
+    hd_list link;    /* among the condemned, then in the quarantine */
     uint64_t freed_at;
 } hd_extent;
 
@@ -26,6 +26,11 @@ hd_extent *hd_space_take(size_t size, size_t huge_bytes);
 
 /* Frees the memory, along with whatever has been mapped over it. */
 void hd_space_give(hd_extent *extent);
+
+/* The same in two steps, of which only the second is slow. That frees every extent that has been
+ * condemned so far, by any thread. So does a request that finds no room, before it gives up. */
+void hd_space_condemn(hd_extent *extent);
+void hd_space_free_condemned(void);
 
 /* Ends the quarantine of freed addresses, as far as running grids allow. */
 void hd_space_trim(void);
