@@ -201,11 +201,36 @@ START_TEST(memory_operations_wait_and_write)
 }
 END_TEST
 
+START_TEST(a_graph_that_fails_to_launch_completes_no_event_out_of_turn)
+{
+    const session own = start("1"), lost = open_device(0);
+    CUgraph graph;
+    CUgraphNode nodes[2];
+    CUgraphExec exec;
+    OK(cuGraphCreate(&graph, 0));
+    const CUDA_KERNEL_NODE_PARAMS kernel = {kernel_of(lost, "empty"), 1, 1, 1, 1, 1, 1, .extra = 0};
+    OK(cuGraphAddKernelNode(&nodes[0], graph, NULL, 0, &kernel));
+    OK(cuCtxSetCurrent(own.context));
+    CUstream stream = new_stream(0);
+    CUevent event = new_event(0);
+    OK(cuGraphAddEventRecordNode(&nodes[1], graph, nodes, 1, event));
+    OK(cuGraphInstantiate(&exec, graph, 0));
+    OK(cuCtxDestroy(lost.context));
+    _Atomic uint32_t *gate = hold(stream);
+    OK(cuEventRecord(event, stream));
+    FAILS(cuGraphLaunch(exec, stream), CONTEXT_IS_DESTROYED);
+    FAILS(cuEventQuery(event), NOT_READY);
+    *gate = 1;
+    OK(cuEventSynchronize(event));
+}
+END_TEST
+
 void add_stream_tests(Suite *suite)
 {
     ADD_TESTS(suite, "stream", a_launch_returns_before_its_kernel_ends,
               the_legacy_stream_orders_blocking_streams, each_thread_has_a_default_stream,
               streams_keep_their_properties, events_order_devices_and_outlive_their_handles,
               events_span_whole_contexts, events_measure_time,
-              a_blocked_callback_holds_only_its_own_stream, memory_operations_wait_and_write);
+              a_blocked_callback_holds_only_its_own_stream, memory_operations_wait_and_write,
+              a_graph_that_fails_to_launch_completes_no_event_out_of_turn);
 }

@@ -92,12 +92,14 @@ static void let_go(expansion *launch, bool with_work)
 
 /* Which record a node waits for is settled as the launch takes its place in the stream. If the lock
  * were given up first, it might wait for a record that another thread has queued behind it. */
-static CUresult add_events(expansion *launch, const hd_exec_survey *survey)
+static CUresult add_events(expansion *launch, const hd_exec_survey *survey, hd_command *begin)
 {
     for (size_t i = 0; i < survey->event_count; i++) {
         const hd_action *action = survey->events[i];
         hd_command *command;
         HD_TRY(add_step(launch, &hd_no_work, action, &command));
+        /* If the launch fails before it reaches this node, the event still keeps its turn. */
+        HD_TRY(hd_command_after(command, begin));
         if (!action->event->object.handle)
             return CUDA_ERROR_INVALID_HANDLE;
         if (action->type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
@@ -328,7 +330,7 @@ CUresult hd_exec_launch(hd_exec *exec, hd_stream *stream)
     expansion launch = {.context = stream->object.context,
                         .parent = end,
                         .node_priorities = flags & CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY};
-    CUresult status = add_events(&launch, &exec->survey);
+    CUresult status = add_events(&launch, &exec->survey, begin);
     make_latest(exec, end);
 
     /* From here on another thread may update or destroy `exec`. */

@@ -2,12 +2,12 @@
 
 #include "core/base/backend.h"
 #include "core/queue/pause.h"
+#include "core/queue/retire.h"
 #include "core/queue/shared_event.h"
 #include "core/queue/stream.h"
 #include "util/alloc.h"
 #include "util/system.h"
 
-#include "core/queue/retire.h"
 #include <string.h>
 
 /* Most commands are one size, and are made on one thread and freed on another, which is malloc's
