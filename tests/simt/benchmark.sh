@@ -12,6 +12,7 @@ check "the rows that need no peer run" "$bench" "${small[@]}" --rows bandwidth,s
 check_match "they are judged" "$out" '^time for 10 times the streams .* (met|MISSED)'
 check "a build is compared with another" "$bench" "${small[@]}" --kernels scan --baseline "$build_dir"
 check_match "that is judged too" "$out" "^time against the baseline's.* (met|MISSED)"
+check_match "and so are its launches" "$out" "^10,000 queued launches, against the baseline.* (met|MISSED)"
 check_status "a folder with no build is refused" 2 "$bench" --baseline "$scratch"
 check_status "a runtime that fails makes it fail" 1 \
     env HEDDLE_DEVICES=nonsense "$bench" "${small[@]}" --kernels scan

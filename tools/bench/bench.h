@@ -101,6 +101,7 @@ const char *bench_processor(void);
 void bench_kernels(void);
 void bench_interpreter(void);
 void bench_baseline(void);
+void bench_baseline_launches(void);
 void bench_scaling(void);
 void bench_bandwidth(void);
 void bench_launches(void);

@@ -21,6 +21,7 @@ static const struct {
 } rows[] = {
     {"kernels", "each kernel on each runtime", bench_kernels, true},
     {"baseline", "each kernel against another build of Heddle", bench_baseline, false},
+    {"baseline-launch", "empty launches against that build", bench_baseline_launches, false},
     {"bandwidth", "the triad and a copy against plain C", bench_bandwidth, false},
     {"scaling", "2 workers against 1", bench_scaling, false},
     {"launch", "empty launches, one at a time and queued", bench_launches, true},
@@ -49,7 +50,7 @@ static void print_help(void)
          "  --peer PLACE      also use the runtime in this prefix or .icd file; may be repeated,\n"
          "                    and HEDDLE_BENCH_PEERS holds more, with colons between them\n"
          "  --baseline FOLDER another build's folder, where the benchmark has been built too;\n"
-         "                    alone, this implies --rows baseline\n"
+         "                    alone, this implies the two baseline rows\n"
          "  --rounds N        how often each is timed; the best time counts (default 5)\n"
          "  --shrink N        halve each problem N times\n"
          "  --chart FILE      draw the kernels' ratios as SVG\n"
@@ -136,7 +137,9 @@ static bool parse_options(int argc, char **argv, choices *chosen)
     if (optind < argc)
         refuse(bench_format("'%s' is not an option", argv[optind]));
     if (!chosen->rows)
-        chosen->rows = bench.baseline ? "baseline" : chosen->kernels ? "kernels" : NULL;
+        chosen->rows = bench.baseline    ? "baseline,baseline-launch"
+                       : chosen->kernels ? "kernels"
+                                         : NULL;
     return strict;
 }
 

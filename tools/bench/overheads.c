@@ -45,6 +45,41 @@ void bench_launches(void)
         bench_stop(&runtimes[i]);
 }
 
+/* Each pair of runs has new processes, since where the system puts their threads sways the time. */
+static void race_launches(const char *what, bench_operation operation, uint32_t count)
+{
+    enum { MAX_PAIRS = 201 };
+    const unsigned pairs = HD_MIN(20 * bench.rounds + 1, MAX_PAIRS);
+    double ours[MAX_PAIRS], ratios[MAX_PAIRS];
+    count = HD_MAX(count >> bench.shrink, 1);
+    for (unsigned pair = 0; pair < pairs; pair++) {
+        double seconds[2];
+        for (unsigned turn = 0; turn < 2; turn++) {
+            const bool is_baseline = (pair + turn) % 2;
+            bench_runtime runtime = bench_variant(&bench.runtimes[0], "small");
+            if (is_baseline)
+                runtime.tools = bench.baseline;
+            bench_load(&runtime);
+            bench_ask(&runtime, operation, count);
+            seconds[is_baseline] = bench_ask(&runtime, operation, count);
+            bench_stop(&runtime);
+        }
+        ours[pair] = seconds[0] / count;
+        ratios[pair] = seconds[0] / seconds[1];
+    }
+    bench_target(what, 100 * bench_median(ratios, pairs), "%", BENCH_AT_MOST, 105,
+                 bench_format("%.2f us", 1e6 * bench_median(ours, pairs)));
+}
+
+void bench_baseline_launches(void)
+{
+    if (!bench.baseline)
+        return;
+    bench_problem_set(&bench.problem, &bench_empty, 0);
+    race_launches("launch and synchronize, against the baseline", BENCH_REPEAT, 2000);
+    race_launches("10,000 queued launches, against the baseline", BENCH_QUEUE, 10000);
+}
+
 static double time_to_first_result(const bench_runtime *original, double *peak_bytes)
 {
     bench_runtime runtime = bench_variant(original, "small");
