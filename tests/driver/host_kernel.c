@@ -329,7 +329,8 @@ START_TEST(memory_that_is_freed_under_it_stays_mapped)
     CUstream user = new_stream(CU_STREAM_NON_BLOCKING), other = new_stream(CU_STREAM_NON_BLOCKING);
     CUdeviceptr memory;
     OK(cuMemAllocAsync(&memory, bytes, user));
-    const hd_host_range range = {.address = (void *)(uintptr_t)memory, .bytes = bytes};
+    /* The second time it starts just before the allocation, as a kernel may. */
+    const hd_host_range range = {.address = (void *)(uintptr_t)(memory - _i), .bytes = bytes};
     OK(launch_host_kernel(user, &code, 1, &range, sizeof range));
     OK(cuMemFreeAsync(memory, other));
     OK(cuStreamSynchronize(other));
@@ -401,12 +402,14 @@ END_TEST
 
 void add_host_kernel_tests(Suite *suite)
 {
-    ADD_TESTS(
-        suite, "host kernels", it_runs_in_its_streams_order_with_its_own_arguments,
-        its_parts_run_at_once_on_the_workers, it_shares_one_worker_with_a_kernel_that_waits_for_it,
-        large_transfers_go_on_while_every_worker_is_busy, it_takes_its_streams_priority,
-        it_is_captured_cloned_replayed_and_updated, its_node_is_a_kernels_with_no_function,
-        it_runs_in_a_conditional_body, it_may_use_only_what_a_kernel_may,
-        memory_that_is_freed_under_it_stays_mapped, a_parts_failure_is_sticky_and_cancels_the_rest,
-        it_obeys_the_timeout, it_runs_whole_or_reports_that_memory_ran_out);
+    ADD_TESTS(suite, "host kernels", it_runs_in_its_streams_order_with_its_own_arguments,
+              its_parts_run_at_once_on_the_workers,
+              it_shares_one_worker_with_a_kernel_that_waits_for_it,
+              large_transfers_go_on_while_every_worker_is_busy, it_takes_its_streams_priority,
+              it_is_captured_cloned_replayed_and_updated, its_node_is_a_kernels_with_no_function,
+              it_runs_in_a_conditional_body, it_may_use_only_what_a_kernel_may,
+              a_parts_failure_is_sticky_and_cancels_the_rest, it_obeys_the_timeout,
+              it_runs_whole_or_reports_that_memory_ran_out);
+    tcase_add_loop_test(hd_test_case(suite, "host kernels and frees"),
+                        memory_that_is_freed_under_it_stays_mapped, 0, 2);
 }

@@ -51,9 +51,13 @@ static bool refuse(const hd_host_run *run, uint64_t address, bool writes, const 
     return fail(run, CUDA_ERROR_ILLEGAL_ADDRESS, detail);
 }
 
-static bool hold(hd_host_run *run, uint64_t address)
+/* Between two allocations, any in the same window keeps their segment mapped. */
+static bool hold(hd_host_run *run, uint64_t address, hd_window window)
 {
     hd_allocation *allocation = hd_memory_find(hd_pointer(address));
+    if (!allocation)
+        allocation = hd_memory_find_overlap(hd_pointer((uint64_t)window.start),
+                                            (size_t)(window.end - window.start));
     if (!allocation || hd_map_get(&run->held, allocation->id))
         return true;
     if (!hd_map_put(&run->held, allocation->id, allocation))
@@ -74,7 +78,7 @@ static bool confine(hd_host_run *run, const hd_host_range *range, bool writes)
         hd_permit permit = hd_find_window(run->command->context, at, writes);
         if (permit.refusal)
             return refuse(run, at, writes, permit.refusal);
-        if (!hold(run, at))
+        if (!hold(run, at, permit.window))
             return false;
         at = (uint64_t)permit.window.end;
         /* What lies between two rows is not used, so it may be anybody's. */
