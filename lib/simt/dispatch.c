@@ -41,7 +41,7 @@ static struct {
 
 /* Set while a worker with nothing else to do completes a grid. If that submits the next grid of the
  * stream, this worker will run it, so one fewer needs waking. */
-static _Thread_local bool will_take_a_grid;
+static HD_FAST_THREAD_LOCAL bool will_take_a_grid;
 
 /* Workers to wake once the lock is released. */
 typedef struct wake_list {
@@ -144,8 +144,6 @@ static void unlock_and_wake(const wake_list *sleepers)
         syscall(SYS_futex, &sleepers->beds[i]->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-static pthread_once_t set_up_once = PTHREAD_ONCE_INIT;
-
 static void set_up(void)
 {
     hd_stack_setup();
@@ -167,13 +165,15 @@ static uint32_t workers_for(const hd_grid_request *request)
     return pool.cores && is_cooperative(request) ? HD_MIN(workers, pool.cores) : workers;
 }
 
-hd_grid *hd_dispatch_add(const hd_grid *shape, bool *found_worker)
+hd_grid *hd_grid_allocate(void)
 {
-    pthread_once(&set_up_once, set_up);
-    hd_grid *grid = hd_aligned_alloc(_Alignof(hd_grid), sizeof *grid);
-    if (!grid)
-        return NULL;
-    *grid = *shape;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    return hd_aligned_alloc(_Alignof(hd_grid), sizeof(hd_grid));
+}
+
+bool hd_dispatch_add(hd_grid *grid, bool *found_worker)
+{
     int core = hd_this_worker ? -1 : sched_getcpu();
     uint64_t wanted = HD_MIN(grid->block_count, grid->worker_limit) - grid->workers;
     *found_worker = wanted && will_take_a_grid;
@@ -192,33 +192,34 @@ hd_grid *hd_dispatch_add(const hd_grid *shape, bool *found_worker)
     if (has_workers && (!is_cooperative(&grid->request) || hd_admission_request(grid)))
         enqueue(grid);
     unlock_and_wake(&sleepers);
-    if (has_workers)
-        return grid;
-    free(grid);
-    return NULL;
+    if (!has_workers)
+        free(grid);
+    return has_workers;
 }
 
 heddle_status hd_grid_submit(const hd_grid_request *request)
 {
-    pthread_once(&set_up_once, set_up);
     const heddle_launch *launch = request->launch;
     uint64_t threads = (uint64_t)launch->block[0] * launch->block[1] * launch->block[2];
     uint64_t blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
     if (!blocks || !threads || threads > (uint64_t)HD_MAX_WARPS * HD_WARP_SIZE)
         return CUDA_ERROR_INVALID_VALUE;
+    hd_grid *grid = hd_grid_allocate();
+    if (!grid)
+        return CUDA_ERROR_OUT_OF_MEMORY;
     uint32_t workers = workers_for(request);
-    const hd_grid shape = {.request = *request,
-                           .priority = launch->priority,
-                           .resident_blocks = launch->resident_blocks,
-                           .cancelled = launch->cancelled,
-                           .block_count = blocks,
-                           .worker_limit = workers,
-                           .share = (HD_MAX(launch->resident_blocks, 1U) - 1) / workers + 1,
-                           .seats = workers > pool.cores ? pool.cores : 0,
-                           .clock = hd_run_clock_adopt(launch),
-                           .workspace.size = sizeof shape.workspace};
+    *grid = (hd_grid){.request = *request,
+                      .priority = launch->priority,
+                      .resident_blocks = launch->resident_blocks,
+                      .cancelled = launch->cancelled,
+                      .block_count = blocks,
+                      .worker_limit = workers,
+                      .share = (HD_MAX(launch->resident_blocks, 1U) - 1) / workers + 1,
+                      .seats = workers > pool.cores ? pool.cores : 0,
+                      .clock = hd_run_clock_adopt(launch),
+                      .workspace.size = sizeof grid->workspace};
     hd_signals_claim();
-    return hd_dispatch_add(&shape, &(bool){false}) ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+    return hd_dispatch_add(grid, &(bool){false}) ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 static hd_grid *find_grid(hd_grid_filter *wanted, void *argument, wake_list *sleepers)

@@ -55,10 +55,13 @@ static inline bool hd_grid_stopped(const hd_grid *grid)
            atomic_load_explicit(&grid->failed, memory_order_relaxed);
 }
 
-/* Queues a copy of `shape`, and calls workers to it. Returns the copy, or null if there is no
- * memory or no worker. The copy may be gone already, unless the caller counted itself among its
- * `workers`. `found_worker` tells whether one that was free is on its way. */
-hd_grid *hd_dispatch_add(const hd_grid *shape, bool *found_worker);
+/* Null if there is no memory. */
+hd_grid *hd_grid_allocate(void);
+
+/* Queues it, and calls workers to it; or frees it and returns false, if there is none. It may be
+ * gone by then, unless the caller has counted itself among its `workers`. `found_worker` tells
+ * whether one that was free is on its way. */
+bool hd_dispatch_add(hd_grid *grid, bool *found_worker);
 
 /* The most urgent grid that `wanted` accepts, or null. Grids of one priority take turns. Unless
  * `wanted` sets `*joined`, because the worker serves that grid already, the worker joins it. With a

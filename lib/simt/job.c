@@ -57,18 +57,19 @@ static bool submit(hd_job *job, bool helps)
     const bool is_urgent = job->priority == HD_JOB_URGENT;
     if (job->clock)
         job->clock->scheduled = true;
-    bool found_worker;
-    hd_grid *grid =
-        hd_dispatch_add(&(hd_grid){.job = job,
-                                   .priority = job->priority,
-                                   .cancelled = job->cancelled ? job->cancelled : &never,
-                                   .block_count = job->parts,
-                                   .worker_limit = hd_settings_get()->threads,
-                                   .share = 1,
-                                   .clock = job->clock,
-                                   .workers = helps},
-                        &found_worker);
+    hd_grid *grid = hd_grid_allocate();
     if (!grid)
+        return false;
+    *grid = (hd_grid){.job = job,
+                      .priority = job->priority,
+                      .cancelled = job->cancelled ? job->cancelled : &never,
+                      .block_count = job->parts,
+                      .worker_limit = hd_settings_get()->threads,
+                      .share = 1,
+                      .clock = job->clock,
+                      .workers = helps};
+    bool found_worker;
+    if (!hd_dispatch_add(grid, &found_worker))
         return false;
     if (helps)
         help(grid);

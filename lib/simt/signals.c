@@ -94,7 +94,7 @@ void hd_signals_release_writes(void)
  * then comes a second time. */
 static bool waited_for_hold(const siginfo_t *info)
 {
-    static _Thread_local uint64_t tried_at __attribute__((tls_model("initial-exec")));
+    static HD_FAST_THREAD_LOCAL uint64_t tried_at;
     if (!info || info->si_code != SEGV_ACCERR || holds == tried_at)
         return false;
     while ((tried_at = holds) % 2)

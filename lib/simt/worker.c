@@ -31,7 +31,7 @@
 #define KEEP_SECONDS 2
 #define SIGNAL_STACK_BYTES ((size_t)128 << 10)
 
-_Thread_local hd_worker *hd_this_worker;
+HD_FAST_THREAD_LOCAL hd_worker *hd_this_worker;
 
 static hd_stint *find_stint(hd_worker *worker, const hd_grid *grid)
 {

@@ -46,8 +46,7 @@ typedef struct hd_worker {
 } hd_worker;
 
 /* Null on other threads. Safe to read in a signal handler. */
-extern _Thread_local hd_worker *hd_this_worker
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern HD_FAST_THREAD_LOCAL hd_worker *hd_this_worker __attribute__((visibility("hidden")));
 
 bool hd_worker_start(uint32_t index);
 

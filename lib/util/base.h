@@ -14,6 +14,9 @@
 #define HD_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define HD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Found without a call, even in a shared object, and so safe in a signal handler. */
+#define HD_FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
 #define HD_WARP_SIZE 32
 #define HD_ALL_LANES UINT32_C(0xFFFFFFFF)
 

@@ -9,7 +9,7 @@ static uint32_t device_count;
 
 static _Atomic CUresult availability = CUDA_ERROR_NOT_INITIALIZED;
 static atomic_bool starting, forked;
-static _Thread_local bool in_callback;
+static HD_FAST_THREAD_LOCAL bool in_callback;
 
 static void add_device(const hd_device_choice *choice)
 {

@@ -1,25 +1,25 @@
 #include "core/base/lock.h"
 
+#include "arch/memory.h"
 #include "util/cancellation.h"
 
 #include <sched.h>
 
 static struct {
     pthread_mutex_t mutex; /* held for well under a microsecond, so spinning beats sleeping */
-    _Atomic uint32_t waits_begun, waits_ended;
+    _Alignas(HD_CACHE_LINE_BYTES) _Atomic uint32_t waits_begun, waits_ended;
 } lock = {.mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
-_Atomic pthread_t hd_lock_holder;
+HD_FAST_THREAD_LOCAL uint32_t hd_lock_depth;
 
 typedef struct thread_state {
-    uint32_t depth;
-    uint32_t entries; /* like `depth`, but not cleared while the lock is suspended */
+    uint32_t entries; /* like hd_lock_depth, but not cleared while the lock is suspended */
     int former_cancellation;
     bool running_calls; /* calls defer further calls: a loop here keeps the stack flat */
     hd_deferred *first, *last;
 } thread_state;
 
-static _Thread_local thread_state this_thread;
+static HD_FAST_THREAD_LOCAL thread_state this_thread;
 
 static void take(void)
 {
@@ -28,13 +28,10 @@ static void take(void)
         pthread_mutex_lock(&lock.mutex);
         atomic_store_explicit(&lock.waits_ended, lock.waits_ended + 1, memory_order_relaxed);
     }
-    atomic_store_explicit(&hd_lock_holder, pthread_self(), memory_order_relaxed);
 }
 
 static void drop(thread_state *state)
 {
-    hd_assert_locked();
-    atomic_store_explicit(&hd_lock_holder, 0, memory_order_relaxed);
     pthread_mutex_unlock(&lock.mutex);
     if (state->running_calls)
         return;
@@ -51,14 +48,15 @@ void hd_lock(void)
     thread_state *state = &this_thread;
     if (state->entries++ == 0)
         state->former_cancellation = hd_cancellation_hold();
-    if (state->depth++ == 0)
+    if (hd_lock_depth++ == 0)
         take();
 }
 
 void hd_unlock(void)
 {
     thread_state *state = &this_thread;
-    if (--state->depth == 0)
+    hd_assert_locked();
+    if (--hd_lock_depth == 0)
         drop(state);
     if (--state->entries == 0)
         hd_cancellation_restore(&state->former_cancellation);
@@ -67,8 +65,8 @@ void hd_unlock(void)
 uint32_t hd_lock_suspend(void)
 {
     thread_state *state = &this_thread;
-    uint32_t depth = state->depth;
-    state->depth = 0;
+    uint32_t depth = hd_lock_depth;
+    hd_lock_depth = 0;
     if (depth)
         drop(state);
     return depth;
@@ -78,7 +76,7 @@ void hd_lock_resume(uint32_t depth)
 {
     if (depth)
         take();
-    this_thread.depth = depth;
+    hd_lock_depth = depth;
 }
 
 void hd_lock_give_way(void)

@@ -13,12 +13,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* The thread that has the lock, or 0. */
-extern _Atomic pthread_t hd_lock_holder;
+/* How many levels of it this thread holds. */
+extern HD_FAST_THREAD_LOCAL uint32_t hd_lock_depth;
 
 static inline bool hd_lock_is_held(void)
 {
-    return atomic_load_explicit(&hd_lock_holder, memory_order_relaxed) == pthread_self();
+    return hd_lock_depth > 0;
 }
 
 /* The first opens a function that changes the core's state, and the second one that is slow. */

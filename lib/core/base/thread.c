@@ -3,7 +3,7 @@
 #include "core/base/context.h"
 #include "util/alloc.h"
 
-_Thread_local hd_thread hd_this_thread;
+HD_FAST_THREAD_LOCAL hd_thread hd_this_thread;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 

@@ -15,7 +15,7 @@ typedef struct hd_thread {
     bool default_per_thread;
 } hd_thread;
 
-extern _Thread_local hd_thread hd_this_thread;
+extern HD_FAST_THREAD_LOCAL hd_thread hd_this_thread;
 
 /* Makes room for one more in a list of this thread's. */
 CUresult hd_handles_make_room(hd_handles *list);

@@ -43,7 +43,7 @@ static bool watch(hd_waiter *waiter)
 {
     if (waiter->state == RELEASED)
         return true;
-    static _Thread_local uint64_t no_yield_before;
+    static HD_FAST_THREAD_LOCAL uint64_t no_yield_before;
     uint64_t start = hd_now_ns(), now = start;
     for (uint64_t end = wanted_workers < hd_settings_get()->threads ? start + SPIN_NS : 0;
          now < end; now = hd_now_ns()) {
