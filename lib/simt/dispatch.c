@@ -165,11 +165,15 @@ static uint32_t workers_for(const hd_grid_request *request)
     return pool.cores && is_cooperative(request) ? HD_MIN(workers, pool.cores) : workers;
 }
 
+/* A stream frees one grid just before it needs the next, and aligned_alloc is slow. */
+static hd_grid *_Atomic spare_grid;
+
 hd_grid *hd_grid_allocate(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
-    return hd_aligned_alloc(_Alignof(hd_grid), sizeof(hd_grid));
+    hd_grid *grid = atomic_exchange(&spare_grid, NULL);
+    return grid ? grid : hd_aligned_alloc(_Alignof(hd_grid), sizeof *grid);
 }
 
 bool hd_dispatch_add(hd_grid *grid, bool *found_worker)
@@ -357,7 +361,7 @@ void hd_grid_leave(hd_grid *grid, bool going_idle)
         admit_successors(grid);
     hd_grid_request request = grid->request;
     hd_job *job = grid->job;
-    free(grid);
+    free(atomic_exchange(&spare_grid, grid));
     if (request.finished)
         request.finished(request.engine);
     will_take_a_grid = going_idle;
