@@ -98,7 +98,7 @@ struct hd_ptx_module {
     hd_ptx_contents contents;
     char *own_text; /* from malloc; null while the text is another's */
     bool is_index;
-    bool debug; /* an option of .target */
+    bool debug, maps_doubles; /* options of .target */
     uint32_t symbol_count;
     hd_map globals;                         /* symbols by name */
     hd_map files;                           /* paths by their .file number */

@@ -224,7 +224,7 @@ START_TEST(linking_names_the_input_at_fault)
     static const char *const cases[][3] = {
         {answer, answer, "input 2, line 4: error: k is already defined"},
         {answer, HEADER ".visible .global .u32 k;", "input 2, line 4: error: k is something else"},
-        {answer, ".version 1.4 .target sm_10, map_f64_to_f32",
+        {answer, ".version 1.4 .target sm_10, map_f64_to_f32 .global .f64 x;",
          "input 2, line 1: error: Heddle does not support map_f64_to_f32"},
         {HEADER "nonsense", answer, "input 1, line 4: error: expected"},
     };

@@ -110,7 +110,6 @@ void hd_ptx_ignore(hd_ptx_lowering *l, const char *words);
 
 /* operand.c */
 void hd_ptx_survey_registers(hd_ptx_lowering *l);
-/* For the start of a kernel: a register reads as 0 until it is written. */
 hd_ptx_type hd_ptx_register_type(const hd_ptx_lowering *l, const hd_ptx_operand *operand);
 hd_ir_inst *hd_ptx_read_carry(hd_ptx_lowering *l);
 void hd_ptx_write_carry(hd_ptx_lowering *l, hd_ir_inst *carry);

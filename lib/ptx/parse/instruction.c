@@ -24,6 +24,8 @@ static const hd_ptx_mnemonic *parse_mnemonic(hd_ptx_parser *p)
     const char *problem = hd_ptx_split_mnemonic(p->arena, text, length, mnemonic);
     if (problem)
         hd_ptx_reject(p, "%s", problem);
+    for (uint32_t i = 0; i < mnemonic->modifier_count; i++)
+        hd_ptx_check_type(p, mnemonic->types[i]);
     hd_map_put_text(&p->mnemonics, text, length, mnemonic);
     return mnemonic;
 }

@@ -42,6 +42,13 @@ static uint32_t architecture_named(const hd_ptx_token *name)
                : 0;
 }
 
+/* Old compilers wrote that option into every module for the first GPUs, doubles or not. */
+void hd_ptx_check_type(hd_ptx_parser *p, hd_ptx_type type)
+{
+    if (type == HD_PTX_F64 && p->module->maps_doubles)
+        hd_ptx_reject(p, "Heddle does not support map_f64_to_f32 in a module that has doubles");
+}
+
 static void parse_target(hd_ptx_parser *p)
 {
     hd_ptx_contents *contents = &p->module->contents;
@@ -52,7 +59,7 @@ static void parse_target(hd_ptx_parser *p)
         else if (hd_ptx_token_is(&name, HD_TOKEN_NAME, "debug"))
             p->module->debug = true;
         else if (hd_ptx_token_is(&name, HD_TOKEN_NAME, "map_f64_to_f32"))
-            hd_ptx_reject(p, "Heddle does not support map_f64_to_f32");
+            p->module->maps_doubles = true;
         else if (!hd_ptx_has_word("texmode_unified texmode_independent", name.text, name.length))
             hd_ptx_reject(p, "unknown target %.*s", HD_TOKEN_TEXT(name));
     } while (hd_ptx_accept(p, ','));

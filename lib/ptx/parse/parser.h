@@ -244,4 +244,7 @@ static inline int hd_ptx_directive_choice(const hd_ptx_parser *p, const hd_ptx_c
                : -1;
 }
 
+/* Refuses a type that the module's .target would change. In module.c. */
+void hd_ptx_check_type(hd_ptx_parser *p, hd_ptx_type type);
+
 #endif

@@ -46,6 +46,7 @@ void hd_ptx_parse_slice(hd_ptx_parser *p)
     slice->contents.version = index->contents.version;
     slice->contents.target = index->contents.target;
     slice->debug = index->debug;
+    slice->maps_doubles = index->maps_doubles;
     slice->files = index->files;
     slice->constants = index->constants;
     hd_ptx_token name = {.text = p->kernel_name, .length = (uint32_t)strlen(p->kernel_name)};

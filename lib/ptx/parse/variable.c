@@ -73,6 +73,7 @@ static void parse_qualifier(hd_ptx_parser *p, hd_ptx_declaration *declaration)
     hd_ptx_type type = hd_ptx_find_type(p->token.text, p->token.length);
     int which;
     if (type && !declaration->type && hd_ptx_types[type].bits % 8 == (type == HD_PTX_PRED)) {
+        hd_ptx_check_type(p, type);
         declaration->type = type;
         hd_ptx_advance(p);
     } else if (hd_ptx_accept_directive(p, "align")) {
