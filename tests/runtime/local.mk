@@ -25,7 +25,7 @@ bench-loading: all
 	$(MAKE) $(AM_MAKEFLAGS) tests/runtime/measure_loading
 	tests/runtime/measure_loading
 
-runtime_scripts = tests/runtime/abi.sh tests/runtime/halo.cu tests/runtime/registration.cu \
+runtime_scripts = tests/runtime/unmarked.sh tests/runtime/abi.sh tests/runtime/halo.cu tests/runtime/registration.cu \
 	tests/runtime/parts.sh tests/runtime/startup.cu
 check_PROGRAMS += $(runtime_suites)
 TESTS += $(runtime_suites) $(runtime_scripts)
