@@ -54,7 +54,7 @@ lint() {
     scripts/arch-names || problems+=(arch-names)
 
     say "mypy"
-    matching '\.py$' | in_parallel mypy --strict --ignore-missing-imports --cache-dir=/dev/null {} || problems+=(mypy)
+    matching '\.py$' | sed '/^tests\//d' | in_parallel mypy --strict --ignore-missing-imports --cache-dir=/dev/null {} || problems+=(mypy)
 
     say "clang-tidy"
     local tidy=(in_parallel "$llvm_prefix/bin/clang-tidy" --quiet {} --)

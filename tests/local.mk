@@ -42,3 +42,4 @@ include tests/bulk/local.mk
 include tests/sim/local.mk
 include tests/tools/local.mk
 include tests/manual/local.mk
+include tests/clients/local.mk
