@@ -52,13 +52,15 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const ch
 nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, int (*cancel)(void *, void *),
                                  void *payload);
 
-/* Sizes count the final NUL. The "cubin" is the PTX too, which is what Heddle loads. */
+/* Sizes count the final NUL. */
 nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size);
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *text);
 nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *size);
 nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *text);
+
+/* The cubin is an ELF file that holds the PTX, and is only for Heddle. */
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size);
-nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *text);
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin);
 
 /* An expression such as "kernel<int>" or "&variable", added before compiling, is instantiated, and
  * gives the name that the module knows it by. */

@@ -1,5 +1,4 @@
-/* cuLink. Its result is PTX, in a fatbin if need be, which the loader takes wherever a cubin is
- * expected. */
+/* cuLink. */
 #include "cuda/entry.h"
 
 #include "cuda/options.h"
@@ -17,7 +16,7 @@ typedef struct hd_linker {
     size_t input_count;
     bool has_library;
     hd_text absent; /* what the members that were left out define */
-    hd_text output;
+    hd_text output, cubin;
 } hd_linker;
 
 static void destroy(hd_object *object)
@@ -28,6 +27,7 @@ static void destroy(hd_object *object)
     free((void *)linker->inputs);
     hd_text_free(&linker->absent);
     hd_text_free(&linker->output);
+    hd_text_free(&linker->cubin);
     free(linker);
 }
 
@@ -100,11 +100,12 @@ static CUresult add_input(hd_linker *linker, CUjitInputType type, const void *da
     CUresult status;
     if (type == CU_JIT_INPUT_NVVM)
         return hd_unsupported("linking NVVM IR");
+    if (type == CU_JIT_INPUT_PTX && hd_image_kind_of((hd_bytes){data, size}) == HD_IMAGE_TEXT)
+        size = strnlen(data, size);
     if (type == CU_JIT_INPUT_OBJECT || type == CU_JIT_INPUT_LIBRARY)
         status = add_embedded(linker, data, size, type == CU_JIT_INPUT_LIBRARY, log);
     else
-        status =
-            add_image(linker, data, type == CU_JIT_INPUT_PTX ? strnlen(data, size) : size, log);
+        status = add_image(linker, data, size, log);
     if (status && name && *name)
         hd_text_printf(log, "in %s\n", name);
     return status;
@@ -191,6 +192,7 @@ static CUresult link_inputs(hd_linker *linker, hd_text *log)
     hd_text *output = &linker->output;
     hd_text_free(output);
     *output = (hd_text){0};
+    hd_text_free(&linker->cubin);
     if (!linker->input_count) {
         hd_text_puts(log, "there is nothing to link\n");
         return CUDA_ERROR_INVALID_VALUE;
@@ -205,7 +207,8 @@ static CUresult link_inputs(hd_linker *linker, hd_text *log)
     hd_text_printf(log, "linked %zu inputs into %zu bytes of PTX\n", linker->input_count,
                    output->length);
     return output->failed ? CUDA_ERROR_OUT_OF_MEMORY
-                          : (CUresult)hd_ptx_wrap_stand_in(output, linker->architecture);
+                          : (CUresult)hd_ptx_write_cubin(output->data, linker->architecture,
+                                                         &linker->cubin, log);
 }
 
 CUresult cuLinkComplete(CUlinkState linker, void **image, size_t *size)
@@ -217,9 +220,9 @@ CUresult cuLinkComplete(CUlinkState linker, void **image, size_t *size)
     uint32_t depth = begin_work(found);
     CUresult status = link_inputs(found, &log);
     if (!status)
-        *image = found->output.data;
+        *image = found->cubin.data;
     if (!status && size)
-        *size = found->output.length + 1;
+        *size = found->cubin.length;
     return end_work(found, depth, status, &log);
 }
 

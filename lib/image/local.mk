@@ -1,5 +1,7 @@
 heddle_sources += \
 	lib/image/bytes.h \
+	lib/image/cubin.c \
+	lib/image/cubin.h \
 	lib/image/elf.c \
 	lib/image/elf.h \
 	lib/image/fatbin.c \

@@ -1,6 +1,8 @@
 /* libnvrtc's entry points. */
 #include "model/model.h"
 #include "nvrtc/program.h"
+#include "nvrtc/release.h"
+#include "ptx/ptx.h"
 #include "util/alloc.h"
 #include "util/map.h"
 
@@ -40,14 +42,17 @@ const char *nvrtcGetErrorString(nvrtcResult result)
 nvrtcResult nvrtcVersion(int *major, int *minor)
 {
     REQUIRE(major && minor);
-    *major = CUDA_VERSION / 1000;
-    *minor = CUDA_VERSION % 1000 / 10;
+    *major = hd_rtc_this_release.major;
+    *minor = hd_rtc_this_release.minor;
     return NVRTC_SUCCESS;
 }
 
-/* The lowest architecture of a device model that is above `previous`, or 0. */
+/* The lowest architecture that is above `previous`, or 0. */
 static int next_architecture(int previous)
 {
+    for (const int *older = hd_rtc_this_release.older_architectures; *older; older++)
+        if (*older > previous)
+            return *older;
     int next = 0;
     for (size_t i = 0; hd_model_at(i); i++) {
         int architecture = (int)hd_model_at(i)->architecture;
@@ -78,6 +83,7 @@ static void free_program(hd_rtc_program *program)
 {
     hd_arena_free(&program->arena);
     hd_text_free(&program->ptx);
+    hd_text_free(&program->cubin);
     hd_text_free(&program->log);
     free(program);
 }
@@ -145,6 +151,15 @@ nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, int (*cancel)(void *, voi
     return NVRTC_SUCCESS;
 }
 
+static nvrtcResult make_cubin(hd_rtc_program *program)
+{
+    switch (hd_ptx_write_cubin(hd_text_string(&program->ptx), 0, &program->cubin, &program->log)) {
+    case CUDA_SUCCESS: return NVRTC_SUCCESS;
+    case CUDA_ERROR_OUT_OF_MEMORY: return NVRTC_ERROR_OUT_OF_MEMORY;
+    default: return NVRTC_ERROR_COMPILATION;
+    }
+}
+
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char *const *options)
 {
     REQUIRE_PROGRAM(program);
@@ -153,7 +168,10 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const ch
         REQUIRE(options[i]);
     if (program->cancel && program->cancel(program->cancel_payload, NULL) == 1)
         return NVRTC_ERROR_CANCELLED;
+    hd_text_free(&program->cubin);
     nvrtcResult result = hd_rtc_compile(program, option_count, options);
+    if (result == NVRTC_SUCCESS)
+        result = make_cubin(program);
     program->compiled = result == NVRTC_SUCCESS;
     return result;
 }
@@ -175,7 +193,23 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const ch
     }
 DEFINE_TEXT(ProgramLog, log)
 DEFINE_TEXT(PTX, ptx)
-DEFINE_TEXT(CUBIN, ptx)
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *size)
+{
+    REQUIRE_PROGRAM(program);
+    REQUIRE(size);
+    *size = program->compiled ? program->cubin.length : 0;
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin)
+{
+    REQUIRE_PROGRAM(program);
+    REQUIRE(cubin);
+    if (program->compiled)
+        memcpy(cubin, program->cubin.data, program->cubin.length);
+    return NVRTC_SUCCESS;
+}
 
 typedef struct addition {
     hd_rtc_program *program;

@@ -26,7 +26,7 @@ typedef struct _nvrtcProgram {
     int (*cancel)(void *, void *);
     void *cancel_payload;
     bool compiled;
-    hd_text ptx, log;
+    hd_text ptx, cubin, log;
 } hd_rtc_program;
 
 /* What NVRTC's options ask of heddle-cc. */

@@ -1,5 +1,6 @@
 #include "ptx/choice.h"
 
+#include "image/cubin.h"
 #include "ptx/module.h"
 #include "ptx/parse/entry.h"
 
@@ -172,18 +173,25 @@ heddle_status hd_ptx_check_device(const char *text, size_t length, uint32_t devi
     return status;
 }
 
-heddle_status hd_ptx_wrap_stand_in(hd_text *ptx, uint32_t architecture)
+heddle_status hd_ptx_write_cubin(const char *ptx, uint32_t device, hd_text *cubin, hd_text *log)
 {
     hd_ptx_module *header;
-    heddle_status status = hd_ptx_parse_header(ptx->data, ptx->length, &header, NULL);
-    const hd_sm *unmet = status ? NULL : first_unmet(&header->targets, architecture);
-    if (unmet) {
-        hd_text fatbin = {0};
-        hd_fatbin_write(&fatbin, ptx->data, header->contents.version, *unmet);
-        hd_fatbin_mark_machine_code(&fatbin, architecture);
-        hd_text_free(ptx);
-        *ptx = fatbin;
-    }
+    const heddle_status status = hd_ptx_parse_header(ptx, strlen(ptx), &header, log);
+    if (status)
+        return status;
+    const hd_ptx_contents *contents = &header->contents;
+    const hd_sm *unmet = device ? first_unmet(&header->targets, device) : NULL;
+    hd_text fatbin = {0};
+    hd_fatbin_write(&fatbin, ptx, contents->version,
+                    unmet ? *unmet : (hd_sm){contents->target, contents->target_reach});
+    if (unmet)
+        hd_fatbin_mark_machine_code(&fatbin, device);
+    for (size_t i = 0; hd_sm_modelled(i); i++)
+        if (hd_ptx_is_marked_for(ptx, SIZE_MAX, hd_sm_modelled(i)))
+            hd_fatbin_mark_machine_code(&fatbin, hd_sm_modelled(i));
+    hd_cubin_write(cubin, hd_bytes_of(&fatbin));
+    const bool failed = fatbin.failed || cubin->failed;
+    hd_text_free(&fatbin);
     hd_ptx_free(header);
-    return ptx->failed ? CUDA_ERROR_OUT_OF_MEMORY : status;
+    return failed ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
 }

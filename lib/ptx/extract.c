@@ -1,6 +1,7 @@
 /* Choosing an image's PTX for a device, and linking its parts if it has several. */
 #include "ptx/extract.h"
 
+#include "image/cubin.h"
 #include "image/fatbin.h"
 #include "ptx/choice.h"
 #include "ptx/definitions.h"
@@ -72,14 +73,16 @@ static heddle_status from_text(hd_bytes text, uint32_t architecture, hd_ptx_foun
     return status ? status : hd_ptx_check_device(source->text, source->length, architecture, log);
 }
 
-/* A fatbin, or the plain text that clang embeds. */
+/* Any image but a wrapper. */
 static heddle_status from_plain(hd_bytes image, uint32_t architecture, hd_ptx_found_text *source,
                                 hd_text *log)
 {
     switch (hd_image_kind_of(image)) {
     case HD_IMAGE_TEXT: return from_text(image, architecture, source, log);
     case HD_IMAGE_FATBIN: return from_fatbin(image, architecture, source, log);
-    case HD_IMAGE_ELF: return hd_ptx_refuse_machine_code(architecture, log);
+    case HD_IMAGE_ELF:
+        return hd_cubin_find_fatbin(image, &image) ? from_fatbin(image, architecture, source, log)
+                                                   : hd_ptx_refuse_machine_code(architecture, log);
     default:
         hd_text_puts(log, "error: the image is neither PTX nor a fatbin\n");
         return CUDA_ERROR_INVALID_IMAGE;

@@ -81,10 +81,10 @@ typedef struct hd_ptx_contents {
  * device may take it, and a program is given CUDA_ERROR_INVALID_PTX, as on a GPU. */
 #define HD_PTX_TEXT_FOR_OTHER_DEVICE CUDA_ERROR_INVALID_SOURCE
 
-/* Sets `ptx` to an image's PTX. The image is PTX text, a fatbin or a fatbin wrapper, whose parts
- * are linked if it has several. It has to suit a device of `architecture`: see ptx/choice.h.
- * `size` is SIZE_MAX where the caller does not know it. After a success, the log says why a part
- * was left out. */
+/* Sets `ptx` to an image's PTX. The image is PTX text, a fatbin, one of Heddle's cubins or a fatbin
+ * wrapper, whose parts are linked if it has several. It has to suit a device of `architecture`: see
+ * ptx/choice.h. `size` is SIZE_MAX where the caller does not know it. After a success, the log says
+ * why a part was left out. */
 heddle_status hd_ptx_extract(const void *image, size_t size, uint32_t architecture, hd_text *ptx,
                              hd_text *log);
 
@@ -102,9 +102,10 @@ heddle_status hd_ptx_read_header(const char *text, uint32_t *version, hd_sm *tar
 /* Whether the text is NVIDIA's libcudadevrt, which linking has to leave out. */
 bool hd_ptx_is_device_runtime(const char *text);
 
-/* Where a device would not take this text by itself, since it stands in for machine code, replaces
- * it with a fatbin that says so. */
-heddle_status hd_ptx_wrap_stand_in(hd_text *ptx, uint32_t architecture);
+/* Makes the text into what a program gets for a cubin; see image/cubin.h. The devices that take
+ * the text take that too. So does `device`, unless it is 0, for text that was linked from PTX that
+ * stands in for its machine code. `cubin` starts empty. */
+heddle_status hd_ptx_write_cubin(const char *ptx, uint32_t device, hd_text *cubin, hd_text *log);
 
 /* Gives each kernel that has neither .maxnreg nor .maxntid that limit, unless it is 0. Lines keep
  * their numbers. */

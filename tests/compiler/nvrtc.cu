@@ -5,6 +5,7 @@
 #include "tests/harness/check.cuh"
 
 #include <cuda.h>
+#include <dlfcn.h>
 #include <nvrtc.h>
 #include <pthread.h>
 
@@ -55,6 +56,7 @@ static void compile_and_run()
     CUmodule module;
     CUfunction kernel;
     CHECK_CUDA(nvrtcGetCUBIN(program, image));
+    CHECK(memcmp(image, "\177ELF", 4) == 0);
     CHECK_CUDA(cuModuleLoadData(&module, image));
     CHECK_CUDA(cuModuleGetFunction(&kernel, module, kernel_name));
     CUdeviceptr bias;
@@ -130,8 +132,31 @@ static void check_cancellation()
     CHECK_ERROR(result, NVRTC_ERROR_INVALID_OPTION);
 }
 
+static void check_cuda_12()
+{
+    void *library = dlopen("libnvrtc.so.12", RTLD_NOW);
+    CHECK(library);
+#define IN_12(name) reinterpret_cast<decltype(&name)>(dlvsym(library, #name, "libnvrtc.so.12"))
+    int major, minor, count, architectures[32];
+    CHECK_CUDA(IN_12(nvrtcVersion)(&major, &minor));
+    CHECK(major == 12 && minor == 9);
+    CHECK_CUDA(IN_12(nvrtcGetNumSupportedArchs)(&count));
+    CHECK_CUDA(IN_12(nvrtcGetSupportedArchs)(architectures));
+    CHECK(architectures[0] == 50 && architectures[count - 1] == 120);
+    CHECK_CUDA(nvrtcVersion(&major, &minor));
+    CHECK(major == 13);
+
+    nvrtcProgram program;
+    size_t size;
+    CHECK_CUDA(IN_12(nvrtcCreateProgram)(&program, "", "empty.cu", 0, nullptr, nullptr));
+    CHECK_CUDA(IN_12(nvrtcGetCUBINSize)(program, &size));
+    CHECK(size == 0);
+    CHECK_CUDA(IN_12(nvrtcDestroyProgram)(&program));
+}
+
 int main()
 {
+    check_cuda_12();
     compile_and_run();
     compile_for_newest();
     check_cancellation();

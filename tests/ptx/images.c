@@ -1,4 +1,5 @@
 /* Fatbins and linking. */
+#include "image/elf.h"
 #include "ptx/ptx.h"
 #include "tests/harness/suite.h"
 #include "tests/ptx/device.h"
@@ -46,6 +47,35 @@ START_TEST(every_container_gives_the_same_result)
         ck_assert_uint_eq(run(&(fatbin_wrapper){WRAPPER_MAGIC, 1, fatbin.data, NULL}), 42);
         hd_text_free(&fatbin);
     }
+}
+END_TEST
+
+START_TEST(a_cubin_survives_what_clients_do_to_it)
+{
+    open_device(0);
+    hd_text cubin = {0}, ptx = {0};
+    MUST(hd_ptx_write_cubin(answer, 0, &cubin, NULL));
+    ck_assert_mem_eq(cubin.data, "\177ELF", 4);
+    ck_assert_uint_eq(run(cubin.data), 42);
+
+    const hd_bytes shortened = {(const uint8_t *)cubin.data, cubin.length - 1};
+    const hd_bytes code = hd_elf_section(shortened, ".nv_fatbin");
+    MUST(hd_ptx_extract(shortened.data, shortened.size, 80, &ptx, NULL));
+    ck_assert_str_eq(ptx.data, answer);
+    ck_assert_uint_eq(run(code.data), 42);
+    for (size_t size = 16; size < (size_t)(code.data - shortened.data) + code.size; size++)
+        check_refusal(cubin.data, size, CUDA_ERROR_INVALID_IMAGE, "cut short");
+    hd_text_free(&cubin);
+    hd_text_free(&ptx);
+
+    MUST(hd_ptx_write_cubin(".version 8.0\n.target sm_90a\n", 0, &cubin, NULL));
+    check_refusal(cubin.data, SIZE_MAX, CUDA_ERROR_NO_BINARY_FOR_GPU, "needs sm_90a");
+    hd_text_free(&cubin);
+    MUST(hd_ptx_write_cubin(".version 8.0\n.target sm_90a\n" HD_PTX_STAND_IN_MARK "80\n", 0, &cubin,
+                            NULL));
+    MUST(hd_ptx_extract(cubin.data, SIZE_MAX, 86, &ptx, NULL));
+    hd_text_free(&cubin);
+    hd_text_free(&ptx);
 }
 END_TEST
 
@@ -209,6 +239,7 @@ Suite *hd_test_suite(void)
     Suite *suite = suite_create("images");
     TCase *fatbins = hd_test_case(suite, "fatbins"), *linking = hd_test_case(suite, "linking");
     tcase_add_loop_test(fatbins, every_container_gives_the_same_result, 0, ENGINE_COUNT);
+    tcase_add_test(fatbins, a_cubin_survives_what_clients_do_to_it);
     tcase_add_test(fatbins, each_part_keeps_its_own_limit_on_registers);
     tcase_add_loop_test(fatbins, damaged_images_are_refused, LZ4, PACKING_COUNT);
     tcase_add_loop_test(linking, linking_resolves_names, 0, HD_COUNT(links));
