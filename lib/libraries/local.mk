@@ -12,6 +12,7 @@ include lib/libraries/common/local.mk
 include lib/libraries/algebra/local.mk
 include lib/libraries/blas/local.mk
 include lib/libraries/blas_lt/local.mk
+include lib/libraries/dnn/local.mk
 include lib/libraries/fft/local.mk
 include lib/libraries/rand/local.mk
 include lib/libraries/solver/local.mk
