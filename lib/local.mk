@@ -35,4 +35,5 @@ include lib/cudart/texture/local.mk
 include lib/cudart/local.mk
 include lib/nvrtc/local.mk
 include lib/nvml/local.mk
+include lib/loader/local.mk
 include lib/libraries/local.mk

@@ -40,6 +40,7 @@ include tests/texture/local.mk
 include tests/matrix/local.mk
 include tests/bulk/local.mk
 include tests/sim/local.mk
+include tests/loader/local.mk
 include tests/tools/local.mk
 include tests/manual/local.mk
 include tests/clients/local.mk

@@ -3,6 +3,7 @@ heddle_sources += \
 	lib/arch/fiber.h \
 	lib/arch/halves.h \
 	lib/arch/interrupted.h \
+	lib/arch/loading.h \
 	lib/arch/memory.h \
 	lib/arch/processor.h \
 	lib/arch/toolchain.h \

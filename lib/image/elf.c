@@ -29,6 +29,16 @@ hd_bytes hd_elf_program_headers(hd_bytes file)
                : (hd_bytes){0};
 }
 
+hd_elf_segment hd_elf_find_segment(hd_bytes file, uint32_t type)
+{
+    const hd_bytes table = hd_elf_program_headers(file);
+    Elf64_Phdr entry;
+    for (size_t at = 0; hd_bytes_read(table, at, &entry, sizeof entry); at += sizeof entry)
+        if (entry.p_type == type)
+            return (hd_elf_segment){entry.p_vaddr, entry.p_memsz, entry.p_align};
+    return (hd_elf_segment){0};
+}
+
 typedef struct sections {
     hd_bytes file, headers;
     uint32_t names_index;
@@ -119,6 +129,8 @@ bool hd_elf_symbol_at(hd_elf_symbols table, size_t index, hd_elf_symbol *symbol)
                               .is_defined = entry.st_shndx != SHN_UNDEF,
                               .is_common = entry.st_shndx == SHN_COMMON,
                               .is_data = ELF64_ST_TYPE(entry.st_info) == STT_OBJECT,
+                              .is_function = ELF64_ST_TYPE(entry.st_info) == STT_FUNC,
+                              .is_thread_local = ELF64_ST_TYPE(entry.st_info) == STT_TLS,
                               .is_global = ELF64_ST_BIND(entry.st_info) == STB_GLOBAL};
     return true;
 }
@@ -131,20 +143,33 @@ static bool find_symbol(hd_elf_symbols table, const char *name, bool defined, hd
     return false;
 }
 
+bool hd_elf_find_definition(hd_elf_symbols table, const char *name, hd_elf_symbol *symbol)
+{
+    return find_symbol(table, name, true, symbol);
+}
+
 bool hd_elf_imports(hd_bytes file, const char *name)
 {
     hd_elf_symbol symbol;
     return find_symbol(hd_elf_symbol_table(file, HD_ELF_DYNAMIC_SYMBOLS), name, false, &symbol);
 }
 
+static bool find_dynamic(hd_bytes file, int64_t tag, size_t index, Elf64_Dyn *entry,
+                         hd_bytes *strings)
+{
+    hd_bytes table = table_of_type(file, SHT_DYNAMIC, strings);
+    for (size_t at = 0; hd_bytes_read(table, at, entry, sizeof *entry); at += sizeof *entry)
+        if (entry->d_tag == tag && index-- == 0)
+            return true;
+    return false;
+}
+
 static const char *dynamic_string(hd_bytes file, int64_t tag, size_t index)
 {
-    hd_bytes strings, table = table_of_type(file, SHT_DYNAMIC, &strings);
     Elf64_Dyn entry;
-    for (size_t at = 0; hd_bytes_read(table, at, &entry, sizeof entry); at += sizeof entry)
-        if (entry.d_tag == tag && index-- == 0)
-            return string_at(strings, entry.d_un.d_val);
-    return NULL;
+    hd_bytes strings;
+    return find_dynamic(file, tag, index, &entry, &strings) ? string_at(strings, entry.d_un.d_val)
+                                                            : NULL;
 }
 
 const char *hd_elf_needed_library(hd_bytes file, size_t index)
@@ -152,9 +177,23 @@ const char *hd_elf_needed_library(hd_bytes file, size_t index)
     return dynamic_string(file, DT_NEEDED, index);
 }
 
-bool hd_elf_has_rpath(hd_bytes file)
+const char *hd_elf_soname(hd_bytes file)
 {
-    return dynamic_string(file, DT_RPATH, 0);
+    return dynamic_string(file, DT_SONAME, 0);
+}
+
+bool hd_elf_may_need_static_tls(hd_bytes file)
+{
+    Elf64_Dyn flags;
+    hd_bytes strings;
+    if (find_dynamic(file, DT_FLAGS, 0, &flags, &strings) && flags.d_un.d_val & DF_STATIC_TLS)
+        return true;
+    const hd_elf_symbols exports = hd_elf_symbol_table(file, HD_ELF_DYNAMIC_SYMBOLS);
+    hd_elf_symbol symbol;
+    for (size_t i = 0; hd_elf_symbol_at(exports, i, &symbol); i++)
+        if (symbol.is_defined && symbol.is_thread_local)
+            return true;
+    return false;
 }
 
 /* `list` holds the relocations that fill an array of constructors, in order. */

@@ -17,6 +17,13 @@ hd_bytes hd_elf_section(hd_bytes file, const char *name);
 /* The table of its segments, which is also what the dynamic loader has of it. */
 hd_bytes hd_elf_program_headers(hd_bytes file);
 
+typedef struct hd_elf_segment {
+    uint64_t address, size, alignment; /* in memory */
+} hd_elf_segment;
+
+/* The first of a PT_ type; zeros if there is none. */
+hd_elf_segment hd_elf_find_segment(hd_bytes file, uint32_t type);
+
 typedef enum hd_elf_table { HD_ELF_LINKER_SYMBOLS, HD_ELF_DYNAMIC_SYMBOLS } hd_elf_table;
 
 typedef struct hd_elf_symbols {
@@ -27,7 +34,7 @@ typedef struct hd_elf_symbol {
     const char *name;
     uint64_t value, size;
     uint16_t section;
-    bool is_defined, is_common, is_data;
+    bool is_defined, is_common, is_data, is_function, is_thread_local;
     bool is_global; /* neither local nor weak */
 } hd_elf_symbol;
 
@@ -36,13 +43,19 @@ hd_elf_symbols hd_elf_symbol_table(hd_bytes file, hd_elf_table which);
 /* False after the last. */
 bool hd_elf_symbol_at(hd_elf_symbols table, size_t index, hd_elf_symbol *symbol);
 
+bool hd_elf_find_definition(hd_elf_symbols table, const char *name, hd_elf_symbol *symbol);
+
 bool hd_elf_imports(hd_bytes file, const char *name);
 
 /* The libraries that it needs, from 0; null after the last. */
 const char *hd_elf_needed_library(hd_bytes file, size_t index);
 
-/* Whether it has DT_RPATH, which outranks LD_LIBRARY_PATH. */
-bool hd_elf_has_rpath(hd_bytes file);
+/* Null if it has none. */
+const char *hd_elf_soname(hd_bytes file);
+
+/* Whether its own code, or another object's, may expect its thread-local variables at a fixed
+ * distance from the thread pointer. */
+bool hd_elf_may_need_static_tls(hd_bytes file);
 
 /* Edits a relocatable object so that the named constructor runs before the others of its list.
  * Returns whether anything changed. */

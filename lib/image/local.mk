@@ -13,4 +13,6 @@ heddle_sources += \
 	lib/image/origin.h \
 	lib/image/sm.c \
 	lib/image/sm.h \
+	lib/image/static_runtime.c \
+	lib/image/static_runtime.h \
 	lib/image/writer.c

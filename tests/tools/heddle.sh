@@ -145,7 +145,7 @@ if nvcc=$(find_nvcc); then
     "$nvcc" -cudart shared -arch=sm_80 ptx.o -o linked
     check "inspect passes over the empty image that nvcc links in" heddle inspect linked
     refuses 1 "holds no PTX" inspect no-ptx
-    refuses 126 "static CUDA runtime.*-cudart shared" run ./static
+    refuses 126 "static CUDA runtime.*stripped.*-cudart shared" run ./static
     refuses 126 "no PTX.*code=compute_80" run ./no-ptx
     refuses 126 "newer than the device's, sm_80.*--devices sm_89" run ./newer
     check "which runs on a newer device" heddle run --devices sm_89 ./newer

@@ -3,6 +3,7 @@
 #include "image/elf.h"
 #include "image/fatbin.h"
 #include "image/file.h"
+#include "image/static_runtime.h"
 #include "model/model.h"
 #include "ptx/choice.h"
 #include "ptx/ptx.h"
@@ -39,6 +40,17 @@ static bool has_static_runtime(hd_bytes file)
            memmem(file.data, file.size, private_call, sizeof private_call - 1);
 }
 
+static bool check_static_runtime(const char *path, hd_bytes file)
+{
+    const bool has_symbols = hd_can_redirect_static_runtime(file);
+    if (has_symbols ? hd_static_runtime_version(file) : !has_static_runtime(file))
+        return true;
+    hd_complain("%s holds NVIDIA's static CUDA runtime, which Heddle cannot replace, since %s.",
+                path, has_symbols ? "it is older than CUDA 12" : "the file has been stripped");
+    explain_rebuilding("-cudart shared");
+    return false;
+}
+
 /* Without `may_stand_in`, the device has to run the PTX itself, as it would bare text. */
 static bool has_ptx(hd_bytes file, uint32_t architecture, bool may_stand_in)
 {
@@ -58,11 +70,24 @@ static bool has_ptx(hd_bytes file, uint32_t architecture, bool may_stand_in)
     return found;
 }
 
+/* The functions on the host that nvcc and clang write for each kernel. */
+static bool has_launch_stubs(hd_bytes file)
+{
+    const hd_elf_symbols symbols = hd_elf_symbol_table(file, HD_ELF_LINKER_SYMBOLS);
+    hd_elf_symbol symbol;
+    for (size_t i = 0; hd_elf_symbol_at(symbols, i, &symbol); i++)
+        if (strstr(symbol.name, "__device_stub__"))
+            return true;
+    return false;
+}
+
 /* clang embeds whatever it is given, which may be bare PTX. */
 static bool has_fatbin_kernels(hd_bytes file)
 {
     hd_bytes rest = hd_elf_section(file, ".nv_fatbin"), fatbin;
-    return hd_elf_imports(file, "__cudaRegisterFunction") && hd_fatbin_find_whole(&rest, &fatbin);
+    const bool registers_kernels = hd_elf_imports(file, "__cudaRegisterFunction") ||
+                                   (hd_can_redirect_static_runtime(file) && has_launch_stubs(file));
+    return registers_kernels && hd_fatbin_find_whole(&rest, &fatbin);
 }
 
 static const hd_model *model_that_runs(hd_bytes file)
@@ -145,13 +170,8 @@ bool hd_diagnose_program(const char *path)
     hd_bytes file;
     if (!hd_map_file(path, &file))
         return true;
-    bool usable = !has_static_runtime(file);
-    if (!usable) {
-        hd_complain("%s holds NVIDIA's static CUDA runtime, which works only with NVIDIA's driver.",
-                    path);
-        explain_rebuilding("-cudart shared");
-    }
-    usable = usable && check_libraries(path, file) && check_code(path, file);
+    const bool usable =
+        check_static_runtime(path, file) && check_libraries(path, file) && check_code(path, file);
     hd_unmap_file(file);
     return usable;
 }

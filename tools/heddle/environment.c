@@ -1,5 +1,6 @@
 #include "tools/heddle/environment.h"
 
+#include "loader/module.h"
 #include "model/model.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/search.h"
@@ -67,6 +68,20 @@ static void lead_search_path(reporter *report, const char *name, const char *con
     free(old);
     free(tools);
     free(libraries);
+    hd_text_free(&list);
+}
+
+/* Other tools' modules stay, but not another Heddle's. */
+static void add_loader(reporter *report)
+{
+    hd_text list = {0};
+    hd_text_printf(&list, "%s/lib/heddle/" HD_LOADER_MODULE, hd_install_prefix());
+    char *old = hd_format("%s", value_of("LD_AUDIT")), *rest = old;
+    for (char *entry; (entry = strsep(&rest, ":"));)
+        if (*entry && !strstr(entry, "/" HD_LOADER_MODULE))
+            hd_text_printf(&list, ":%s", entry);
+    set(report, "LD_AUDIT", hd_checked(list.failed ? NULL : list.data));
+    free(old);
     hd_text_free(&list);
 }
 
@@ -175,6 +190,7 @@ static void choose_compiler(reporter *report)
 void hd_enter_environment(reporter *report)
 {
     const char *const libraries[] = {"lib/heddle", NULL};
+    add_loader(report);
     lead_search_path(report, "LD_LIBRARY_PATH", libraries);
     lead_search_path(report, "LD_RUN_PATH", libraries);
     lead_search_path(report, "CMAKE_LIBRARY_PATH", libraries);

@@ -1,6 +1,4 @@
 /* heddle run, and the starting of commands for the tools that are built on it. */
-#include "image/elf.h"
-#include "image/file.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/diagnose.h"
 #include "tools/heddle/environment.h"
@@ -26,29 +24,6 @@ static _Noreturn void fail_to_start(const char *name, int error)
     exit(error == ENOENT ? HD_EXIT_NOT_FOUND : HD_EXIT_CANNOT_RUN);
 }
 
-/* A program's DT_RPATH, which may name a toolkit, comes before LD_LIBRARY_PATH; but a library that
- * is loaded already is not sought again. */
-static void outrank_rpath(const char *path)
-{
-    hd_bytes file;
-    if (!hd_map_file(path, &file))
-        return;
-    const char *name;
-    bool has_rpath = hd_elf_has_rpath(file);
-    for (size_t i = 0; has_rpath && (name = hd_elf_needed_library(file, i)); i++) {
-        char *library = hd_format("%s/lib/heddle/%s", hd_install_prefix(), name);
-        /* The list has no way to quote its separators. */
-        if (!strpbrk(library, " :") && !access(library, R_OK)) {
-            const char *others = getenv("LD_PRELOAD");
-            char *list = hd_format("%s%s%s", others ? others : "", others ? ":" : "", library);
-            hd_set_variable("LD_PRELOAD", list);
-            free(list);
-        }
-        free(library);
-    }
-    hd_unmap_file(file);
-}
-
 /* Enters the environment, and returns the path of the program to run. */
 static char *prepare(char **command)
 {
@@ -69,7 +44,6 @@ static char *prepare(char **command)
     }
     if (!hd_command_options.force && !hd_diagnose_program(path))
         exit(HD_EXIT_CANNOT_RUN);
-    outrank_rpath(path);
     fflush(NULL);
     return path;
 }

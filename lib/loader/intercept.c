@@ -1,0 +1,108 @@
+/* An object that holds NVIDIA's static runtime must be redirected before its constructors register
+ * their kernels. When it is mapped, Heddle's runtime cannot be loaded yet. So a jump is written
+ * over its DT_INIT function, which runs first, at a time when libraries can be. */
+#include "arch/memory.h"
+#include "image/elf.h"
+#include "image/static_runtime.h"
+#include "loader/loader.h"
+#include "loader/module.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+typedef void initializer(int count, char **arguments, char **environment);
+
+static uint8_t *initializer_of(const struct link_map *object)
+{
+    for (const Elf64_Dyn *entry = object->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_INIT)
+            return (uint8_t *)(object->l_addr + entry->d_un.d_ptr);
+    return NULL;
+}
+
+static bool write_code(uint8_t *code, const uint8_t bytes[HD_JUMP_WITH_WORD_BYTES])
+{
+    const uintptr_t page = (uintptr_t)code & ~(hd_page_bytes() - 1);
+    const long size = (long)((uintptr_t)code + HD_JUMP_WITH_WORD_BYTES - page);
+    if (HD_SYSTEM_CALL(mprotect, (long)page, size, PROT_READ | PROT_WRITE | PROT_EXEC))
+        return false;
+    memcpy(code, bytes, HD_JUMP_WITH_WORD_BYTES);
+    __builtin___clear_cache((char *)code, (char *)code + HD_JUMP_WITH_WORD_BYTES);
+    HD_SYSTEM_CALL(mprotect, (long)page, size, PROT_READ | PROT_EXEC);
+    return true;
+}
+
+/* What is kept between the two moments, in a mapping of its own. */
+typedef struct interception {
+    struct link_map *object;
+    uint8_t covered[HD_JUMP_WITH_WORD_BYTES];
+} interception;
+
+/* A function of the program's C library. Before glibc 2.34, these were in libdl. */
+static uintptr_t find_function(const struct link_map *object, const char *name)
+{
+    while (object->l_prev)
+        object = object->l_prev;
+    uintptr_t address = 0;
+    for (; object && !address; object = object->l_next) {
+        if (!strstr(object->l_name, "/libc.so.") && !strstr(object->l_name, "/libdl.so."))
+            continue;
+        const char *path;
+        const hd_bytes file = hd_loader_map_object(object, &path);
+        hd_elf_symbol symbol;
+        if (hd_elf_find_definition(hd_elf_symbol_table(file, HD_ELF_DYNAMIC_SYMBOLS), name,
+                                   &symbol))
+            address = object->l_addr + symbol.value;
+        hd_loader_unmap(file);
+    }
+    return address;
+}
+
+/* Where this fails, NVIDIA's runtime runs, and the driver explains why it cannot go on. */
+static void redirect(const struct link_map *object)
+{
+    __typeof__(&dlmopen) open_library = (__typeof__(&dlmopen))find_function(object, "dlmopen");
+    __typeof__(&dlsym) find_symbol = (__typeof__(&dlsym))find_function(object, "dlsym");
+    hd_path module;
+    hd_loader_folder(&module);
+    hd_path_add(&module, HD_REDIRECT_MODULE, sizeof HD_REDIRECT_MODULE - 1);
+    /* dlopen would load it beside its caller, apart from the program. */
+    void *handle =
+        open_library && find_symbol ? open_library(LM_ID_BASE, module.text, RTLD_NOW) : NULL;
+    if (!handle)
+        return;
+    const char *path;
+    const hd_bytes file = hd_loader_map_object(object, &path);
+    ((__typeof__(&hd_redirect_static_runtime))find_symbol(handle, "hd_redirect_static_runtime"))(
+        file, path, object->l_addr);
+    hd_loader_unmap(file);
+}
+
+static void initialize(int count, char **arguments, char **environment, interception *kept)
+{
+    const struct link_map *object = kept->object;
+    uint8_t *code = initializer_of(object);
+    write_code(code, kept->covered);
+    HD_SYSTEM_CALL(munmap, (long)kept, sizeof *kept);
+    redirect(object);
+    ((initializer *)(void *)code)(count, arguments, environment);
+}
+
+void hd_loader_intercept(struct link_map *object, hd_bytes file)
+{
+    uint8_t *code = hd_can_redirect_static_runtime(file) ? initializer_of(object) : NULL;
+    if (!code)
+        return;
+    const long memory = HD_SYSTEM_CALL(mmap, 0, sizeof(interception), PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory < 0)
+        return;
+    interception *kept = (interception *)memory;
+    kept->object = object;
+    memcpy(kept->covered, code, sizeof kept->covered);
+    uint8_t jump[HD_JUMP_WITH_WORD_BYTES];
+    hd_write_jump_with_word(jump, (uintptr_t)initialize, (uintptr_t)kept);
+    if (!write_code(code, jump))
+        HD_SYSTEM_CALL(munmap, memory, sizeof *kept);
+}

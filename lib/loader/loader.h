@@ -1,0 +1,61 @@
+/* heddle-loader.so, which `heddle run` names in LD_AUDIT. The dynamic loader asks it about each
+ * library that it seeks, and tells it of each that it maps. See docs/loader.md.
+ *
+ * It is in every process, so it has no C library: only lib/util/freestanding.c and system calls.
+ * The dynamic loader's lock covers all its calls. */
+#ifndef HD_LOADER_LOADER_H
+#define HD_LOADER_LOADER_H
+
+#include "arch/loading.h"
+#include "image/bytes.h"
+
+#include <limits.h>
+#include <link.h>
+
+#define HD_SYSTEM_CALL(name, ...) hd_system_call(SYS_##name, (const long[6]){__VA_ARGS__})
+
+/* process.c: what the C library would tell. */
+
+extern char **hd_loader_arguments, **hd_loader_environment;
+
+/* Null if it is not set. */
+const char *hd_loader_variable(const char *name);
+
+typedef struct hd_path {
+    char text[PATH_MAX];
+    size_t length;
+} hd_path;
+
+/* What does not fit is dropped. */
+void hd_path_add(hd_path *path, const char *text, size_t length);
+
+/* Starts `path` as the loader's own folder, with a final slash. */
+void hd_loader_folder(hd_path *path);
+
+/* Empty if it cannot be read. */
+hd_bytes hd_loader_map(const char *path);
+void hd_loader_unmap(hd_bytes file);
+
+/* The file that `object` was loaded from, and its path; empty if that is gone or has changed. */
+hd_bytes hd_loader_map_object(const struct link_map *object, const char **path);
+
+/* names.c: Heddle's libraries take the place of NVIDIA's. */
+
+/* What to load in place of `name`, which may be itself. `stage` is an LA_SER_ constant. */
+const char *hd_loader_choose(const char *name, unsigned stage);
+void hd_loader_note_object(const struct link_map *object);
+
+/* thread_room.c: room for the thread-local variables of the libraries that a program starts with.
+ */
+
+void hd_loader_find_room(void);
+
+/* May start the program again, before any of its code has run. */
+void hd_loader_make_room(const struct link_map *object, hd_bytes file);
+
+/* intercept.c: NVIDIA's static runtime. */
+
+/* If `object` holds that, has it redirected just before its constructors run. */
+void hd_loader_intercept(struct link_map *object, hd_bytes file);
+
+#endif

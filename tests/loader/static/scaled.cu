@@ -1,0 +1,4 @@
+__device__ int scaled(int value)
+{
+    return 3 * value;
+}
