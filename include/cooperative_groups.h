@@ -2,7 +2,7 @@
 #ifndef _COOPERATIVE_GROUPS_H_
 #define _COOPERATIVE_GROUPS_H_
 
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 #include <cuda_runtime.h>
 
 #include <heddle/groups/block.h>

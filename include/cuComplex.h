@@ -4,7 +4,9 @@
 
 #include "vector_types.h"
 
+#ifndef __HEDDLE_FREESTANDING__
 #include <math.h>
+#endif
 
 typedef float2 cuFloatComplex, cuComplex;
 typedef double2 cuDoubleComplex;

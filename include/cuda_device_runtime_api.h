@@ -4,7 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 
 #include <heddle/device/launch.h>
 

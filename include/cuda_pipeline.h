@@ -3,7 +3,7 @@
 #define _CUDA_PIPELINE_H_
 #include <cuda_awbarrier.h>
 #include <cuda_pipeline_primitives.h>
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 
 namespace nvcuda
 {

@@ -1,7 +1,7 @@
 // Copies from global to shared memory that a thread starts, and later waits for.
 #ifndef _CUDA_PIPELINE_PRIMITIVES_H_
 #define _CUDA_PIPELINE_PRIMITIVES_H_
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 
 #include <cuda_awbarrier_primitives.h>
 

@@ -5,18 +5,21 @@
 
 #include "channel_descriptor.h"
 #include "cuda_runtime_api.h"
-#include "driver_functions.h"
 #include "library_types.h"
 #include "vector_functions.h"
 
-#ifdef __cplusplus
+#ifndef __HEDDLE_FREESTANDING__
+#include "driver_functions.h"
+#endif
+
+#if defined(__cplusplus) && !defined(__HEDDLE_FREESTANDING__)
 extern "C++" {
 #include "heddle/runtime/kernel_overloads.h"
 #include "heddle/runtime/memory_overloads.h"
 }
 #endif
 
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 #include "heddle/device.h"
 #endif
 

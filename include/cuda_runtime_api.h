@@ -23,6 +23,9 @@
 #define HEDDLE_BIND_PTSZ(name)
 #endif
 
+/* The rest is for the host's code, of which a freestanding source has none. */
+#ifndef __HEDDLE_FREESTANDING__
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -49,6 +52,8 @@ cudaError_t cudaLaunchKernel_ptsz(const void *kernel, dim3 grid, dim3 block, voi
 
 #ifndef HEDDLE_NO_OLDER_FORMS
 #include "heddle/runtime/older_forms.h"
+#endif
+
 #endif
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <vector_types.h>
 
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 #include <heddle/device/builtin_variables.h>
 #else
 /* For editors, and for host sources that share a header with kernels. */

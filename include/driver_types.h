@@ -2,8 +2,9 @@
 #ifndef __DRIVER_TYPES_H__
 #define __DRIVER_TYPES_H__
 
+#ifndef __HEDDLE_FREESTANDING__
 #include <limits.h>
-#include <stddef.h>
+#endif
 
 #include "heddle/runtime/array_types.h"
 #include "heddle/runtime/device_types.h"

@@ -2,7 +2,7 @@
 #ifndef __HOST_DEFINES_H__
 #define __HOST_DEFINES_H__
 
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 #define HEDDLE_CUDA_ATTRIBUTE(...) __attribute__((__VA_ARGS__))
 #else
 #define HEDDLE_CUDA_ATTRIBUTE(...)

@@ -5,7 +5,7 @@
 
 #include "cuda_bf16.h"
 
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 
 #define __HEDDLE_WMMA __device__ inline __attribute__((always_inline, nodebug))
 

@@ -1,7 +1,7 @@
 // Reductions over a tile or a coalesced_group. Every thread gets the result.
 #ifndef _COOPERATIVE_GROUPS_REDUCE_H
 #define _COOPERATIVE_GROUPS_REDUCE_H
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 
 #include <heddle/groups/operations.h>
 

@@ -1,7 +1,7 @@
 // Scans over a tile or a coalesced_group, in the order of its ranks.
 #ifndef _COOPERATIVE_GROUPS_SCAN_H
 #define _COOPERATIVE_GROUPS_SCAN_H
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 
 #include <heddle/groups/operations.h>
 

@@ -10,6 +10,7 @@
 #ifndef HEDDLE_DEVICE_MATH_H
 #define HEDDLE_DEVICE_MATH_H
 
+#ifndef __HEDDLE_FREESTANDING__
 #include <__clang_cuda_math_forward_declares.h>
 
 #include <climits>
@@ -18,6 +19,7 @@
 #include <limits>
 #include <math.h>
 #include <stdlib.h>
+#endif
 
 #define __HEDDLE_MATH static __inline__ __attribute__((device, always_inline))
 
@@ -25,8 +27,12 @@
 
 #include "math/library.h"
 
-#include "math/host.h"
 #include "math/min_max.h"
 #include "math/overloads.h"
+
+#ifndef __HEDDLE_FREESTANDING__
+#include "math/host.h"
+#include "math/standard.h"
+#endif
 
 #endif

@@ -19,6 +19,9 @@
 #define HEADER_FOLDER "h/h/h/h/h/h/h/h"
 #define HEADER_DEPTH 8
 
+/* Under this, a file for each header that is to be found before any other of its name. */
+#define FIRST_FOLDER "first/" HEADER_FOLDER
+
 /* Each name expression initialises a variable, whose line in the PTX shows the lowered name. */
 #define NAME_VARIABLE "__heddle_name_"
 
@@ -75,14 +78,21 @@ static bool write_header(compilation *c, const hd_rtc_header *header)
         climbs++;
     if (climbs > HEADER_DEPTH)
         return fail(c, NVRTC_ERROR_INVALID_INPUT, "place the header", header->name, ELOOP);
-    return write_file(c, FORMAT(c, HEADER_FOLDER "/%s", header->name),
-                      labelled(c, header->name, header->text));
+    const char *place = FORMAT(c, HEADER_FOLDER "/%s", header->name);
+    return write_file(c, place, labelled(c, header->name, header->text)) &&
+           (hd_rtc_is_standard_header(&c->program->arena, header->name) ||
+            write_file(c, FORMAT(c, FIRST_FOLDER "/%s", header->name),
+                       FORMAT(c, "#include <%s>\n", place)));
 }
 
 static bool write_sources(compilation *c, const hd_rtc_options *options)
 {
     const hd_rtc_program *program = c->program;
     const char *source = labelled(c, program->name, program->source), *names = "";
+    for (uint32_t i = options->first_headers.count; i--;) {
+        const char *line = FORMAT(c, "#include \"%s\"", options->first_headers.items[i]);
+        source = FORMAT(c, "%s%s", labelled(c, "--pre-include", line), source);
+    }
     if (options->device_by_default)
         source = FORMAT(c,
                         "#pragma clang force_cuda_host_device begin\n%s\n"
@@ -101,8 +111,9 @@ static bool write_sources(compilation *c, const hd_rtc_options *options)
 static bool run(compilation *c, char *const *command, const char *log, const char *output)
 {
     /* These are meant for builds with nvcc. */
-    static const char *const removed[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", NULL};
-    int messages = hd_open(log, O_WRONLY | O_CREAT, 0600);
+    static const char *const removed[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
+                                          NULL};
+    int messages = hd_open(log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (messages < 0)
         return fail(c, NVRTC_ERROR_INTERNAL_ERROR, "write", log, errno);
     const hd_process compiler = {
@@ -121,7 +132,8 @@ static bool run(compilation *c, char *const *command, const char *log, const cha
     return true;
 }
 
-static char *const *make_command(compilation *c, const hd_rtc_options *options, const char *output)
+static char *const *make_command(compilation *c, const hd_rtc_options *options, bool freestanding,
+                                 const char *output)
 {
     hd_arena *arena = &c->program->arena;
     const char *name = c->program->name, *slash = strrchr(name, '/');
@@ -133,6 +145,10 @@ static char *const *make_command(compilation *c, const hd_rtc_options *options, 
                          FORMAT(c, "%s/" HEADER_FOLDER "/.program.cu", c->folder), NULL};
     hd_rtc_words command = {0};
     HD_PUSH(arena, command, FORMAT(c, "%s/bin/heddle-cc", hd_install_prefix()));
+    if (freestanding) {
+        HD_PUSH(arena, command, "--freestanding");
+        HD_PUSH(arena, command, FORMAT(c, "-I%s/" FIRST_FOLDER, c->folder));
+    }
     for (uint32_t i = 0; i < options->words.count; i++)
         HD_PUSH(arena, command, options->words.items[i]);
     for (size_t i = 0; i < HD_COUNT(own); i++)
@@ -159,27 +175,54 @@ static void take_names(compilation *c)
     }
 }
 
+/* Runs the compiler. Returns its messages, which it also makes the program's log. */
+static const char *attempt(compilation *c, const hd_rtc_options *options, bool freestanding)
+{
+    hd_rtc_program *program = c->program;
+    const char *log = FORMAT(c, "%s/log", c->folder), *output = FORMAT(c, "%s/ptx", c->folder);
+    hd_text_free(&program->log);
+    if (!run(c, make_command(c, options, freestanding, output), log, output))
+        return "";
+    hd_text_read_file(&program->log, log);
+    const char *messages = FORMAT(c, "%s", hd_text_string(&program->log));
+    /* heddle-cc's own errors come before any of clang's, and are about its command line. */
+    const char *own_error = "heddle-cc: error: ";
+    if (hd_text_read_file(&program->ptx, output) && program->ptx.length)
+        c->result = NVRTC_SUCCESS;
+    else if (strncmp(messages, own_error, strlen(own_error)) == 0)
+        c->result = NVRTC_ERROR_INVALID_OPTION;
+    else
+        c->result = NVRTC_ERROR_COMPILATION;
+    return messages;
+}
+
+/* A source that does not compile in NVIDIA's bare surroundings may want the system's headers. */
+static void retry_with_system_headers(compilation *c, const hd_rtc_options *options,
+                                      const char *first_messages)
+{
+    hd_rtc_program *program = c->program;
+    attempt(c, options, false);
+    if (c->result != NVRTC_ERROR_COMPILATION || hd_rtc_log_missing_header(program, first_messages))
+        return;
+    hd_text_free(&program->log);
+    hd_text_puts(&program->log, first_messages);
+}
+
 static void compile_in_folder(void *argument)
 {
     compilation *c = argument;
-    hd_rtc_program *program = c->program;
     hd_rtc_options options = {0};
-    const char *log = FORMAT(c, "%s/log", c->folder), *output = FORMAT(c, "%s/ptx", c->folder);
-    if (!hd_rtc_parse_options(program, c->option_count, c->options, &options)) {
+    if (!hd_rtc_parse_options(c->program, c->option_count, c->options, &options)) {
         c->result = NVRTC_ERROR_INVALID_OPTION;
         return;
     }
-    if (!write_sources(c, &options) || !run(c, make_command(c, &options, output), log, output))
+    if (!write_sources(c, &options))
         return;
-    hd_text_read_file(&program->log, log);
-    if (hd_text_read_file(&program->ptx, output) && program->ptx.length) {
+    const char *messages = attempt(c, &options, true);
+    if (c->result == NVRTC_ERROR_COMPILATION)
+        retry_with_system_headers(c, &options, messages);
+    if (c->result == NVRTC_SUCCESS)
         take_names(c);
-        return;
-    }
-    /* heddle-cc's own errors come before any of clang's, and are about its command line. */
-    const char *own_error = "heddle-cc: error: ";
-    bool refused = strncmp(hd_text_string(&program->log), own_error, strlen(own_error)) == 0;
-    c->result = refused ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION;
 }
 
 /* Not nftw, whose descriptors could take the place of a closed standard stream. */

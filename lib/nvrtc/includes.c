@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 /* Programs bring stand-ins for these, since NVIDIA's compiler has none. They would clash with the
- * real ones, which heddle-cc always includes. */
-static bool is_standard(hd_arena *arena, const char *name)
+ * real ones, so they serve only where those are absent. */
+bool hd_rtc_is_standard_header(hd_arena *arena, const char *name)
 {
     static const char c_headers[] =
         " assert.h complex.h ctype.h errno.h fenv.h float.h inttypes.h iso646.h limits.h locale.h"
@@ -38,7 +38,7 @@ static bool is_own(hd_rtc_program *program, const char *name, size_t length)
     for (uint32_t i = 0; i < program->headers.count; i++) {
         const char *own = program->headers.items[i].name;
         if (!strncmp(own, name, length) && !own[length])
-            return !is_standard(&program->arena, own);
+            return !hd_rtc_is_standard_header(&program->arena, own);
     }
     return false;
 }
@@ -61,4 +61,24 @@ const char *hd_rtc_redirect_includes(hd_rtc_program *program, const char *text, 
     }
     memcpy(end, text, strlen(text) + 1);
     return result;
+}
+
+bool hd_rtc_log_missing_header(hd_rtc_program *program, const char *messages)
+{
+    /* FILE:LINE:COLUMN: fatal error: 'NAME' file not found */
+    static const char before[] = ": fatal error: '";
+    const char *error = strstr(messages, before);
+    const char *end = error ? strstr(error, "' file not found") : NULL;
+    if (!end)
+        return false;
+    const char *name = error + strlen(before);
+    const char *newline = memrchr(messages, '\n', (size_t)(error - messages));
+    const char *file = newline ? newline + 1 : messages;
+    const char *column = memrchr(file, ':', (size_t)(error - file));
+    const char *line = column ? memrchr(file, ':', (size_t)(column - file)) : NULL;
+    if (line)
+        hd_text_printf(&program->log, "%.*s(%.*s): error: could not open source file \"%.*s\"\n",
+                       (int)(line - file), file, (int)(column - line - 1), line + 1,
+                       (int)(end - name), name);
+    return true;
 }

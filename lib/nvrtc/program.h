@@ -32,6 +32,7 @@ typedef struct _nvrtcProgram {
 /* What NVRTC's options ask of heddle-cc. */
 typedef struct hd_rtc_options {
     hd_rtc_words words;
+    hd_rtc_words first_headers;
     bool device_by_default; /* functions need no __device__ */
 } hd_rtc_options;
 
@@ -39,9 +40,16 @@ typedef struct hd_rtc_options {
 bool hd_rtc_parse_options(hd_rtc_program *program, int count, const char *const *given,
                           hd_rtc_options *options);
 
+/* Whether a header of this name is one of standard C or C++, or of CUDA. */
+bool hd_rtc_is_standard_header(hd_arena *arena, const char *name);
+
 /* The text, with `folder` before the name in each #include of one of the program's own headers.
  * Call inside hd_arena_try. */
 const char *hd_rtc_redirect_includes(hd_rtc_program *program, const char *text, const char *folder);
+
+/* Adds to the log a line for the header that `messages` say is missing, if they do. It has the form
+ * that Jitify and its kin look for, before they supply that header and compile again. */
+bool hd_rtc_log_missing_header(hd_rtc_program *program, const char *messages);
 
 /* Fills the program's PTX, log and lowered names. */
 nvrtcResult hd_rtc_compile(hd_rtc_program *program, int count, const char *const *options);

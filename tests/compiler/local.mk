@@ -10,6 +10,7 @@ compiler_tests = \
 	tests/compiler/lenient.cu \
 	tests/compiler/new_intrinsics.cu \
 	tests/compiler/nvrtc.cu \
+	tests/compiler/nvrtc_sources.cu \
 	tests/compiler/old_target.cu \
 	tests/compiler/register_flag.cu \
 	tests/compiler/registers.cu \

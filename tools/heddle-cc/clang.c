@@ -195,7 +195,10 @@ hd_cc_list hd_cc_clang_command(const hd_cc_job *job, bool for_device)
 void hd_cc_add_cuda_environment(hd_cc_list *command, const hd_cc_job *job, bool for_device)
 {
     const hd_cc_options *options = job->options;
-    if (job->language == HD_CC_CUDA)
+    if (job->language == HD_CC_CUDA && options->freestanding)
+        HD_CC_ADD(command, "-D__CUDACC__", "-nostdinc", "-include",
+                  HD_CC_FORMAT("%s/heddle/freestanding.h", hd_cc_include_folder()));
+    else if (job->language == HD_CC_CUDA)
         HD_CC_ADD(command, "-D__CUDACC__", "-include",
                   HD_CC_FORMAT("%s/cuda_runtime.h", hd_cc_include_folder()));
     else /* the host's C library is no use on the device */

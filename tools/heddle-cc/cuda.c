@@ -97,7 +97,10 @@ static side prepare_side(hd_cc_job *job, bool for_device)
     hd_cc_rewrite rewrite = {.source = hd_cc_tokenize(preprocess(job, for_device, path)),
                              .for_device = for_device,
                              .separate_compilation = job->options->separate_compilation};
+    rewrite.source.freestanding = job->options->freestanding;
     hd_cc_rewrite_source(&rewrite);
+    if (rewrite.source.freestanding)
+        hd_cc_prune_functions(&rewrite.source);
     return (side){path, rewrite};
 }
 

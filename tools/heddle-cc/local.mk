@@ -14,7 +14,7 @@ stage_bin_heddle_cc_SOURCES = \
 	tools/heddle-cc/openmp.c tools/heddle-cc/openmp.h \
 	tools/heddle-cc/options.c tools/heddle-cc/options.def tools/heddle-cc/options.h \
 	tools/heddle-cc/process.c tools/heddle-cc/process.h \
-	tools/heddle-cc/repair.c tools/heddle-cc/repair.h \
+	tools/heddle-cc/prune.c tools/heddle-cc/repair.c tools/heddle-cc/repair.h \
 	tools/heddle-cc/rewrite.c tools/heddle-cc/rewrite.h \
 	tools/heddle-cc/separate.c tools/heddle-cc/separate.h \
 	tools/heddle-cc/steps.h \

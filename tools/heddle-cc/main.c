@@ -177,6 +177,8 @@ static void check_inputs(const hd_cc_options *options)
     }
     if (!(makes_one_product(options->goal) ? files : sources))
         hd_cc_fail("no input files; see heddle-cc --help");
+    if (options->freestanding && options->goal < HD_CC_GOAL_CUBIN)
+        hd_cc_fail("--freestanding is for device code alone; add -ptx, -cubin or -fatbin");
     if (!makes_one_product(options->goal) && sources > 1 && options->output)
         hd_cc_fail("-o names one file, but each of the %u sources makes its own", sources);
 }

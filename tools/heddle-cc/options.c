@@ -18,7 +18,7 @@ typedef enum action {
     HOST_COMPILER, ARCHIVER, XCOMPILER, XLINKER, XARCHIVE, RUN_ARGUMENTS, CUDART, FORWARD, VERBOSE,
     DRY_RUN,
     STANDARD, OPTIMIZE, DEBUG, PROFILE, MACHINE, QUIET, NO_EXCEPTIONS, TEMPLATE_DEPTH,
-    DEFAULT_STREAM, RELAXED_CONSTEXPR, EXTENDED_LAMBDA,
+    DEFAULT_STREAM, RELAXED_CONSTEXPR, EXTENDED_LAMBDA, FREESTANDING,
     ARCHITECTURE, CODE, GENCODE, RDC, DEVICE_DEBUG, MAX_REGISTERS, FAST_MATH, FTZ,
     PRECISE_DIVISION, PRECISE_ROOT, FMAD, XPTXAS, RESOURCE_USAGE
 } action;
@@ -207,6 +207,7 @@ static void apply_flag(parser *p, const option *o)
         break;
     case MP: options->rule_has_phonies = true; break;
     case KEEP: options->keep = true; break;
+    case FREESTANDING: options->freestanding = true; break;
     case FORWARD: p->forward_unknown = true; break;
     case DRY_RUN: options->dry_run = true; /* fall through */
     case VERBOSE: options->verbose = true; break;

@@ -58,6 +58,7 @@ typedef struct hd_cc_options {
     hd_cc_list cuda_macros; /* -D words that options imply in CUDA sources */
     uint32_t max_registers; /* 0: no limit */
     bool separate_compilation, resource_usage;
+    bool freestanding; /* as for NVRTC: no standard headers, and nothing of the host's */
     bool fast_math, flush_subnormals, rough_division, rough_root, no_contraction;
 } hd_cc_options;
 

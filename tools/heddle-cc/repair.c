@@ -201,6 +201,39 @@ static bool keep_integer_type(hd_cc_token *name, hd_cc_token *note)
     return true;
 }
 
+/* NVRTC only declares the device library's functions, so a program may define one itself. */
+static bool yield_definition(hd_cc_token *name, hd_cc_token *earlier)
+{
+    hd_cc_token *body = earlier[1].partner ? earlier[1].partner + 1 : earlier;
+    if (name->is_heddles || !earlier->is_heddles || !hd_cc_token_is(body, "{") || body->replacement)
+        return false;
+    hd_cc_erase(body, hd_cc_next(body));
+    body->replacement = ";";
+    return true;
+}
+
+/* With no host, a variable can only be the device's. */
+static bool move_to_device(hd_cc_token *use, hd_cc_token *variable)
+{
+    (void)use;
+    return insert_once(hd_cc_qualified_start(variable), " __attribute__((device)) ");
+}
+
+/* nvcc takes a home-made offsetof for a constant. clang does in the arms of this conditional. */
+static bool fold_assertion(hd_cc_token *condition, hd_cc_token *note)
+{
+    (void)note;
+    hd_cc_token *end = condition->parent ? condition->parent->partner : NULL;
+    if (!end || condition->parent + 1 != condition ||
+        !insert_once(condition, " __builtin_constant_p(0) ? ("))
+        return false;
+    hd_cc_token *comma = end - 1;
+    while (comma->kind == HD_CC_TOKEN_LITERAL)
+        comma--;
+    hd_cc_insert_before(hd_cc_token_is(comma, ",") ? comma : end, ") : 0");
+    return true;
+}
+
 static bool add_typename(hd_cc_token *type, hd_cc_token *note)
 {
     (void)note;
@@ -237,7 +270,10 @@ static const repair repairs[] = {
     {"cannot jump from", "jump bypasses variable initialization", split_initialization},
     {"reference to __host__ function", NULL, fault_on_host_call},
     {"ordered comparison between pointer and zero", NULL, compare_with_null},
+    {"redefinition of '", "previous definition is here", yield_definition},
+    {"reference to __host__ variable", "declared here", move_to_device},
     {"redefinition with different types", NULL, keep_integer_type},
+    {"static assertion expression is not an integral constant", NULL, fold_assertion},
     {"variable-sized object may not be initialized", NULL, assign_elements},
     {"missing 'typename'", NULL, add_typename},
     {"missing 'template' keyword", NULL, add_template},
@@ -256,13 +292,15 @@ static bool repair_place(const hd_cc_source *source, hd_cc_token *token)
 }
 
 /* Applies what matches an error and one of its notes, or the error alone if `note` is null. */
-static bool apply_repairs(const char *error, hd_cc_token *at_error, const char *note,
-                          hd_cc_token *at_note)
+static bool apply_repairs(const hd_cc_source *source, const char *error, hd_cc_token *at_error,
+                          const char *note, hd_cc_token *at_note)
 {
     bool changed = false;
     for (const repair *r = repairs; r < repairs + HD_COUNT(repairs); r++) {
         bool note_matches = note ? r->note && strstr(note, r->note) : !r->note;
         if (r->apply == fault_on_host_call && !strstr(error, "in __host__ __device__ function"))
+            continue;
+        if ((r->apply == move_to_device || r->apply == yield_definition) && !source->freestanding)
             continue;
         if (note_matches && strstr(error, r->error))
             changed |= r->apply(at_error, at_note);
@@ -293,9 +331,10 @@ bool hd_cc_repair(const hd_cc_source *source, const char *path, const char *text
         if (hd_cc_after(message, ": error: ")) {
             error = message;
             at_error = token;
-            changed |= repair_place(source, token) || apply_repairs(error, token, NULL, NULL);
+            changed |=
+                repair_place(source, token) || apply_repairs(source, error, token, NULL, NULL);
         } else if (error) {
-            changed |= apply_repairs(error, at_error, message, token);
+            changed |= apply_repairs(source, error, at_error, message, token);
         }
     }
     return changed;

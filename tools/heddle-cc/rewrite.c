@@ -136,6 +136,21 @@ static void check_extern(hd_cc_token *keyword)
         hd_cc_erase(keyword, hd_cc_statement_end(keyword));
 }
 
+/* Libraries prefer __builtin_logf and the like, unless they recognise clang, for which those are
+ * calls of a C library that the device lacks. */
+static void call_device_library(hd_cc_token *builtin)
+{
+    static const char functions[] =
+        " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 fdim"
+        " fmod frexp hypot ilogb ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround"
+        " modf nextafter pow remainder remquo scalbln scalbn sin sinh tan tanh tgamma ";
+    const char *name = hd_cc_after(hd_cc_spell(builtin, builtin + 1), HD_CC_BUILTIN);
+    const int length = (int)strlen(name);
+    if (strstr(functions, HD_CC_FORMAT(" %s ", name)) ||
+        (name[length - 1] == 'f' && strstr(functions, HD_CC_FORMAT(" %.*s ", length - 1, name))))
+        builtin->replacement = HD_CC_FORMAT(" ::%s", name);
+}
+
 void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
 {
     reveal_template(&rewrite->source, "texture", "__heddle_texture");
@@ -160,6 +175,8 @@ void hd_cc_rewrite_source(hd_cc_rewrite *rewrite)
             check_extern(token);
         else if (hd_cc_token_is(token, "__ubuf__"))
             rewrite_ubuf(token);
+        else if (rewrite->source.freestanding && hd_cc_after(token->text, HD_CC_BUILTIN))
+            call_device_library(token);
         else if (token->kind == HD_CC_TOKEN_LITERAL && hd_cc_token_is(token - 1, "(") &&
                  hd_cc_token_is(token - 2, "annotate"))
             rewrite->has_annotations |= hd_cc_after(token->text, HD_CC_ANNOTATION) != NULL;

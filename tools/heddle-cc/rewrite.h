@@ -13,8 +13,13 @@ typedef struct hd_cc_rewrite {
     bool has_annotations; /* those of attributes.h */
 } hd_cc_rewrite;
 
+#define HD_CC_BUILTIN "__builtin_"
+
 /* Edits `rewrite->source`, and fills its lists of names. */
 void hd_cc_rewrite_source(hd_cc_rewrite *rewrite);
+
+/* Erases the functions of Heddle's headers that nothing names. Comes after the other edits. */
+void hd_cc_prune_functions(const hd_cc_source *source);
 
 /* Edits the declaration that holds a device, constant or managed `attribute`, if it is of
  * variables. */

@@ -1,5 +1,7 @@
 #include "tools/heddle-cc/tokens.h"
 
+#include "tools/heddle-cc/toolkit.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -73,7 +75,8 @@ static void match_brackets(const hd_cc_source *source)
 hd_cc_source hd_cc_tokenize(const char *text)
 {
     HD_VECTOR(hd_cc_token) tokens = {0};
-    const char *at = text;
+    const char *at = text, *heddles_file = HD_CC_FORMAT("\"%s/", hd_cc_include_folder());
+    bool is_heddles = false;
     HD_PUSH(&hd_cc_arena, tokens, (hd_cc_token){.text = text});
     while (*(at += strspn(at, " \t\r\n\f\v"))) {
         hd_cc_token_kind kind = HD_CC_TOKEN_PRAGMA;
@@ -82,11 +85,16 @@ hd_cc_source hd_cc_tokenize(const char *text)
         /* Line markers stay in the space between tokens. */
         if (!directive || hd_cc_after(at, "#pragma"))
             HD_PUSH(&hd_cc_arena, tokens,
-                    (hd_cc_token){.text = at, .length = (uint32_t)(end - at), .kind = kind});
+                    (hd_cc_token){.text = at,
+                                  .length = (uint32_t)(end - at),
+                                  .kind = kind,
+                                  .is_heddles = is_heddles});
+        else
+            is_heddles = hd_cc_after(at + strspn(at, "# 0123456789"), heddles_file);
         at = end;
     }
     HD_PUSH(&hd_cc_arena, tokens, (hd_cc_token){.text = at});
-    hd_cc_source source = {tokens.items + 1, tokens.items + tokens.count - 1};
+    hd_cc_source source = {tokens.items + 1, tokens.items + tokens.count - 1, false};
     match_brackets(&source);
     return source;
 }

@@ -16,6 +16,7 @@ typedef struct hd_cc_token {
     const char *text;
     uint32_t length;
     hd_cc_token_kind kind;
+    bool is_heddles;             /* it comes from one of Heddle's headers */
     struct hd_cc_token *partner; /* of a bracket: the one that matches it, if any */
     struct hd_cc_token *parent;  /* the innermost opening bracket around it, if any */
 
@@ -26,6 +27,7 @@ typedef struct hd_cc_token {
 
 typedef struct hd_cc_source {
     hd_cc_token *first, *end; /* the first real token, and the edge after the last */
+    bool freestanding;
 } hd_cc_source;
 
 hd_cc_source hd_cc_tokenize(const char *text);

@@ -72,7 +72,8 @@ void hd_cc_add_search_path(hd_cc_list *command, const hd_cc_options *options)
                 hd_cc_split(environment_path ? environment_path : "", ":"));
     HD_CC_ADD(command, "-isystem", hd_cc_include_folder());
     add_folders(command, &toolkits, "-isystem", options->system_includes);
-    add_usual_places(&toolkits);
+    if (!options->freestanding)
+        add_usual_places(&toolkits);
     for (uint32_t i = 0; i < toolkits.count; i++) {
         /* As with nvcc, a toolkit's Thrust comes before the system's. */
         if (holds(toolkits.items[i], "cccl"))

@@ -98,9 +98,9 @@ __HEDDLE_INTRINSIC _Type __reduce_active(_Type __value, _Operation __operation)
 }
 
 template <class _Type>
-using __word_t = typename std::conditional<
+using __word_t = typename __heddle::__choose<
     sizeof(_Type) == 2, unsigned short,
-    typename std::conditional<sizeof(_Type) == 4, unsigned, unsigned long long>::type>::type;
+    typename __heddle::__choose<sizeof(_Type) == 4, unsigned, unsigned long long>::type>::type;
 
 template <class _To, class _From> __HEDDLE_INTRINSIC _To __same_bits(_From __value)
 {
@@ -136,12 +136,12 @@ __HEDDLE_REDUCE(min, __heddle::__extremes<_Type>::__min(__a, __b))
 __HEDDLE_REDUCE(max, __heddle::__extremes<_Type>::__max(__a, __b))
 #undef __HEDDLE_REDUCE
 
-#define __HEDDLE_ATOMIC(name, next)                                                        \
-    template <class _Type>                                                                 \
-    __HEDDLE_INTRINSIC _Type asc_atomic_##name(_Type *__address,                           \
-                                               typename std::decay<_Type>::type __value)   \
-    {                                                                                      \
-        return __heddle::__replace(__address, [&](_Type __old) -> _Type { return next; }); \
+#define __HEDDLE_ATOMIC(name, next)                                                               \
+    template <class _Type>                                                                        \
+    __HEDDLE_INTRINSIC _Type asc_atomic_##name(_Type *__address,                                  \
+                                               typename __heddle::__decayed<_Type>::type __value) \
+    {                                                                                             \
+        return __heddle::__replace(__address, [&](_Type __old) -> _Type { return next; });        \
     }
 __HEDDLE_ATOMIC(add, __old + __value)
 __HEDDLE_ATOMIC(sub, __old - __value)
@@ -178,8 +178,8 @@ __HEDDLE_DIRECT(sub, atomicAdd, float, float, -__value)
 
 template <class _Type>
 __HEDDLE_INTRINSIC _Type asc_atomic_cas(_Type *__address,
-                                        typename std::decay<_Type>::type __expected,
-                                        typename std::decay<_Type>::type __value)
+                                        typename __heddle::__decayed<_Type>::type __expected,
+                                        typename __heddle::__decayed<_Type>::type __value)
 {
     using namespace __heddle;
     typedef __word_t<_Type> _Word;
@@ -197,13 +197,15 @@ template <class _Type> __HEDDLE_INTRINSIC _Type asc_ldcg(const _Type *__address)
 }
 
 template <class _Type>
-__HEDDLE_INTRINSIC void asc_stcg(_Type *__address, typename std::decay<_Type>::type __value)
+__HEDDLE_INTRINSIC void asc_stcg(_Type *__address,
+                                 typename __heddle::__decayed<_Type>::type __value)
 {
     __stcg(__address, __value);
 }
 
 template <class _Type>
-__HEDDLE_INTRINSIC void asc_stwt(_Type *__address, typename std::decay<_Type>::type __value)
+__HEDDLE_INTRINSIC void asc_stwt(_Type *__address,
+                                 typename __heddle::__decayed<_Type>::type __value)
 {
     __stwt(__address, __value);
 }

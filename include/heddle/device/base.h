@@ -2,8 +2,8 @@
 #ifndef HEDDLE_DEVICE_BASE_H
 #define HEDDLE_DEVICE_BASE_H
 
+#include <heddle/sizes.h>
 #include <host_defines.h>
-#include <stddef.h>
 #include <vector_types.h>
 
 // The host's side of a source has every declaration, and generates none of them.
@@ -25,5 +25,28 @@
 // For what programs often define themselves, because some toolkits or GPUs lack it. As a template,
 // Heddle's version gives way to theirs.
 #define __HEDDLE_REPLACEABLE template <class = void> __HEDDLE_INTRINSIC
+
+// A freestanding source has no <type_traits>, and may define its own.
+namespace __heddle
+{
+template <bool _Condition, class _Type = void> struct __enable_if {
+};
+template <class _Type> struct __enable_if<true, _Type> {
+    typedef _Type type;
+};
+template <bool _Condition, class _Then, class _Else> struct __choose {
+    typedef _Then type;
+};
+template <class _Then, class _Else> struct __choose<false, _Then, _Else> {
+    typedef _Else type;
+};
+template <class _Type> struct __decayed {
+    typedef __decay(_Type) type;
+};
+template <class _Type, _Type _Value> struct __constant {
+    static constexpr _Type value = _Value;
+};
+template <class _Type> __host__ __device__ _Type &&__some();
+} // namespace __heddle
 
 #endif

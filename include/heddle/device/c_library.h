@@ -5,6 +5,7 @@
 
 #include <heddle/device/base.h>
 
+#ifndef __HEDDLE_FREESTANDING__
 #include <assert.h>
 #include <ctype.h>
 #include <limits.h>
@@ -13,6 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#else
+typedef long clock_t;
+#endif
 
 // The driver defines these. clang turns printf into vprintf.
 extern "C" {
@@ -66,29 +70,12 @@ __HEDDLE_INTRINSIC void *__nv_aligned_device_malloc(size_t __size, size_t __alig
     return __cuda_syscall_aligned_malloc(__size, __alignment);
 }
 
-// clang's wrapper of <new> defines the device's new and delete over malloc and free, except those
-// for over-aligned types.
-#include <new>
+#ifdef __HEDDLE_FREESTANDING__
+#include <heddle/device/language.h>
+#else
+#include <heddle/device/allocation.h>
 #include <type_traits>
 #include <utility>
-
-#ifdef __cpp_aligned_new
-#define __HEDDLE_ALIGNED(make, destroy)                                                       \
-    __device__ inline void *operator make(size_t __size, std::align_val_t __alignment)        \
-    {                                                                                         \
-        return __nv_aligned_device_malloc(__size, (size_t)__alignment);                       \
-    }                                                                                         \
-    __device__ inline void operator destroy(void *__block, std::align_val_t) noexcept         \
-    {                                                                                         \
-        free(__block);                                                                        \
-    }                                                                                         \
-    __device__ inline void operator destroy(void *__block, size_t, std::align_val_t) noexcept \
-    {                                                                                         \
-        free(__block);                                                                        \
-    }
-__HEDDLE_ALIGNED(new, delete)
-__HEDDLE_ALIGNED(new[], delete[])
-#undef __HEDDLE_ALIGNED
 #endif
 
 #endif

@@ -6,8 +6,6 @@
 #include <driver_types.h>
 #include <heddle/device/base.h>
 
-#include <type_traits>
-
 // A child in the first runs after its parent's grid; one in the second waits for nothing.
 #define cudaStreamTailLaunch ((cudaStream_t)0x3)
 #define cudaStreamFireAndForget ((cudaStream_t)0x4)
@@ -105,7 +103,7 @@ template <class _Pointer, _Pointer _Kernel> struct __kernel {
 };
 
 template <class _Pointer, class _Picker> struct __pick {
-    typedef decltype(std::declval<_Picker>()(_Pointer())) type;
+    typedef decltype(__heddle::__some<_Picker>()(_Pointer())) type;
 };
 
 template <class _Pointer, class _Picker>

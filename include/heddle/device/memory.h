@@ -4,8 +4,6 @@
 
 #include <heddle/device/base.h>
 
-#include <type_traits>
-
 // Heddle's devices take no cache hints, so these are ordinary accesses.
 #define __HEDDLE_LOAD(name)                                                      \
     template <class _Type> __HEDDLE_INTRINSIC _Type name(const _Type *__address) \
@@ -18,11 +16,12 @@ __HEDDLE_LOAD(__ldcs)
 __HEDDLE_LOAD(__ldlu)
 #undef __HEDDLE_LOAD
 
-#define __HEDDLE_STORE(name)                                                                 \
-    template <class _Type>                                                                   \
-    __HEDDLE_INTRINSIC void name(_Type *__address, typename std::decay<_Type>::type __value) \
-    {                                                                                        \
-        *__address = __value;                                                                \
+#define __HEDDLE_STORE(name)                                                        \
+    template <class _Type>                                                          \
+    __HEDDLE_INTRINSIC void name(_Type *__address,                                  \
+                                 typename __heddle::__decayed<_Type>::type __value) \
+    {                                                                               \
+        *__address = __value;                                                       \
     }
 __HEDDLE_STORE(__stwb)
 __HEDDLE_STORE(__stcg)

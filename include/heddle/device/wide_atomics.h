@@ -4,14 +4,12 @@
 
 #include <heddle/device/base.h>
 
-#include <type_traits>
-
 #if __HEDDLE_ARCH >= 900
 
 namespace __heddle
 {
 template <class _Type>
-using __if_quadword = typename std::enable_if<
+using __if_quadword = typename __heddle::__enable_if<
     sizeof(_Type) == 16 && alignof(_Type) >= 16 && __is_trivially_copyable(_Type), _Type>::type;
 }
 

@@ -11,7 +11,7 @@ namespace __details
 
 constexpr unsigned __all_lanes = 0xFFFFFFFF;
 
-template <class _Type> using __value_t = typename std::decay<_Type>::type;
+template <class _Type> using __value_t = typename __heddle::__decayed<_Type>::type;
 
 // Ends the kernel with a message unless a rule of use holds.
 __HEDDLE_INTRINSIC void __require(bool __holds, const char *__rule, const char *__function)

@@ -105,10 +105,10 @@ template <class _Parent> struct __parent_size {
                   "group, pass the size as an argument");
     static constexpr unsigned value = 0;
 };
-template <> struct __parent_size<thread_block> : std::integral_constant<unsigned, 0> {
+template <> struct __parent_size<thread_block> : __heddle::__constant<unsigned, 0> {
 };
 template <unsigned _Size, class _Parent>
-struct __parent_size<thread_block_tile<_Size, _Parent>> : std::integral_constant<unsigned, _Size> {
+struct __parent_size<thread_block_tile<_Size, _Parent>> : __heddle::__constant<unsigned, _Size> {
 };
 
 } // namespace __details

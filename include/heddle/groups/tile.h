@@ -166,8 +166,8 @@ template <unsigned Size, class ParentT = void> class thread_block_tile;
 
 template <unsigned Size>
 class thread_block_tile<Size, void>
-    : public std::conditional<(Size <= 32), __details::__narrow_tile<Size>,
-                              __details::__wide_tile<Size>>::type
+    : public __heddle::__choose<(Size <= 32), __details::__narrow_tile<Size>,
+                                __details::__wide_tile<Size>>::type
 {
     static_assert(Size >= 1 && Size <= 2048 && (Size & (Size - 1)) == 0,
                   "a tile's size must be a power of two from 1 to 2048");

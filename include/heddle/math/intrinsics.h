@@ -119,11 +119,12 @@ __HEDDLE_MATH float __tanhf(float __x)
 #undef __HEDDLE_ROUNDED
 #undef __HEDDLE_TO_INTEGERS
 
+/* The factors are log2(e), log2(10), ln(2) and log10(2). */
 /* clang-format off */
-__HEDDLE_MATH float __expf(float __x) { return exp2f(__x * (float)M_LOG2E); }
-__HEDDLE_MATH float __exp10f(float __x) { return exp2f(__x * (float)(M_LN10 / M_LN2)); }
-__HEDDLE_MATH float __logf(float __x) { return __log2f(__x) * (float)M_LN2; }
-__HEDDLE_MATH float __log10f(float __x) { return __log2f(__x) * (float)(M_LN2 / M_LN10); }
+__HEDDLE_MATH float __expf(float __x) { return exp2f(__x * 0x1.715476p+0f); }
+__HEDDLE_MATH float __exp10f(float __x) { return exp2f(__x * 0x1.a934fp+1f); }
+__HEDDLE_MATH float __logf(float __x) { return __log2f(__x) * 0x1.62e43p-1f; }
+__HEDDLE_MATH float __log10f(float __x) { return __log2f(__x) * 0x1.344136p-2f; }
 __HEDDLE_MATH float __powf(float __x, float __y) { return exp2f(__y * __log2f(__x)); }
 __HEDDLE_MATH float __tanf(float __x) { return __fdividef(__sinf(__x), __cosf(__x)); }
 __HEDDLE_MATH void __sincosf(float __x, float *__s, float *__c) { *__s = __sinf(__x), *__c = __cosf(__x); }

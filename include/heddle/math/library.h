@@ -124,93 +124,95 @@ __HEDDLE_BOTH(__HEDDLE_CALL_ORDER, yn)
 
 /* Functions that are made of others. `f` is the type's suffix, and `below_half` its last number
  * under 0.5. Second results are stored here, where the compiler can keep them in registers. */
-#define __HEDDLE_COMPOSED(T, f, below_half)                                                      \
-    __HEDDLE_SUPPLIED int __nv_ilogb##f(T);                                                      \
-    __HEDDLE_SUPPLIED T __nv_ldexp##f(T, int);                                                   \
-    __HEDDLE_SUPPLIED T __nv_pow##f(T, T);                                                       \
-    extern "C" __attribute__((device, nothrow)) T __nv_remquo##f(T, T, int *);                   \
-    __HEDDLE_MATH T fma##f(T __x, T __y, T __z)                                                  \
-    {                                                                                            \
-        return __builtin_fma##f(__x, __y, __z);                                                  \
-    }                                                                                            \
-    __HEDDLE_MATH T fdim##f(T __x, T __y)                                                        \
-    {                                                                                            \
-        return __x <= __y ? 0 : __x - __y;                                                       \
-    }                                                                                            \
-    __HEDDLE_MATH T nan##f(const char *)                                                         \
-    {                                                                                            \
-        return __builtin_nan##f("");                                                             \
-    }                                                                                            \
-    __HEDDLE_MATH T round##f(T __x)                                                              \
-    {                                                                                            \
-        return trunc##f(__x + copysign##f(below_half, __x));                                     \
-    }                                                                                            \
-    __HEDDLE_MATH long lrint##f(T __x)                                                           \
-    {                                                                                            \
-        return __##T##2ll_rn(__x);                                                               \
-    }                                                                                            \
-    __HEDDLE_MATH long long llrint##f(T __x)                                                     \
-    {                                                                                            \
-        return __##T##2ll_rn(__x);                                                               \
-    }                                                                                            \
-    __HEDDLE_MATH long lround##f(T __x)                                                          \
-    {                                                                                            \
-        return __##T##2ll_rz(round##f(__x));                                                     \
-    }                                                                                            \
-    __HEDDLE_MATH long long llround##f(T __x)                                                    \
-    {                                                                                            \
-        return __##T##2ll_rz(round##f(__x));                                                     \
-    }                                                                                            \
-    __HEDDLE_MATH int ilogb##f(T __x)                                                            \
-    {                                                                                            \
-        return __nv_ilogb##f(__x);                                                               \
-    }                                                                                            \
-    __HEDDLE_MATH T ldexp##f(T __x, int __n)                                                     \
-    {                                                                                            \
-        return __nv_ldexp##f(__x, __n);                                                          \
-    }                                                                                            \
-    __HEDDLE_MATH T scalbn##f(T __x, int __n)                                                    \
-    {                                                                                            \
-        return __nv_ldexp##f(__x, __n);                                                          \
-    }                                                                                            \
-    __HEDDLE_MATH T scalbln##f(T __x, long __n)                                                  \
-    {                                                                                            \
-        return __nv_ldexp##f(__x, __n > INT_MAX ? INT_MAX : __n < INT_MIN ? INT_MIN : (int)__n); \
-    }                                                                                            \
-    __HEDDLE_MATH T frexp##f(T __x, int *__exponent)                                             \
-    {                                                                                            \
-        int __e = __x != 0 && __builtin_isfinite(__x) ? __nv_ilogb##f(__x) + 1 : 0;              \
-        *__exponent = __e;                                                                       \
-        return __nv_ldexp##f(__x, -__e);                                                         \
-    }                                                                                            \
-    __HEDDLE_MATH T modf##f(T __x, T *__whole)                                                   \
-    {                                                                                            \
-        T __t = trunc##f(__x);                                                                   \
-        *__whole = __t;                                                                          \
-        return copysign##f(__t == __x ? 0 : __x - __t, __x);                                     \
-    }                                                                                            \
-    __HEDDLE_MATH T remquo##f(T __x, T __y, int *__q)                                            \
-    {                                                                                            \
-        return __nv_remquo##f(__x, __y, __q);                                                    \
-    }                                                                                            \
-    __HEDDLE_MATH void sincos##f(T __x, T *__s, T *__c)                                          \
-    {                                                                                            \
-        *__s = sin##f(__x), *__c = cos##f(__x);                                                  \
-    }                                                                                            \
-    __HEDDLE_MATH void sincospi##f(T __x, T *__s, T *__c)                                        \
-    {                                                                                            \
-        *__s = sinpi##f(__x), *__c = cospi##f(__x);                                              \
-    }                                                                                            \
-    __HEDDLE_MATH T norm##f(int __count, const T *__p)                                           \
-    {                                                                                            \
-        T __length = 0;                                                                          \
-        for (int __i = 0; __i < __count; __i++)                                                  \
-            __length = hypot##f(__length, __p[__i]);                                             \
-        return __length;                                                                         \
-    }                                                                                            \
-    __HEDDLE_MATH T rnorm##f(int __count, const T *__p)                                          \
-    {                                                                                            \
-        return 1 / norm##f(__count, __p);                                                        \
+#define __HEDDLE_COMPOSED(T, f, below_half)                                         \
+    __HEDDLE_SUPPLIED int __nv_ilogb##f(T);                                         \
+    __HEDDLE_SUPPLIED T __nv_ldexp##f(T, int);                                      \
+    __HEDDLE_SUPPLIED T __nv_pow##f(T, T);                                          \
+    extern "C" __attribute__((device, nothrow)) T __nv_remquo##f(T, T, int *);      \
+    __HEDDLE_MATH T fma##f(T __x, T __y, T __z)                                     \
+    {                                                                               \
+        return __builtin_fma##f(__x, __y, __z);                                     \
+    }                                                                               \
+    __HEDDLE_MATH T fdim##f(T __x, T __y)                                           \
+    {                                                                               \
+        return __x <= __y ? 0 : __x - __y;                                          \
+    }                                                                               \
+    __HEDDLE_MATH T nan##f(const char *)                                            \
+    {                                                                               \
+        return __builtin_nan##f("");                                                \
+    }                                                                               \
+    __HEDDLE_MATH T round##f(T __x)                                                 \
+    {                                                                               \
+        return trunc##f(__x + copysign##f(below_half, __x));                        \
+    }                                                                               \
+    __HEDDLE_MATH long lrint##f(T __x)                                              \
+    {                                                                               \
+        return __##T##2ll_rn(__x);                                                  \
+    }                                                                               \
+    __HEDDLE_MATH long long llrint##f(T __x)                                        \
+    {                                                                               \
+        return __##T##2ll_rn(__x);                                                  \
+    }                                                                               \
+    __HEDDLE_MATH long lround##f(T __x)                                             \
+    {                                                                               \
+        return __##T##2ll_rz(round##f(__x));                                        \
+    }                                                                               \
+    __HEDDLE_MATH long long llround##f(T __x)                                       \
+    {                                                                               \
+        return __##T##2ll_rz(round##f(__x));                                        \
+    }                                                                               \
+    __HEDDLE_MATH int ilogb##f(T __x)                                               \
+    {                                                                               \
+        return __nv_ilogb##f(__x);                                                  \
+    }                                                                               \
+    __HEDDLE_MATH T ldexp##f(T __x, int __n)                                        \
+    {                                                                               \
+        return __nv_ldexp##f(__x, __n);                                             \
+    }                                                                               \
+    __HEDDLE_MATH T scalbn##f(T __x, int __n)                                       \
+    {                                                                               \
+        return __nv_ldexp##f(__x, __n);                                             \
+    }                                                                               \
+    __HEDDLE_MATH T scalbln##f(T __x, long __n)                                     \
+    {                                                                               \
+        return __nv_ldexp##f(__x, __n == (int)__n ? (int)__n                        \
+                                  : __n < 0       ? -__INT_MAX__                    \
+                                                  : __INT_MAX__);                         \
+    }                                                                               \
+    __HEDDLE_MATH T frexp##f(T __x, int *__exponent)                                \
+    {                                                                               \
+        int __e = __x != 0 && __builtin_isfinite(__x) ? __nv_ilogb##f(__x) + 1 : 0; \
+        *__exponent = __e;                                                          \
+        return __nv_ldexp##f(__x, -__e);                                            \
+    }                                                                               \
+    __HEDDLE_MATH T modf##f(T __x, T *__whole)                                      \
+    {                                                                               \
+        T __t = trunc##f(__x);                                                      \
+        *__whole = __t;                                                             \
+        return copysign##f(__t == __x ? 0 : __x - __t, __x);                        \
+    }                                                                               \
+    __HEDDLE_MATH T remquo##f(T __x, T __y, int *__q)                               \
+    {                                                                               \
+        return __nv_remquo##f(__x, __y, __q);                                       \
+    }                                                                               \
+    __HEDDLE_MATH void sincos##f(T __x, T *__s, T *__c)                             \
+    {                                                                               \
+        *__s = sin##f(__x), *__c = cos##f(__x);                                     \
+    }                                                                               \
+    __HEDDLE_MATH void sincospi##f(T __x, T *__s, T *__c)                           \
+    {                                                                               \
+        *__s = sinpi##f(__x), *__c = cospi##f(__x);                                 \
+    }                                                                               \
+    __HEDDLE_MATH T norm##f(int __count, const T *__p)                              \
+    {                                                                               \
+        T __length = 0;                                                             \
+        for (int __i = 0; __i < __count; __i++)                                     \
+            __length = hypot##f(__length, __p[__i]);                                \
+        return __length;                                                            \
+    }                                                                               \
+    __HEDDLE_MATH T rnorm##f(int __count, const T *__p)                             \
+    {                                                                               \
+        return 1 / norm##f(__count, __p);                                           \
     }
 
 __HEDDLE_COMPOSED(float, f, 0x1.fffffep-2f)

@@ -2,7 +2,6 @@
 #ifndef HEDDLE_MATH_OVERLOADS_H
 #define HEDDLE_MATH_OVERLOADS_H
 
-/* clang's header, below, has those of C++98 and all the templates. These are the rest. */
 #define __HEDDLE_FLOAT_1(R, name)   \
     __HEDDLE_MATH R name(float __x) \
     {                               \
@@ -62,6 +61,51 @@ __HEDDLE_FLOAT_2(remainder, float)
 __HEDDLE_FLOAT_2(scalbln, long)
 __HEDDLE_FLOAT_2(scalbn, int)
 
+/* Where there are standard headers, these come with standard.h. */
+#ifdef __HEDDLE_FREESTANDING__
+__HEDDLE_FLOAT_1(float, acos)
+__HEDDLE_FLOAT_1(float, asin)
+__HEDDLE_FLOAT_1(float, atan)
+__HEDDLE_FLOAT_1(float, ceil)
+__HEDDLE_FLOAT_1(float, cos)
+__HEDDLE_FLOAT_1(float, cosh)
+__HEDDLE_FLOAT_1(float, exp)
+__HEDDLE_FLOAT_1(float, fabs)
+__HEDDLE_FLOAT_1(float, floor)
+__HEDDLE_FLOAT_1(float, log)
+__HEDDLE_FLOAT_1(float, log10)
+__HEDDLE_FLOAT_1(float, sin)
+__HEDDLE_FLOAT_1(float, sinh)
+__HEDDLE_FLOAT_1(float, sqrt)
+__HEDDLE_FLOAT_1(float, tan)
+__HEDDLE_FLOAT_1(float, tanh)
+__HEDDLE_FLOAT_2(atan2, float)
+__HEDDLE_FLOAT_2(fmod, float)
+__HEDDLE_FLOAT_2(frexp, int *)
+__HEDDLE_FLOAT_2(ldexp, int)
+__HEDDLE_FLOAT_2(modf, float *)
+__HEDDLE_FLOAT_2(pow, float)
+
+/* clang-format off */
+__HEDDLE_MATH long abs(long __x) { return labs(__x); }
+__HEDDLE_MATH long long abs(long long __x) { return llabs(__x); }
+__HEDDLE_MATH float abs(float __x) { return fabsf(__x); }
+__HEDDLE_MATH double abs(double __x) { return fabs(__x); }
+__HEDDLE_MATH float pow(float __x, int __n) { return powif(__x, __n); }
+__HEDDLE_MATH double pow(double __x, int __n) { return powi(__x, __n); }
+__HEDDLE_MATH double copysign(float __x, double __y) { return copysign((double)__x, __y); }
+__HEDDLE_MATH double copysign(double __x, float __y) { return copysign(__x, (double)__y); }
+__HEDDLE_MATH int isfinite(float __x) { return __finitef(__x); }
+__HEDDLE_MATH int isfinite(double __x) { return __finite(__x); }
+__HEDDLE_MATH int isinf(float __x) { return __isinff(__x); }
+__HEDDLE_MATH int isinf(double __x) { return __isinf(__x); }
+__HEDDLE_MATH int isnan(float __x) { return __isnanf(__x); }
+__HEDDLE_MATH int isnan(double __x) { return __isnan(__x); }
+__HEDDLE_MATH int signbit(float __x) { return __signbitf(__x); }
+__HEDDLE_MATH int signbit(double __x) { return __signbit(__x); }
+/* clang-format on */
+#endif
+
 #undef __HEDDLE_FLOAT_1
 #undef __HEDDLE_FLOAT_2
 
@@ -73,40 +117,5 @@ __HEDDLE_MATH float yn(int __n, float __x) { return ynf(__n, __x); }
 __HEDDLE_MATH void sincos(float __x, float *__s, float *__c) { sincosf(__x, __s, __c); }
 __HEDDLE_MATH void sincospi(float __x, float *__s, float *__c) { sincospif(__x, __s, __c); }
 /* clang-format on */
-
-#include <__clang_cuda_cmath.h>
-
-/* Multiplication and division of std::complex call these, by way of clang's next header. */
-#define __nv_isnand __builtin_isnan
-#define __nv_isnanf __builtin_isnan
-#define __nv_isinfd __builtin_isinf
-#define __nv_isinff __builtin_isinf
-#define __nv_isfinited __builtin_isfinite
-#define __nv_finitef __builtin_isfinite
-#define __nv_copysign __builtin_copysign
-#define __nv_copysignf __builtin_copysignf
-#define __nv_fabs __builtin_fabs
-#define __nv_fabsf __builtin_fabsf
-#define __nv_fmax __builtin_fmax
-#define __nv_fmaxf __builtin_fmaxf
-#define __nv_scalbn __nv_ldexp
-#define __nv_scalbnf __nv_ldexpf
-
-#include <__clang_cuda_complex_builtins.h>
-
-#undef __nv_isnand
-#undef __nv_isnanf
-#undef __nv_isinfd
-#undef __nv_isinff
-#undef __nv_isfinited
-#undef __nv_finitef
-#undef __nv_copysign
-#undef __nv_copysignf
-#undef __nv_fabs
-#undef __nv_fabsf
-#undef __nv_fmax
-#undef __nv_fmaxf
-#undef __nv_scalbn
-#undef __nv_scalbnf
 
 #endif

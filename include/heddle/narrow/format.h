@@ -13,7 +13,7 @@
 #include "types.h"
 
 #include "arithmetic.h"
-#if defined(__CUDA__) && defined(__clang__)
+#if (defined(__CUDA__) && defined(__clang__)) || defined(__HEDDLE_FREESTANDING__)
 #include "device.h"
 #endif
 

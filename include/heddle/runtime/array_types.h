@@ -4,7 +4,7 @@
 
 #include "handles.h"
 
-#include <stddef.h>
+#include "../sizes.h"
 
 #define cudaArrayDefault 0x00
 #define cudaArrayLayered 0x01

@@ -4,7 +4,7 @@
 
 #include "handles.h"
 
-#include <stddef.h>
+#include "../sizes.h"
 
 /* For cudaSetDeviceFlags and cudaInitDevice. */
 #define cudaDeviceScheduleAuto 0x00

@@ -6,7 +6,7 @@
 #include "errors.h"
 #include "handles.h"
 
-#include <stddef.h>
+#include "../sizes.h"
 
 #define cudaStreamDefault 0x00
 #define cudaStreamNonBlocking 0x01

@@ -4,7 +4,7 @@
 
 #include "handles.h"
 
-#include <stddef.h>
+#include "../sizes.h"
 
 #define cudaHostAllocDefault 0x00
 #define cudaHostAllocPortable 0x01

@@ -39,6 +39,7 @@ __HEDDLE_TEXTURE unsigned long long __heddle_handle(Reference __reference)
     return __handle;
 }
 
+#ifndef __HEDDLE_FREESTANDING__
 inline cudaError_t cudaBindTexture(size_t *__offset, const textureReference &__texture,
                                    const void *__memory, const cudaChannelFormatDesc &__format,
                                    size_t __size = UINT_MAX)
@@ -122,5 +123,6 @@ inline cudaError_t cudaBindSurfaceToArray(const surfaceReference &__surface,
 {
     return cudaBindSurfaceToArray(__surface, __array, __surface.channelDesc);
 }
+#endif
 
 #endif
