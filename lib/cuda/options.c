@@ -68,9 +68,12 @@ CUresult hd_jit_options_report(const hd_jit_options *options, CUresult status, h
     /* Few programs print the buffer, and this error has a cure that its code does not name. */
     const bool is_for_other_device =
         status == CUDA_ERROR_NO_BINARY_FOR_GPU || status == HD_PTX_TEXT_FOR_OTHER_DEVICE;
-    if (status && *text && (!delivered || is_for_other_device))
-        hd_log(HD_LOG_ERROR, "%s",
-               text + (strncmp(text, label, strlen(label)) ? 0 : strlen(label)));
+    const char *message = text + (strncmp(text, label, strlen(label)) ? 0 : strlen(label));
+    /* A library may have hundreds of images, which all fail alike. */
+    if (*text && is_for_other_device && options->request.is_registered)
+        hd_log_once(HD_LOG_ERROR, "%s", message);
+    else if (status && *text && (!delivered || is_for_other_device))
+        hd_log(HD_LOG_ERROR, "%s", message);
     if (options->wall_time) {
         float milliseconds = (float)((double)(hd_now_ns() - options->started_ns) / 1e6);
         *options->wall_time = NULL;

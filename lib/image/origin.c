@@ -77,6 +77,27 @@ bool hd_may_come_from_clang(const void *address)
     return dl_iterate_phdr(examine, (void *)address) > 0;
 }
 
+typedef struct path_search {
+    uintptr_t address;
+    const char *path;
+} path_search;
+
+static int find_path(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    path_search *search = argument;
+    (void)size;
+    if (holds(object, search->address))
+        search->path = object->dlpi_name;
+    return search->path != NULL;
+}
+
+const char *hd_object_path(const void *address)
+{
+    path_search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(find_path, &search);
+    return search.path;
+}
+
 static hd_bytes build_id_among(hd_bytes notes, uint64_t alignment)
 {
     ElfW(Nhdr) note;

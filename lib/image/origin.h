@@ -8,6 +8,10 @@
  * has no clang among them. It touches none of the object's data. */
 bool hd_may_come_from_clang(const void *address);
 
+/* The path of the loaded library that holds the address. It is empty for the program itself, and
+ * null if there is no such object. */
+const char *hd_object_path(const void *address);
+
 /* The linker's hash of the loaded object that holds the address; empty if it has none. */
 hd_bytes hd_build_id(const void *address);
 

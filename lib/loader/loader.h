@@ -17,9 +17,7 @@
 /* process.c: what the C library would tell. */
 
 extern char **hd_loader_arguments, **hd_loader_environment;
-
-/* Null if it is not set. */
-const char *hd_loader_variable(const char *name);
+extern bool hd_loader_is_under_valgrind;
 
 typedef struct hd_path {
     char text[PATH_MAX];

@@ -8,12 +8,13 @@
 #include <unistd.h>
 
 char **hd_loader_arguments, **hd_loader_environment;
+bool hd_loader_is_under_valgrind;
 
 /* Copied at the start, since a program may write over its environment, as setproctitle does. */
 static hd_path folder;
 static const char *executed_path;
 
-const char *hd_loader_variable(const char *name)
+static const char *variable(const char *name)
 {
     const size_t length = strlen(name);
     for (char **entry = hd_loader_environment; *entry; entry++)
@@ -38,7 +39,7 @@ void hd_loader_folder(hd_path *path)
 
 static void find_folder(void)
 {
-    const char *list = hd_loader_variable("LD_AUDIT");
+    const char *list = variable("LD_AUDIT");
     const char *slash = list ? strstr(list, "/" HD_LOADER_MODULE) : NULL, *start = slash;
     if (!slash)
         return;
@@ -65,6 +66,8 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     hd_loader_environment = environment;
     find_folder();
     find_executed_path();
+    const char *preloaded = variable("LD_PRELOAD");
+    hd_loader_is_under_valgrind = preloaded && strstr(preloaded, "/vgpreload_core");
 }
 
 hd_bytes hd_loader_map(const char *path)

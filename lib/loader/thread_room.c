@@ -12,7 +12,7 @@
 /* glibc ignores the first tunable, which marks the variable as ours. */
 static const char request[] = "GLIBC_TUNABLES=heddle=1:glibc.rtld.optional_static_tls=";
 
-/* The least that is taken from the usual reserve, which later libraries count on, is no harm. */
+/* Libraries that are opened later count on the rest of the usual reserve. */
 enum { USUAL_ROOM = 768, SPARE_ROOM = 4096 };
 
 static uint64_t room = USUAL_ROOM, needed;
@@ -66,19 +66,13 @@ static void start_again(const struct link_map *object)
     HD_SYSTEM_CALL(munmap, memory, size);
 }
 
-/* Starting again would leave Valgrind behind. */
-static bool is_under_valgrind(void)
-{
-    const char *preloaded = hd_loader_variable("LD_PRELOAD");
-    return preloaded && strstr(preloaded, "/vgpreload_core");
-}
-
 void hd_loader_make_room(const struct link_map *object, hd_bytes file)
 {
     const hd_elf_segment storage = hd_elf_find_segment(file, PT_TLS);
     if (!storage.size || !hd_elf_may_need_static_tls(file))
         return;
     needed += storage.size + storage.alignment;
-    if (needed > room && !is_under_valgrind())
+    /* Starting again would leave Valgrind behind. */
+    if (needed > room && !hd_loader_is_under_valgrind)
         start_again(object);
 }

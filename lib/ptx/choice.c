@@ -1,17 +1,16 @@
 #include "ptx/choice.h"
 
 #include "image/cubin.h"
+#include "image/origin.h"
+#include "ptx/advice.h"
 #include "ptx/module.h"
 #include "ptx/parse/entry.h"
 
 #include <cuda.h>
 
-heddle_status hd_ptx_refuse_machine_code(uint32_t device, hd_text *log)
+heddle_status hd_ptx_refuse_machine_code(const void *image, uint32_t device, hd_text *log)
 {
-    hd_text_printf(log,
-                   "error: the image holds no PTX, and Heddle does not run a GPU's machine code. "
-                   "Rebuild with -gencode arch=compute_%u,code=compute_%u\n",
-                   device, device);
+    hd_ptx_explain_machine_code(hd_object_path(image), device, log);
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
 }
 
@@ -21,13 +20,18 @@ static void put_devices(uint32_t model, hd_text *log)
 }
 
 /* `model` is the architecture of one that would run it, or 0. */
-static heddle_status refuse_ptx(hd_sm needed, uint32_t device, uint32_t model, hd_text *log)
+static heddle_status refuse_ptx(const void *image, hd_sm needed, uint32_t device, uint32_t model,
+                                hd_text *log)
 {
     hd_text_printf(log, "error: the image's PTX needs %s, and the device is sm_%u. ",
                    hd_sm_name_of(needed).text, device);
     if (model) {
         hd_text_puts(log, "Use ");
         put_devices(model, log);
+    }
+    if (hd_ptx_is_from_package(hd_object_path(image))) {
+        hd_text_puts(log, model ? "\n" : "No device model runs it\n");
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
     }
     hd_text_puts(log, model ? ", or rebuild" : "No device model runs it. Rebuild");
     hd_text_printf(log, " with -gencode arch=compute_%u,code=compute_%u\n", device, device);
@@ -92,7 +96,7 @@ heddle_status hd_ptx_choose_entry(hd_bytes entries, uint32_t device, hd_fatbin_e
     const candidates found = find_candidates(entries, device);
     *chosen = found.own.kind ? found.own : found.stand_in;
     if (!chosen->kind)
-        return hd_ptx_refuse_machine_code(device, log);
+        return hd_ptx_refuse_machine_code(entries.data, device, log);
     if (found.own.kind || found.runs_machine_code)
         return CUDA_SUCCESS;
     /* Suggest a model that runs the PTX itself, before one that has machine code. */
@@ -100,11 +104,11 @@ heddle_status hd_ptx_choose_entry(hd_bytes entries, uint32_t device, hd_fatbin_e
     for (size_t i = 0; (model = hd_sm_modelled(i)); i++) {
         const candidates there = find_candidates(entries, model);
         if (there.own.kind)
-            return refuse_ptx(there.own.target, device, model, log);
+            return refuse_ptx(entries.data, there.own.target, device, model, log);
         if (there.runs_machine_code)
             by_machine_code = model;
     }
-    return refuse_ptx(chosen->target, device, by_machine_code, log);
+    return refuse_ptx(entries.data, chosen->target, device, by_machine_code, log);
 }
 
 void hd_ptx_suggest_newer(hd_bytes entries, uint32_t device, hd_text *log)
@@ -167,7 +171,7 @@ heddle_status hd_ptx_check_device(const char *text, size_t length, uint32_t devi
         size_t i = 0;
         while (hd_sm_modelled(i) && first_unmet(&header->targets, hd_sm_modelled(i)))
             i++;
-        status = refuse_ptx(*unmet, device, hd_sm_modelled(i), log);
+        status = refuse_ptx(text, *unmet, device, hd_sm_modelled(i), log);
     }
     hd_ptx_free(header);
     return status;

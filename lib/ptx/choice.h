@@ -15,6 +15,6 @@ void hd_ptx_suggest_newer(hd_bytes entries, uint32_t device, hd_text *log);
 /* Fails if the device does not run text with this header. A bad header is left to the parser. */
 heddle_status hd_ptx_check_device(const char *text, size_t length, uint32_t device, hd_text *log);
 
-heddle_status hd_ptx_refuse_machine_code(uint32_t device, hd_text *log);
+heddle_status hd_ptx_refuse_machine_code(const void *image, uint32_t device, hd_text *log);
 
 #endif

@@ -81,8 +81,9 @@ static heddle_status from_plain(hd_bytes image, uint32_t architecture, hd_ptx_fo
     case HD_IMAGE_TEXT: return from_text(image, architecture, source, log);
     case HD_IMAGE_FATBIN: return from_fatbin(image, architecture, source, log);
     case HD_IMAGE_ELF:
-        return hd_cubin_find_fatbin(image, &image) ? from_fatbin(image, architecture, source, log)
-                                                   : hd_ptx_refuse_machine_code(architecture, log);
+        return hd_cubin_find_fatbin(image, &image)
+                   ? from_fatbin(image, architecture, source, log)
+                   : hd_ptx_refuse_machine_code(image.data, architecture, log);
     default:
         hd_text_puts(log, "error: the image is neither PTX nor a fatbin\n");
         return CUDA_ERROR_INVALID_IMAGE;

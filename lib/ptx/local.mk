@@ -1,4 +1,6 @@
 heddle_sources += \
+	lib/ptx/advice.c \
+	lib/ptx/advice.h \
 	lib/ptx/choice.c \
 	lib/ptx/choice.h \
 	lib/ptx/definitions.c \

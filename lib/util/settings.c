@@ -71,11 +71,13 @@ static bool parse_switch(parser *p)
     return choose(p, words, 0, "0 or 1") % 2;
 }
 
-/* The ranks that MPI starts on one host share its cores, unless each is bound to its own. */
+/* The ranks that MPI or torchrun starts on one host share its cores, unless each is bound to its
+ * own. */
 static uint32_t default_threads(parser *p)
 {
     uint64_t cores = hd_usable_cores();
-    if (load(p, "OMPI_COMM_WORLD_LOCAL_SIZE") || load(p, "MPI_LOCALNRANKS")) {
+    if (load(p, "OMPI_COMM_WORLD_LOCAL_SIZE") || load(p, "MPI_LOCALNRANKS") ||
+        load(p, "LOCAL_WORLD_SIZE")) {
         uint64_t ranks = strtoul(p->value, NULL, 10);
         uint64_t shared = load(p, "OMPI_MCA_orte_bound_at_launch")
                               ? (uint64_t)sysconf(_SC_NPROCESSORS_ONLN)

@@ -198,6 +198,7 @@ START_TEST(settings_forgive_spaces_and_case)
     ck_assert(!PARSE("CUDA_LAUNCH_BLOCKING", "False")->launch_blocking);
     ck_assert_uint_eq(PARSE("OMPI_COMM_WORLD_LOCAL_SIZE", "1")->threads, hd_usable_cores());
     ck_assert_uint_eq(PARSE("OMPI_COMM_WORLD_LOCAL_SIZE", "5000")->threads, 1);
+    ck_assert_uint_eq(PARSE("LOCAL_WORLD_SIZE", "5000")->threads, 1);
 }
 END_TEST
 
