@@ -27,7 +27,7 @@ static bool write_code(uint8_t *code, const uint8_t bytes[HD_JUMP_WITH_WORD_BYTE
     const long size = (long)((uintptr_t)code + HD_JUMP_WITH_WORD_BYTES - page);
     /* Another thread may be running code in the page. But Valgrind forgets its translation of the
      * old code only if that ceases to be executable. */
-    const long executable = hd_loader_is_under_valgrind ? 0 : PROT_EXEC;
+    const long executable = hd_loader_is_under_valgrind() ? 0 : PROT_EXEC;
     if (HD_SYSTEM_CALL(mprotect, (long)page, size, PROT_READ | PROT_WRITE | executable))
         return false;
     memcpy(code, bytes, HD_JUMP_WITH_WORD_BYTES);

@@ -17,7 +17,14 @@
 /* process.c: what the C library would tell. */
 
 extern char **hd_loader_arguments, **hd_loader_environment;
-extern bool hd_loader_is_under_valgrind;
+
+/* Whether LD_PRELOAD had that text in it when the process started. */
+bool hd_loader_preloads(const char *text);
+
+static inline bool hd_loader_is_under_valgrind(void)
+{
+    return hd_loader_preloads("/vgpreload_core");
+}
 
 typedef struct hd_path {
     char text[PATH_MAX];

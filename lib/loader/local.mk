@@ -24,3 +24,8 @@ $(loader): override LIBS =
 stage_lib_heddle_heddle_redirect_so_SOURCES = lib/loader/redirect.c
 stage_lib_heddle_heddle_redirect_so_LDFLAGS = $(shared_ldflags)
 stage_lib_heddle_heddle_redirect_so_LDADD = $(libheddle) -ldl
+
+dist_heddlelib_DATA = lib/loader/valgrind.supp
+staged += stage/lib/heddle/valgrind.supp
+stage/lib/heddle/valgrind.supp: lib/loader/valgrind.supp
+	$(AM_V_GEN)install -D -m 644 $< $@

@@ -54,7 +54,8 @@ static bool find_ours(const char *name, bool any_version, hd_path *ours)
 static bool find_ours_for(const char *name, hd_path *ours)
 {
     const char *base = base_name(name);
-    if (!find_ours(base, true, ours))
+    /* A path in LD_PRELOAD is the user's own choice. */
+    if (!find_ours(base, true, ours) || hd_loader_preloads(base_name(ours->text) - 1))
         return false;
     const hd_bytes file = base != name ? hd_loader_map(name) : (hd_bytes){0};
     const char *soname = hd_elf_soname(file);

@@ -8,10 +8,9 @@
 #include <unistd.h>
 
 char **hd_loader_arguments, **hd_loader_environment;
-bool hd_loader_is_under_valgrind;
 
 /* Copied at the start, since a program may write over its environment, as setproctitle does. */
-static hd_path folder;
+static hd_path folder, preloads;
 static const char *executed_path;
 
 static const char *variable(const char *name)
@@ -35,6 +34,11 @@ void hd_loader_folder(hd_path *path)
 {
     path->length = 0;
     hd_path_add(path, folder.text, folder.length);
+}
+
+bool hd_loader_preloads(const char *text)
+{
+    return strstr(preloads.text, text);
 }
 
 static void find_folder(void)
@@ -67,7 +71,8 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     find_folder();
     find_executed_path();
     const char *preloaded = variable("LD_PRELOAD");
-    hd_loader_is_under_valgrind = preloaded && strstr(preloaded, "/vgpreload_core");
+    if (preloaded)
+        hd_path_add(&preloads, preloaded, strlen(preloaded));
 }
 
 hd_bytes hd_loader_map(const char *path)

@@ -73,6 +73,6 @@ void hd_loader_make_room(const struct link_map *object, hd_bytes file)
         return;
     needed += storage.size + storage.alignment;
     /* Starting again would leave Valgrind behind. */
-    if (needed > room && !hd_loader_is_under_valgrind)
+    if (needed > room && !hd_loader_is_under_valgrind())
         start_again(object);
 }

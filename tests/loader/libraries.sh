@@ -62,7 +62,7 @@ check_status "in a child with a search path of its own" 12 \
 check_status "under env" 12 sh -c 'eval "$(heddle env)"; ./indirect'
 check_status "under check" 12 heddle check ./indirect
 check_status "under profile" 12 heddle profile ./indirect
-LD_PRELOAD=$theirs/libcudart.so.13 check_status "when the other is preloaded" 13 heddle run ./program13
+LD_PRELOAD=$theirs/libcudart.so.13 check_status "but a path in LD_PRELOAD is the user's choice" 35 heddle run ./program13
 
 # opens NAME EXPECTED LIBRARY...
 opens() {

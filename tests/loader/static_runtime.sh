@@ -54,7 +54,7 @@ prints "in a library that it starts with" "0 12 35" heddle run ./linked
 prints "each library gets its own version, each time that it is opened" "0 12 35, 0 13 35, 0 12 35" \
     heddle run ./opens ./lib12.so ./lib13.so ./lib12.so
 if command -v valgrind >/dev/null; then
-    prints "under Valgrind" "0 13 35" heddle run valgrind -q --tool=none ./imitation
+    prints "under Valgrind" "0 13 35" heddle run valgrind -q --error-exitcode=9 ./imitation
 fi
 check_status "a runtime before CUDA 12 is refused" 126 heddle run ./old
 check_match "with the reason" "$err" "older than CUDA 12"

@@ -85,6 +85,18 @@ static void add_loader(reporter *report)
     hd_text_free(&list);
 }
 
+/* The variable has no way to quote a space. */
+static void quieten_valgrind(reporter *report)
+{
+    char *option = hd_format("--suppressions=%s/lib/heddle/valgrind.supp", hd_install_prefix());
+    const char *old = value_of("VALGRIND_OPTS");
+    char *all = strstr(old, option) ? hd_format("%s", old) : hd_format("%s %s", option, old);
+    if (!strpbrk(option, " \t\n"))
+        set(report, "VALGRIND_OPTS", all);
+    free(all);
+    free(option);
+}
+
 void hd_remove_nvcc_flags(void)
 {
     for (size_t i = 0; i < HD_COUNT(nvcc_variables); i++) {
@@ -191,6 +203,7 @@ void hd_enter_environment(reporter *report)
 {
     const char *const libraries[] = {"lib/heddle", NULL};
     add_loader(report);
+    quieten_valgrind(report);
     lead_search_path(report, "LD_LIBRARY_PATH", libraries);
     lead_search_path(report, "LD_RUN_PATH", libraries);
     lead_search_path(report, "CMAKE_LIBRARY_PATH", libraries);
