@@ -89,7 +89,7 @@ static void initialize(int count, char **arguments, char **environment, intercep
     write_code(code, kept->covered);
     HD_SYSTEM_CALL(munmap, (long)kept, sizeof *kept);
     redirect(object);
-    ((initializer *)(void *)code)(count, arguments, environment);
+    ((initializer *)(uintptr_t)code)(count, arguments, environment);
 }
 
 void hd_loader_intercept(struct link_map *object, hd_bytes file)

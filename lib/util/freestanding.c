@@ -1,9 +1,10 @@
 /* The C library's string functions, for lib/loader, which runs without it. Nothing else links
  * this file. */
+#include <stdatomic.h>
 #include <string.h>
 
 /* Stops the compiler from turning a loop into a call of the very function that holds it. */
-#define KEEP_LOOP() __asm__ volatile("" ::: "memory")
+#define KEEP_LOOP() atomic_signal_fence(memory_order_seq_cst)
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
