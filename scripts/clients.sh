@@ -36,14 +36,14 @@ is_selected() {
     return 1
 }
 
-# count_results WORDS LOG: the number before those words in pytest's last line.
+# count_results WORDS SUMMARY: the number before those words in pytest's summary.
 count_results() {
-    tail -n 1 "$2" | { grep -oE "[0-9]+ ($1)\b" || true; } | awk '{ sum += $1 } END { print sum + 0 }'
+    { grep -oE "[0-9]+ ($1)\b" <<<"$2" || true; } | awk '{ sum += $1 } END { print sum + 0 }'
 }
 
 # run_clients [PATH...]
 run_clients() {
-    local passed=0 failed=0 skipped=0 file client lists devices log status failures
+    local passed=0 failed=0 skipped=0 file client lists devices log status summary failures
     mkdir -p "$build/clients"
     while read -r -u 3 file client lists; do
         is_selected "tests/clients/$file" "$@" || continue
@@ -52,15 +52,16 @@ run_clients() {
             log=$build/clients/${file//\//-}-$client-$devices.log
             status=0
             PATH=$clients_folder/$client/bin:$root/$build/stage/bin:$PATH PYTHONDONTWRITEBYTECODE=1 \
-                heddle run --devices "$devices" -- python -m pytest -q -p no:cacheprovider \
+                heddle run --devices "$devices" -- python -m pytest -q --disable-warnings -p no:cacheprovider \
                 "tests/clients/$file" >"$log" 2>&1 </dev/null || status=$?
-            failures=$(count_results 'failed|errors?' "$log")
+            summary=$(grep -E '^[0-9]+ [a-z].* in [0-9.]+s' "$log" | tail -n 1) || summary="no results"
+            failures=$(count_results 'failed|errors?' "$summary")
             ((failures || !status)) || failures=1 # it crashed
             ((!status)) || tail -n 100 "$log"
             sed -n 's/^figure: /    /p' "$log"
-            echo "  $file, $client, on $devices: $(tail -n 1 "$log")"
-            passed=$((passed + $(count_results 'passed|xfailed' "$log")))
-            skipped=$((skipped + $(count_results skipped "$log")))
+            echo "  $file, $client, on $devices: $summary"
+            passed=$((passed + $(count_results 'passed|xfailed' "$summary")))
+            skipped=$((skipped + $(count_results skipped "$summary")))
             failed=$((failed + failures))
         done
     done 3< <(rows suites)
