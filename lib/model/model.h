@@ -8,6 +8,10 @@
 #define HD_MAX_DEVICES 64
 #define HD_MAX_CONSTANT_BYTES 65536
 #define HD_MAX_PARAMETER_BYTES 32764
+/* Every model's nominal speeds. The first is 1 GHz because a kernel's clocks count nanoseconds. */
+#define HD_CLOCK_MHZ 1000
+#define HD_MEMORY_CLOCK_MHZ 1600
+#define HD_MEMORY_BUS_BITS 128
 /* Clusters came with this architecture, and each model that has them allows this many blocks. */
 #define HD_CLUSTER_ARCHITECTURE 90u
 #define HD_PORTABLE_CLUSTER_BLOCKS 8u

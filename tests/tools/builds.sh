@@ -40,6 +40,21 @@ if [[ -n $nvcc ]]; then
     check_output "and links to Heddle" "42 for 800 on Heddle" ./app
     check "and takes static libraries with separate compilation" heddle run "$nvcc" -rdc=true -arch=sm_80 \
         main.cu scale.cu -lcudart_static -lcublas_static -o named
+    cat >clock.cu <<'SOURCE'
+#include <nvml.h>
+#include <stdio.h>
+int main()
+{
+    nvmlDevice_t device;
+    unsigned megahertz;
+    if (nvmlInit() || nvmlDeviceGetHandleByIndex(0, &device) || nvmlDeviceGetMaxClockInfo(device, NVML_CLOCK_MEM, &megahertz))
+        return 1;
+    printf("%u\n", megahertz);
+}
+SOURCE
+    HEDDLE_COMPILER=nvcc check "the wrapper has nvml.h, even if the toolkit lacks it" heddle run nvcc clock.cu -lnvidia-ml -o clock
+    run ./clock
+    check_equal "and links to Heddle's NVML" "$out" 1600
 else
     skip "an nvcc named by its path" "nvcc is not installed"
 fi

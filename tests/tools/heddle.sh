@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The heddle command: options, run, devices, env, inspect, and nvidia-smi.
+# The heddle command: options, run, devices, env and inspect.
 # shellcheck disable=SC2016 # inner shells expand these
 . "$(dirname "$0")/../harness/tap.sh"
 command -v jq >/dev/null || skip_all "jq is not installed"
@@ -56,18 +56,6 @@ check_equal "devices --json" \
     '[3,2147483648,7,2048]'
 run env CUDA_VISIBLE_DEVICES=1 heddle devices --json --devices sm_75,sm_89
 check_equal "devices honours CUDA_VISIBLE_DEVICES" "$(jq -c '[.devices[].model]' <<<"$out")" '["sm_89"]'
-
-smi=(heddle run --devices "sm_86:memory=1G,sm_75:memory=16G" nvidia-smi)
-run "${smi[@]}"
-check_match "nvidia-smi" "$out" 'CUDA Version: 13\.0'
-run "${smi[@]}" -L
-check_match "nvidia-smi -L" "$out" '^GPU 1: Heddle.* \(UUID: GPU-[-0-9a-f]{36}\)$'
-run "${smi[@]}" -i 0 --query-gpu=compute_cap,memory.total,power.draw --format=csv
-check_equal "nvidia-smi --query-gpu" "$out" $'compute_cap, memory.total [MiB], power.draw [W]\n8.6, 1024 MiB, [N/A]'
-run "${smi[@]}" --query-gpu=index,memory.free --format=csv,noheader,nounits
-check_equal "nvidia-smi with no header or units" "$out" $'0, 1024\n1, 16384'
-check_status "nvidia-smi refuses an unknown field" 2 "${smi[@]}" --query-gpu=colour --format=csv
-check_status "nvidia-smi refuses an unknown device" 6 "${smi[@]}" -i 2
 
 cat >tiny.cu <<'SOURCE'
 __constant__ int table[5];

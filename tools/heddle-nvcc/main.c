@@ -143,6 +143,12 @@ static void rewrite_setting(rewrite *r, const char *name)
     unsetenv(name);
 }
 
+/* An option that nvcc hands on to another tool, by giving it to a shell as it is. */
+static const char *for_shell(const char *option, const char *path)
+{
+    return HD_CC_FORMAT(strchr(path, ' ') ? "\"%s'%s'\"" : "%s%s", option, path);
+}
+
 int main(int argc, char **argv)
 {
     const char *nvcc = hd_find_real_nvcc();
@@ -163,9 +169,10 @@ int main(int argc, char **argv)
         .nvcc = nvcc, .targets = hd_cc_choose_targets(&r.architectures), .product = r.product};
     HD_CC_ADD(&build.words, "-cudadevrt=none", r.omits_runtime ? "-cudart=none" : "-cudart=shared",
               HD_CC_FORMAT("-L%s", libraries));
-    /* nvcc gives this one to a shell as it is. */
-    HD_CC_ADD(&build.words, "-Xlinker",
-              HD_CC_FORMAT(strchr(libraries, ' ') ? "\"-rpath='%s'\"" : "-rpath=%s", libraries));
+    /* Headers that many toolkits lack. They are sought last, so the toolkit's own win. */
+    const char *headers = HD_CC_FORMAT("%s/libexec/heddle/wrapper/include", hd_install_prefix());
+    HD_CC_ADD(&build.words, "-Xcompiler", for_shell("-idirafter", headers), "-Xlinker",
+              for_shell("-rpath=", libraries));
     const char *name = r.source ? hd_cc_base_name(r.source) : NULL;
     if (r.wants_cubin && !r.output && name)
         HD_CC_ADD(&build.words, "-o", hd_cc_with_extension(name, ".cubin"));

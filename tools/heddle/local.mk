@@ -32,7 +32,13 @@ stage_libexec_heddle_heddle_nvcc_LDADD = $(tool_ldadd)
 
 heddlepathdir = $(prefix)/libexec/heddle/bin
 heddlepath_PROGRAMS = stage/libexec/heddle/bin/nvidia-smi
-stage_libexec_heddle_bin_nvidia_smi_SOURCES = tools/nvidia-smi/main.c
+stage_libexec_heddle_bin_nvidia_smi_SOURCES = \
+	tools/nvidia-smi/facts.c \
+	tools/nvidia-smi/main.c \
+	tools/nvidia-smi/query.c \
+	tools/nvidia-smi/report.c \
+	tools/nvidia-smi/smi.h \
+	tools/nvidia-smi/tables.c
 stage_libexec_heddle_bin_nvidia_smi_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../../../lib/heddle'
 stage_libexec_heddle_bin_nvidia_smi_LDADD = stage/lib/heddle/libnvidia-ml.so.1 $(libheddle)
 

@@ -1,243 +1,233 @@
-/* The nvidia-smi on `heddle run`'s path, for scripts that ask it which devices there are. */
-#include "config.h"
-#include "util/base.h"
+/* Reads the command line, and prints what it asks for, once or in a loop. */
+#include "tools/nvidia-smi/smi.h"
 
+#include <ctype.h>
 #include <err.h>
 #include <getopt.h>
-#include <nvml.h>
+#include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-/* The statuses of the tool that this stands in for. */
-enum { EXIT_BAD_ARGUMENT = 2, EXIT_NOT_FOUND = 6, EXIT_NO_DRIVER = 9 };
-enum { MAX_DEVICES = 64, MAX_COLUMNS = 128, VALUE_BYTES = 96 };
+enum { DEFAULT_LOOP_MS = 5000, MAX_LOOP_NUMBER = 1000000000 };
 
 static const char usage[] =
-    "usage: nvidia-smi [-i ID,...] [-L | --query-gpu=FIELD,... --format=csv[,noheader][,nounits]]\n"
-    "Heddle's stand-in lists its devices. An ID is an index, a UUID or a PCI bus id.\n"
-    "--help-query-gpu lists the fields.\n";
+    "usage: nvidia-smi [-i ID,...] [-l [SECONDS] | -lms MILLISECONDS] [-f FILE] [WHAT]\n"
+    "WHAT is a summary of Heddle's devices and their processes, or one of:\n"
+    "  -L                        a line for each device\n"
+    "  -q [-d SECTION,... | -x]  a full report, as text or XML\n"
+    "  --query-gpu=FIELD,...     --format=csv[,noheader][,nounits]\n"
+    "  --query-compute-apps=FIELD,... with the same --format\n"
+    "  topo -m                   how devices are connected\n"
+    "  nvlink -s                 their NVLinks, of which there are none\n"
+    "  --version\n"
+    "An ID is an index, a UUID or a PCI bus id. --help-query-gpu and --help-query-compute-apps\n"
+    "list the fields. See heddle-smi(1).\n";
 
-/* All that there is to say about a device, as text. */
-typedef struct facts {
-    char index[VALUE_BYTES], count[VALUE_BYTES], name[VALUE_BYTES], uuid[VALUE_BYTES],
-        bus_id[VALUE_BYTES], capability[VALUE_BYTES], compute_mode[VALUE_BYTES],
-        driver[VALUE_BYTES], total[VALUE_BYTES], used[VALUE_BYTES], free[VALUE_BYTES],
-        reserved[VALUE_BYTES], time[VALUE_BYTES];
-} facts;
+/* The options of the real tool that change a device. */
+static const char *const settings[] = {"-ac",
+                                       "-am",
+                                       "-c",
+                                       "-e",
+                                       "-lgc",
+                                       "-lmc",
+                                       "-mig",
+                                       "-p",
+                                       "-pl",
+                                       "-pm",
+                                       "-r",
+                                       "-rac",
+                                       "-rgc",
+                                       "-rmc",
+                                       "--accounting-mode",
+                                       "--applications-clocks",
+                                       "--compute-mode",
+                                       "--ecc-config",
+                                       "--lock-gpu-clocks",
+                                       "--lock-memory-clocks",
+                                       "--multi-instance-gpu",
+                                       "--reset-ecc-errors",
+                                       "--power-limit",
+                                       "--persistence-mode",
+                                       "--gpu-reset",
+                                       "--reset-applications-clocks",
+                                       "--reset-gpu-clocks",
+                                       "--reset-memory-clocks",
+                                       "--auto-boost-default"};
 
-#define UNMEASURED SIZE_MAX
+/* Each is the code of the option that asks for it. */
+typedef enum output {
+    SUMMARY,
+    LIST = 'L',
+    REPORT = 'q',
+    DEVICE_QUERY = 'G',
+    PROCESS_QUERY = 'P',
+    TOPOLOGY = 'm',
+    LINKS = 's',
+    VERSIONS = 'V'
+} output;
 
-typedef struct field {
-    const char *name, *alias, *unit;
-    size_t offset;
-} field;
+typedef struct request {
+    output what;
+    const char *ids, *fields, *format, *sections, *file;
+    bool is_xml;
+    uint64_t loop_ms;
+} request;
 
-static const field fields[] = {
-    {"index", NULL, NULL, offsetof(facts, index)},
-    {"count", NULL, NULL, offsetof(facts, count)},
-    {"name", "gpu_name", NULL, offsetof(facts, name)},
-    {"uuid", "gpu_uuid", NULL, offsetof(facts, uuid)},
-    {"pci.bus_id", "gpu_bus_id", NULL, offsetof(facts, bus_id)},
-    {"compute_cap", NULL, NULL, offsetof(facts, capability)},
-    {"compute_mode", NULL, NULL, offsetof(facts, compute_mode)},
-    {"driver_version", NULL, NULL, offsetof(facts, driver)},
-    {"timestamp", NULL, NULL, offsetof(facts, time)},
-    {"memory.total", NULL, "MiB", offsetof(facts, total)},
-    {"memory.used", NULL, "MiB", offsetof(facts, used)},
-    {"memory.free", NULL, "MiB", offsetof(facts, free)},
-    {"memory.reserved", NULL, "MiB", offsetof(facts, reserved)},
-    {"utilization.gpu", NULL, "%", UNMEASURED},
-    {"utilization.memory", NULL, "%", UNMEASURED},
-    {"fan.speed", NULL, "%", UNMEASURED},
-    {"temperature.gpu", NULL, NULL, UNMEASURED},
-    {"temperature.memory", NULL, NULL, UNMEASURED},
-    {"power.draw", NULL, "W", UNMEASURED},
-    {"power.limit", NULL, "W", UNMEASURED},
-    {"clocks.current.graphics", "clocks.gr", "MHz", UNMEASURED},
-    {"clocks.current.sm", "clocks.sm", "MHz", UNMEASURED},
-    {"clocks.current.memory", "clocks.mem", "MHz", UNMEASURED},
-    {"clocks.max.sm", NULL, "MHz", UNMEASURED},
-    {"clocks.max.memory", "clocks.max.mem", "MHz", UNMEASURED},
-    {"serial", "gpu_serial", NULL, UNMEASURED},
-    {"vbios_version", NULL, NULL, UNMEASURED},
-    {"pstate", NULL, NULL, UNMEASURED},
-    {"persistence_mode", NULL, NULL, UNMEASURED},
-    {"display_active", NULL, NULL, UNMEASURED},
-    {"display_mode", NULL, NULL, UNMEASURED},
-    {"ecc.mode.current", NULL, NULL, UNMEASURED},
-    {"mig.mode.current", NULL, NULL, UNMEASURED},
-};
-
-static void require(nvmlReturn_t result)
+static _Noreturn void refuse_usage(void)
 {
-    if (result != NVML_SUCCESS)
-        errx(EXIT_NO_DRIVER, "NVML failed: %s", nvmlErrorString(result));
+    fputs(usage, stderr);
+    exit(HD_SMI_BAD_ARGUMENT);
 }
 
-static void learn(nvmlDevice_t device, facts *f)
+static void refuse_settings(char **words)
 {
-    unsigned index, count;
-    int major, minor;
-    nvmlPciInfo_t pci;
-    nvmlComputeMode_t mode;
-    nvmlMemory_v2_t memory = {.version = nvmlMemory_v2};
-    require(nvmlDeviceGetIndex(device, &index));
-    require(nvmlDeviceGetCount(&count));
-    require(nvmlDeviceGetName(device, f->name, VALUE_BYTES));
-    require(nvmlDeviceGetUUID(device, f->uuid, VALUE_BYTES));
-    require(nvmlSystemGetDriverVersion(f->driver, VALUE_BYTES));
-    require(nvmlDeviceGetPciInfo(device, &pci));
-    require(nvmlDeviceGetCudaComputeCapability(device, &major, &minor));
-    require(nvmlDeviceGetComputeMode(device, &mode));
-    require(nvmlDeviceGetMemoryInfo_v2(device, &memory));
-    snprintf(f->index, VALUE_BYTES, "%u", index);
-    snprintf(f->count, VALUE_BYTES, "%u", count);
-    snprintf(f->bus_id, VALUE_BYTES, "%s", pci.busId);
-    snprintf(f->capability, VALUE_BYTES, "%d.%d", major, minor);
-    snprintf(f->compute_mode, VALUE_BYTES,
-             mode == NVML_COMPUTEMODE_DEFAULT ? "Default" : "Restricted");
-    snprintf(f->total, VALUE_BYTES, "%llu", memory.total >> 20);
-    snprintf(f->used, VALUE_BYTES, "%llu", memory.used >> 20);
-    snprintf(f->free, VALUE_BYTES, "%llu", memory.free >> 20);
-    snprintf(f->reserved, VALUE_BYTES, "%llu", memory.reserved >> 20);
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    size_t length = strftime(f->time, VALUE_BYTES, "%Y/%m/%d %H:%M:%S", localtime(&now.tv_sec));
-    snprintf(f->time + length, VALUE_BYTES - length, ".%03ld", now.tv_nsec / 1000000);
-}
-
-static nvmlDevice_t find_device(const char *id)
-{
-    nvmlDevice_t device;
-    bool is_index = strlen(id) < 4 && !id[strspn(id, "0123456789")];
-    if (is_index
-            ? nvmlDeviceGetHandleByIndex((unsigned)strtoul(id, NULL, 10), &device)
-            : nvmlDeviceGetHandleByUUID(id, &device) && nvmlDeviceGetHandleByPciBusId(id, &device))
-        errx(EXIT_NOT_FOUND, "there is no device '%s'", id);
-    return device;
-}
-
-static unsigned choose_devices(char *ids, facts *chosen)
-{
-    unsigned count = 0;
-    if (ids) {
-        for (char *id = strtok(ids, ", "); id && count < MAX_DEVICES; id = strtok(NULL, ", "))
-            learn(find_device(id), &chosen[count++]);
-        return count;
+    for (; *words; words++) {
+        size_t length = strcspn(*words, "=");
+        for (size_t i = 0; i < HD_COUNT(settings); i++)
+            if (strlen(settings[i]) == length && !strncmp(*words, settings[i], length))
+                errx(HD_SMI_NOT_SUPPORTED,
+                     "%s is not supported: Heddle's devices have no settings to change",
+                     settings[i]);
     }
-    require(nvmlDeviceGetCount(&count));
-    for (unsigned i = 0; i < count; i++) {
-        nvmlDevice_t device;
-        require(nvmlDeviceGetHandleByIndex(i, &device));
-        learn(device, &chosen[i]);
-    }
-    return count;
 }
 
-static const field *find_field(const char *name)
+/* The interval may be the next word, or be left out. */
+static uint64_t read_interval(char **argv, uint64_t unit_ms)
 {
-    for (const field *f = fields; f < fields + HD_COUNT(fields); f++)
-        if (!strcmp(f->name, name) || (f->alias && !strcmp(f->alias, name)))
-            return f;
-    errx(EXIT_BAD_ARGUMENT, "'%s' is not a field; --help-query-gpu lists them", name);
+    const char *text = optarg ? optarg + (*optarg == '=') : NULL;
+    if (!text && argv[optind] && isdigit((unsigned char)*argv[optind]))
+        text = argv[optind++];
+    if (!text)
+        return DEFAULT_LOOP_MS;
+    char *end;
+    unsigned long long number = strtoull(text, &end, 10);
+    if (*end || !number || number > MAX_LOOP_NUMBER)
+        errx(HD_SMI_BAD_ARGUMENT, "a loop's interval is a whole number from 1 to %d, not '%s'",
+             MAX_LOOP_NUMBER, text);
+    return number * unit_ms;
 }
 
-static void print_query(const facts *devices, unsigned count, char *query, char *format)
+static void ask_for(request *r, output what)
 {
-    bool header = true, units = true;
-    for (char *word = format ? strtok(format, ", ") : NULL; word; word = strtok(NULL, ", ")) {
-        if (!strcmp(word, "noheader"))
-            header = false;
-        else if (!strcmp(word, "nounits"))
-            units = false;
-        else if (strcmp(word, "csv") != 0)
-            errx(EXIT_BAD_ARGUMENT, "--format takes csv, noheader and nounits, not '%s'", word);
-    }
-    const field *columns[MAX_COLUMNS];
-    size_t width = 0;
-    for (char *name = strtok(query, ", "); name && width < MAX_COLUMNS; name = strtok(NULL, ", "))
-        columns[width++] = find_field(name);
-    if (!width)
-        errx(EXIT_BAD_ARGUMENT, "--query-gpu needs a field; --help-query-gpu lists them");
+    if (r->what != SUMMARY && r->what != what)
+        refuse_usage();
+    r->what = what;
+    r->fields = optarg;
+}
 
-    for (size_t i = 0; header && i < width; i++) {
-        fputs(columns[i]->name, stdout);
-        if (columns[i]->unit)
-            printf(" [%s]", columns[i]->unit);
-        fputs(i + 1 < width ? ", " : "\n", stdout);
-    }
-    for (const facts *device = devices; device < devices + count; device++) {
-        for (size_t i = 0; i < width; i++) {
-            bool known = columns[i]->offset != UNMEASURED;
-            fputs(known ? (const char *)device + columns[i]->offset : "[N/A]", stdout);
-            if (known && units && columns[i]->unit)
-                printf(" %s", columns[i]->unit);
-            fputs(i + 1 < width ? ", " : "\n", stdout);
+static void check_subcommand(output what, char **words)
+{
+    const char *needed = what == TOPOLOGY ? "topo" : what == LINKS ? "nvlink" : NULL;
+    if (needed ? !words[0] || strcmp(words[0], needed) != 0 || words[1] : words[0] != NULL)
+        refuse_usage();
+}
+
+static request read_request(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"list-gpus", no_argument, NULL, LIST},
+        {"query", no_argument, NULL, REPORT},
+        {"query-gpu", required_argument, NULL, DEVICE_QUERY},
+        {"query-compute-apps", required_argument, NULL, PROCESS_QUERY},
+        {"matrix", no_argument, NULL, TOPOLOGY},
+        {"status", no_argument, NULL, LINKS},
+        {"version", no_argument, NULL, VERSIONS},
+        {"id", required_argument, NULL, 'i'},
+        {"format", required_argument, NULL, 'F'},
+        {"display", required_argument, NULL, 'd'},
+        {"xml-format", no_argument, NULL, 'x'},
+        {"filename", required_argument, NULL, 'f'},
+        {"loop", optional_argument, NULL, 'l'},
+        {"loop-ms", optional_argument, NULL, 'M'},
+        {"lms", optional_argument, NULL, 'M'},
+        {"help", no_argument, NULL, 'h'},
+        {"help-query-gpu", no_argument, NULL, 'H'},
+        {"help-query-compute-apps", no_argument, NULL, 'A'},
+        {0}};
+    request r = {0};
+    if (argc > 1 && *argv[1] != '-' && strcmp(argv[1], "topo") != 0 &&
+        strcmp(argv[1], "nvlink") != 0)
+        errx(HD_SMI_NOT_SUPPORTED, "'%s' is not supported; --help lists what is", argv[1]);
+    for (int code;
+         (code = getopt_long_only(argc, argv, "Lqamsi:d:xf:l::h", options, NULL)) != -1;) {
+        switch (code) {
+        case 'i': r.ids = optarg; break;
+        case 'F': r.format = optarg; break;
+        case 'd': r.sections = optarg; break;
+        case 'x': r.is_xml = true; break;
+        case 'f': r.file = optarg; break;
+        case 'l': r.loop_ms = read_interval(argv, 1000); break;
+        case 'M': r.loop_ms = read_interval(argv, 1); break;
+        case 'h': fputs(usage, stdout); exit(0);
+        case 'H':
+        case 'A': hd_smi_print_fields(code == 'A'); exit(0);
+        case 'a': ask_for(&r, REPORT); break; /* its old name */
+        case '?': refuse_usage();
+        default: ask_for(&r, (output)code);
         }
     }
+    check_subcommand(r.what, argv + optind);
+    if ((r.format && !r.fields) || ((r.sections || r.is_xml) && r.what != REPORT) ||
+        (r.sections && r.is_xml))
+        refuse_usage();
+    return r;
 }
 
-static void print_versions(void)
+static void print(const request *r, const hd_smi_devices *devices, bool is_first)
 {
-    char driver[NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE];
-    int cuda;
-    require(nvmlSystemGetDriverVersion(driver, sizeof driver));
-    require(nvmlSystemGetCudaDriverVersion(&cuda));
-    printf("Heddle " PACKAGE_VERSION "    Driver Version: %s    CUDA Version: %d.%d\n", driver,
-           NVML_CUDA_DRIVER_VERSION_MAJOR(cuda), NVML_CUDA_DRIVER_VERSION_MINOR(cuda));
+    switch (r->what) {
+    case SUMMARY: hd_smi_print_summary(devices); break;
+    case LIST: hd_smi_print_list(devices); break;
+    case TOPOLOGY: hd_smi_print_topology(devices); break;
+    case VERSIONS: hd_smi_print_versions(devices); break;
+    case LINKS: warnx("Heddle's devices have no NVLinks"); break;
+    case DEVICE_QUERY:
+    case PROCESS_QUERY:
+        hd_smi_print_query(devices, r->what == PROCESS_QUERY, r->fields, r->format, is_first);
+        break;
+    case REPORT:
+        if (r->is_xml)
+            hd_smi_print_xml(devices);
+        else
+            hd_smi_print_report(devices, r->sections);
+        break;
+    }
 }
 
-static void print_table(const facts *devices, unsigned count)
+/* An interrupt is the usual way to end a loop, so it is no failure, and cuts no output short. */
+static bool wait_for_next_round(uint64_t interval_ms, const sigset_t *interrupts)
 {
-    print_versions();
-    printf("\n%3s  %-24s  %-16s  %10s  %s\n", "GPU", "Name", "Bus-Id", "Capability",
-           "Memory-Usage");
-    for (const facts *f = devices; f < devices + count; f++)
-        printf("%3s  %-24s  %-16s  %10s  %sMiB / %sMiB\n", f->index, f->name, f->bus_id,
-               f->capability, f->used, f->total);
+    const struct timespec interval = {.tv_sec = (time_t)(interval_ms / 1000),
+                                      .tv_nsec = (long)(interval_ms % 1000) * 1000000};
+    return sigtimedwait(interrupts, NULL, &interval) < 0;
 }
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"list-gpus", no_argument, NULL, 'L'},       {"id", required_argument, NULL, 'i'},
-        {"query-gpu", required_argument, NULL, 'Q'}, {"format", required_argument, NULL, 'F'},
-        {"help-query-gpu", no_argument, NULL, 'H'},  {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},         {0}};
-    char *ids = NULL, *query = NULL, *format = NULL;
-    bool list = false;
-    require(nvmlInit());
-    for (int code; (code = getopt_long(argc, argv, "Li:h", options, NULL)) != -1;) {
-        switch (code) {
-        case 'L': list = true; break;
-        case 'i': ids = optarg; break;
-        case 'Q': query = optarg; break;
-        case 'F': format = optarg; break;
-        case 'V': print_versions(); return 0;
-        case 'h': fputs(usage, stdout); return 0;
-        case 'H':
-            for (const field *f = fields; f < fields + HD_COUNT(fields); f++)
-                printf("%s%s\n", f->name, f->offset == UNMEASURED ? " (always [N/A])" : "");
-            return 0;
-        default: fputs(usage, stderr); return EXIT_BAD_ARGUMENT;
-        }
-    }
-    if (optind < argc || (list && query) || (format && !query)) {
-        fputs(usage, stderr);
-        return EXIT_BAD_ARGUMENT;
-    }
+    static hd_smi_devices devices;
+    setlocale(LC_CTYPE, "C.UTF-8");
+    refuse_settings(argv + 1);
+    const request r = read_request(argc, argv);
+    hd_smi_require(nvmlInit());
+    hd_smi_choose(&devices, r.ids);
+    if (r.file && !freopen(r.file, "w", stdout))
+        err(HD_SMI_BAD_ARGUMENT, "cannot write '%s'", r.file);
 
-    static facts devices[MAX_DEVICES];
-    unsigned count = choose_devices(ids, devices);
-    if (query)
-        print_query(devices, count, query, format);
-    else if (list)
-        for (const facts *f = devices; f < devices + count; f++)
-            printf("GPU %s: %s (UUID: %s)\n", f->index, f->name, f->uuid);
-    else
-        print_table(devices, count);
-    require(nvmlShutdown());
+    sigset_t interrupts;
+    sigemptyset(&interrupts);
+    if (r.loop_ms)
+        sigaddset(&interrupts, SIGINT);
+    sigprocmask(SIG_BLOCK, &interrupts, NULL);
+    bool is_first = true;
+    do {
+        hd_smi_refresh(&devices);
+        print(&r, &devices, is_first);
+        if (fflush(stdout) != 0 || ferror(stdout))
+            err(HD_SMI_OTHER_ERROR, "cannot write the output");
+        is_first = false;
+    } while (r.loop_ms && wait_for_next_round(r.loop_ms, &interrupts));
+    hd_smi_require(nvmlShutdown());
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "core/base/context.h"
 
 #include "core/base/backend.h"
+#include "core/base/usage.h"
 #include "util/alloc.h"
 #include "util/log.h"
 
@@ -74,6 +75,7 @@ CUresult hd_context_create(hd_device *device, uint32_t flags, hd_context **creat
     }
     context->handle = HD_HANDLE(CUcontext, context);
     hd_list_append(&contexts, &context->link);
+    hd_usage_count_context(device->position, 1);
     *created = context;
     return CUDA_SUCCESS;
 }

@@ -1,5 +1,6 @@
 #include "core/base/device.h"
 
+#include "core/base/usage.h"
 #include "util/log.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ void hd_driver_publish(const hd_device_list *list)
 {
     for (uint32_t i = 0; i < list->count; i++)
         add_device(&list->devices[i]);
+    hd_usage_publish(list);
     availability = CUDA_SUCCESS;
 }
 
@@ -109,6 +111,7 @@ bool hd_device_charge(hd_device *device, uint64_t size)
     if (size > device->memory_bytes - device->memory_used)
         return false;
     device->memory_used += size;
+    hd_usage_set_memory(device->position, device->memory_used);
     return true;
 }
 
@@ -117,4 +120,5 @@ void hd_device_refund(hd_device *device, uint64_t size)
     hd_assert_locked();
     assert(size <= device->memory_used);
     device->memory_used -= size;
+    hd_usage_set_memory(device->position, device->memory_used);
 }

@@ -15,4 +15,6 @@ heddle_sources += \
 	lib/core/base/thread.c \
 	lib/core/base/thread.h \
 	lib/core/base/ticket.c \
-	lib/core/base/ticket.h
+	lib/core/base/ticket.h \
+	lib/core/base/usage.c \
+	lib/core/base/usage.h

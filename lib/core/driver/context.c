@@ -1,6 +1,7 @@
 #include "core/driver/context.h"
 
 #include "core/base/backend.h"
+#include "core/base/usage.h"
 #include "core/memory/memory.h"
 #include "core/memory/peer.h"
 #include "core/queue/stream.h"
@@ -49,6 +50,7 @@ CUresult hd_context_destroy(hd_context *context)
     CUresult status = context->error_told ? CUDA_SUCCESS : context->error;
     hd_context_synchronize(context);
     hd_list_remove(&context->link);
+    hd_usage_count_context(context->device->position, -1);
     HD_FOR_LIST (link, hd_contexts())
         hd_context_disable_peer(HD_CONTAINER(link, hd_context, link), context);
 

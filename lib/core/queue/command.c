@@ -1,6 +1,7 @@
 #include "core/queue/command.h"
 
 #include "core/base/backend.h"
+#include "core/base/usage.h"
 #include "core/queue/pause.h"
 #include "core/queue/retire.h"
 #include "core/queue/shared_event.h"
@@ -165,12 +166,22 @@ static void start(hd_deferred *call)
     type->start(command);
 }
 
+static void count_activity(const hd_command *command, int change)
+{
+    uint32_t position = command->context->device->position;
+    if (command->work->type->is_launch)
+        hd_usage_count_activity(position, HD_ACTIVITY_KERNELS, change);
+    if (command->work->type->uses_memory)
+        hd_usage_count_activity(position, HD_ACTIVITY_MEMORY, change);
+}
+
 void hd_command_go(hd_command *command)
 {
     hd_assert_locked();
     assert(command->blockers > 0);
     if (--command->blockers || hd_pause_holds(command))
         return;
+    count_activity(command, 1);
     if (command->work->type->admit)
         command->work->type->admit(command);
     hd_after_unlock(&command->starting, start);
@@ -202,6 +213,7 @@ static void end(hd_command *command)
     command->done = true;
     if (command->timed)
         command->ended_ns = hd_now_ns();
+    count_activity(command, -1);
     if (command->work->type->retire)
         command->work->type->retire(command);
     if (command->shared_event)
