@@ -62,7 +62,8 @@ static void free_kernel(hd_cpu_kernel *kernel)
     if (kernel->interpreted)
         hd_interp_free(kernel->interpreted);
     pthread_mutex_destroy(&kernel->lock);
-    hd_text_free(&kernel->ir);
+    hd_cpu_kernel_drop_program(kernel);
+    hd_packed_text_free(&kernel->ir);
     hd_arena_free(&kernel->arena);
     free(kernel);
 }
@@ -160,7 +161,7 @@ static heddle_status choose_first_code(hd_cpu_kernel *kernel, hd_variant *varian
                                        const heddle_launch *launch)
 {
     hd_jit_mode mode = hd_settings_get()->jit;
-    variant->job.ir = kernel->is_lowered ? kernel->ir.data : NULL;
+    variant->job.ir = kernel->ir;
     hd_compiled *cached = mode == HD_JIT_NEVER ? NULL : hd_compiled_find(&variant->job);
     if (cached) {
         hd_tiering_install(variant, cached);
@@ -169,19 +170,16 @@ static heddle_status choose_first_code(hd_cpu_kernel *kernel, hd_variant *varian
     heddle_status status = hd_cpu_kernel_lower(kernel);
     if (status)
         return status;
-    variant->job.ir = kernel->ir.data;
+    variant->job.ir = kernel->ir;
     variant->patience_ns =
         PATIENCE_NS + (uint64_t)kernel->instruction_count * PATIENCE_NS_PER_INSTRUCTION;
     if (mode == HD_JIT_ALWAYS || (mode == HD_JIT_AUTO && blocks_live_long(kernel, launch)))
         status = compile_first(variant, mode == HD_JIT_ALWAYS);
     if (status || variant->code)
         return status;
-    if (kernel->program) {
-        kernel->interpreted = hd_interp_prepare(kernel->program);
-        kernel->program = NULL; /* changed, even by a failure */
-    }
+    status = hd_cpu_kernel_interpret(kernel);
     variant->code = kernel->interpreted;
-    return variant->code ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+    return status;
 }
 
 static hd_variant *add_variant(hd_cpu_kernel *kernel, const hd_jit_shape *shape)
@@ -214,6 +212,7 @@ static heddle_status ready_variant(hd_cpu_kernel *kernel, const hd_jit_shape *sh
         if (variant->evictable)
             hd_eviction_hold(variant);
         status = variant->code ? CUDA_SUCCESS : choose_first_code(kernel, variant, launch);
+        hd_cpu_kernel_drop_program(kernel);
         if (status && variant->evictable)
             hd_eviction_release(variant);
     }

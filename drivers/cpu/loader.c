@@ -27,7 +27,7 @@ static void fill_table(any_function **table)
     /* Several modules may share one library, which may be running already. */
     if (!table[0]) {
 #define X(name, function, result, ...) \
-    table[HD_JIT_##name] = (any_function *)_Generic(&function, result(*)(__VA_ARGS__): function);
+    table[HD_JIT_##name] = (any_function *)_Generic(&function, result(*)(__VA_ARGS__) : function);
         HD_JIT_RUNTIME(X)
 #undef X
         for (size_t i = 0; i < HD_HELPER_COUNT; i++)
@@ -172,15 +172,16 @@ hd_compiled *hd_compiled_find(const hd_jit_job *job)
     describe(job, &request, &entry);
     if (!hd_cache_check(&entry, &reply, NULL))
         return NULL;
-    if (job->ir) /* the code is known, but not under this source */
+    if (job->ir.bytes) /* the code is known, but not under this source */
         hd_cache_link(job->source, &entry);
     return open_library(entry.path, &reply, job, NULL);
 }
 
-static bool store(const hd_jit_job *job, const hd_cache_entry *entry, const hd_jit_object *object)
+static bool store(const hd_jit_job *job, const char *ir, const hd_cache_entry *entry,
+                  const hd_jit_object *object)
 {
     hd_text notes = {0};
-    bool stored = entry->path[0] && hd_notes_write(job->ir, job->ir_digest, &notes) &&
+    bool stored = entry->path[0] && hd_notes_write(ir, job->ir_digest, &notes) &&
                   hd_cache_store(entry, object, &notes);
     if (stored)
         hd_cache_link(job->source, entry);
@@ -194,11 +195,16 @@ hd_compiled *hd_compiled_build(const hd_jit_job *job, hd_text *log)
     hd_jit_object object;
     hd_cache_entry entry;
     describe(job, &request, &entry);
-    request.length = strlen(job->ir);
-    if (!hd_jit_compile(&request, job->ir, &object, log))
+    request.length = job->ir.length;
+    char *ir = hd_text_unpack(&job->ir);
+    if (!ir)
+        hd_text_puts(log, "out of memory");
+    const bool built = ir && hd_jit_compile(&request, ir, &object, log);
+    const bool stored = built && store(job, ir, &entry, &object);
+    free(ir);
+    if (!built)
         return NULL;
-    hd_compiled *compiled =
-        store(job, &entry, &object) ? open_library(entry.path, &object.reply, job, NULL) : NULL;
+    hd_compiled *compiled = stored ? open_library(entry.path, &object.reply, job, NULL) : NULL;
     if (!compiled)
         compiled = open_from_memory(&object, job, log);
     free(object.bytes);

@@ -4,7 +4,7 @@
 
 #include "drivers/cpu/protocol.h"
 #include "util/digest.h"
-#include "util/text.h"
+#include "util/packed_text.h"
 
 typedef struct hd_compiled {
     hd_warp_code code, by_lane; /* the latter's entry is null for most kernels */
@@ -12,7 +12,7 @@ typedef struct hd_compiled {
 } hd_compiled;
 
 typedef struct hd_jit_job {
-    const char *ir;              /* null where the cache has made lowering needless so far */
+    hd_packed_text ir;           /* empty where the cache has made lowering needless so far */
     hd_digest source, ir_digest; /* the first is hd_ptx_fingerprint's */
     hd_jit_shape shape;
     uint32_t call_depth; /* the deepest that recursion can go */

@@ -83,8 +83,8 @@ static void compile_in_background(hd_variant *variant)
     bool forgotten = false;
     hd_text log = {0};
     hd_jit_job job = variant->job;
-    char *ir = hd_strdup(job.ir), *name = hd_strdup(variant->name);
-    job.ir = ir;
+    char *ir = hd_memdup(job.ir.bytes, job.ir.size), *name = hd_strdup(variant->name);
+    job.ir.bytes = ir;
     variant->forgotten = &forgotten;
     pthread_mutex_unlock(&lock);
     hd_compiled *compiled = ir && name ? build(&job, name, &log) : NULL;

@@ -26,12 +26,12 @@ HD_INLINE uint32_t rows_with_all(const int8_t *truths)
     return ((lanes & WHOLE_ROW) == WHOLE_ROW) | (uint32_t)(lanes >> ROW == WHOLE_ROW) << 1;
 }
 
-#define FIND_PATTERN(type)                                                     \
-    const type *lanes = at->lanes, first = lanes[0], second = lanes[ROW];      \
-    HD_EACH_LANE (lane) {                                                      \
-        const type distance = lanes[lane] - (lane < ROW ? first : second);     \
-        consecutive[lane] = (int8_t)-(distance == (type)(lane % ROW * bytes)); \
-        equal[lane] = (int8_t)-(distance == 0);                                \
+#define FIND_PATTERN(type)                                                       \
+    const type *lanes = at->lanes, first = lanes[0], second = lanes[ROW];        \
+    HD_EACH_LANE (lane) {                                                        \
+        const type distance = lanes[lane] - (lane < ROW ? first : second);       \
+        consecutive[lane] = (int8_t) - (distance == (type)(lane % ROW * bytes)); \
+        equal[lane] = (int8_t) - (distance == 0);                                \
     }
 
 HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const hd_addresses *at,
@@ -212,9 +212,9 @@ static void copy_whole(char *to, const char *from, uint32_t bytes, hd_ir_order o
         host_fence(order);
 }
 
-static uint32_t bytes_of(const hd_ir_inst *value)
+static uint32_t bytes_of(hd_ir_type type)
 {
-    return hd_ir_bits(value->type) / 8;
+    return hd_ir_bits(type) / 8;
 }
 
 /* Several weak values, a value at a time. */
@@ -228,10 +228,10 @@ HD_INLINE void load_column(void *out, const hd_addresses *at, uint32_t offset, u
 
 static void load_vector(void *out, const hd_step *step, hd_machine *machine)
 {
-    const hd_ir_inst *inst = step->detail->inst;
+    const hd_operation *operation = &step->detail->operation;
     const hd_addresses at = hd_confined_addresses(machine, step);
-    const uint32_t bytes = bytes_of(inst->next);
-    for (uint32_t i = 0; i < inst->result_count; i++) {
+    const uint32_t bytes = bytes_of(operation->input_type);
+    for (uint32_t i = 0; i < operation->result_count; i++) {
         out = hd_write(machine, step->detail->results[i].operand);
         if (bytes == 4)
             load_column(out, &at, i * 4, 4, machine->mask);
@@ -248,7 +248,7 @@ static void load_quads(void *out, const hd_step *step, hd_machine *machine)
         return;
     }
     const hd_addresses at = hd_confined_addresses(machine, step);
-    for (uint32_t part = 0; part < step->detail->inst->result_count / 4; part++) {
+    for (uint32_t part = 0; part < step->detail->operation.result_count / 4; part++) {
         hd_four_floats *columns[4];
         for (uint32_t i = 0; i < 4; i++)
             columns[i] = hd_write(machine, step->detail->results[4 * part + i].operand);
@@ -267,14 +267,14 @@ static void load_ordered(void *out, const hd_step *step, hd_machine *machine)
 {
     (void)out;
     const hd_detail *detail = step->detail;
-    const hd_ir_inst *inst = detail->inst;
+    const hd_operation *operation = &detail->operation;
     const hd_addresses at = hd_confined_addresses(machine, step);
-    const uint32_t bytes = bytes_of(inst->next);
-    const hd_ir_order order = hd_ir_order_across_blocks(inst);
-    _Alignas(16) char copy[inst->result_count * bytes];
+    const uint32_t bytes = bytes_of(operation->input_type);
+    const hd_ir_order order = operation->host_order;
+    _Alignas(16) char copy[operation->result_count * bytes];
     HD_FOR_LANES (lane, machine->mask) {
         copy_whole(copy, hd_address_of(&at, lane), (uint32_t)sizeof copy, order);
-        for (uint32_t i = 0; i < inst->result_count; i++)
+        for (uint32_t i = 0; i < operation->result_count; i++)
             hd_set_lane(hd_write(machine, detail->results[i].operand), detail->results[i].class,
                         lane, peek(copy + i * bytes, bytes));
         if (detail->polls)
@@ -285,14 +285,14 @@ static void load_ordered(void *out, const hd_step *step, hd_machine *machine)
 static void store_general(void *out, const hd_step *step, hd_machine *machine)
 {
     (void)out;
-    const hd_ir_inst *inst = step->detail->inst;
+    const hd_operation *operation = &step->detail->operation;
     const hd_slot *values = step->detail->operands + 1;
     const hd_addresses at = hd_confined_addresses(machine, step);
-    const uint32_t bytes = bytes_of(inst->operands[1]), count = inst->operand_count - 1;
-    const hd_ir_order order = hd_ir_order_across_blocks(inst);
+    const uint32_t bytes = bytes_of(operation->input_type), count = operation->operand_count - 1;
+    const hd_ir_order order = operation->host_order;
     _Alignas(16) char copy[count * bytes];
     HD_FOR_LANES (lane, machine->mask) {
-        char *to = inst->order == HD_IR_WEAK ? hd_address_of(&at, lane) : copy;
+        char *to = operation->order == HD_IR_WEAK ? hd_address_of(&at, lane) : copy;
         for (uint32_t i = 0; i < count; i++)
             poke(to + i * bytes, bytes,
                  hd_lane_of(hd_read(machine, values[i].operand), values[i].class, lane));
@@ -308,7 +308,7 @@ static void store_quads(void *out, const hd_step *step, hd_machine *machine)
         return;
     }
     const hd_addresses at = hd_confined_addresses(machine, step);
-    for (uint32_t part = 0; part < step->detail->inst->operand_count / 4; part++) {
+    for (uint32_t part = 0; part < step->detail->operation.operand_count / 4; part++) {
         const hd_four_floats *columns[4];
         for (uint32_t i = 0; i < 4; i++)
             columns[i] = hd_read(machine, step->detail->operands[1 + 4 * part + i].operand);
@@ -323,34 +323,35 @@ static void store_quads(void *out, const hd_step *step, hd_machine *machine)
 }
 
 /* Only one host thread can reach a block's shared and local memory. */
-static uint64_t apply_unshared(char *address, const hd_ir_inst *inst, uint64_t value,
+static uint64_t apply_unshared(char *address, const hd_operation *operation, uint64_t value,
                                uint64_t expected)
 {
-    const uint64_t old = peek(address, bytes_of(inst));
-    if (inst->imm == HD_IR_COMBINE_CAS)
+    const uint64_t old = peek(address, bytes_of(operation->type));
+    if (operation->imm == HD_IR_COMBINE_CAS)
         value = old == expected ? value : old;
-    else if (inst->imm == HD_IR_COMBINE_ADD && !hd_ir_is_float(inst->type))
+    else if (operation->imm == HD_IR_COMBINE_ADD && !hd_ir_is_float(operation->type))
         value += old;
     else
-        value = hd_ir_evaluate_combine(inst->imm, inst->type, old, value);
-    poke(address, bytes_of(inst), value);
+        value = hd_ir_evaluate_combine(operation->imm, operation->type, old, value);
+    poke(address, bytes_of(operation->type), value);
     return old;
 }
 
 static void atomic(void *out, const hd_step *step, hd_machine *machine)
 {
-    const hd_ir_inst *inst = step->detail->inst;
+    const hd_operation *operation = &step->detail->operation;
     const hd_addresses at = hd_confined_addresses(machine, step);
-    const hd_slot_class class = hd_slot_class_of(inst->type);
+    const hd_slot_class class = hd_slot_class_of(operation->type);
     const void *comparands = hd_read(machine, step->in[1]);
-    const void *values = hd_read(machine, step->in[inst->operand_count - 1]);
+    const void *values = hd_read(machine, step->in[operation->operand_count - 1]);
     HD_FOR_LANES (lane, machine->mask) {
         char *address = hd_address_of(&at, lane);
         const uint64_t value = hd_lane_of(values, class, lane);
         const uint64_t expected = hd_lane_of(comparands, class, lane);
-        const uint64_t old = at.form == HD_AT_HOST
-                                 ? hd_atomic_apply(address, inst->imm, inst->type, value, expected)
-                                 : apply_unshared(address, inst, value, expected);
+        const uint64_t old =
+            at.form == HD_AT_HOST
+                ? hd_atomic_apply(address, operation->imm, operation->type, value, expected)
+                : apply_unshared(address, operation, value, expected);
         hd_set_lane(out, class, lane, old);
         if (step->detail->polls)
             hd_note_poll(machine, (uintptr_t)address, old);
@@ -364,7 +365,10 @@ static void fence(void *out, const hd_step *step, hd_machine *machine)
     host_fence((hd_ir_order)step->imm);
 }
 
-#define SIZES(name) {name##8, name##16, name##32, name##64}
+#define SIZES(name)                           \
+    {                                         \
+        name##8, name##16, name##32, name##64 \
+    }
 static hd_step_function *const loads[][4] = {SIZES(load_host), SIZES(load_shared),
                                              SIZES(load_local)};
 static hd_step_function *const stores[][4] = {SIZES(store_host), SIZES(store_shared),
@@ -379,7 +383,7 @@ bool hd_interp_choose_access(const hd_ir_inst *inst, hd_step *step)
         return inst->op == HD_IR_FENCE;
     }
     const bool is_load = inst->op == HD_IR_LOAD;
-    const uint32_t bytes = bytes_of(is_load ? inst->next : inst->operands[1]);
+    const uint32_t bytes = bytes_of((is_load ? inst->next : inst->operands[1])->type);
     const uint32_t count = is_load ? inst->result_count : inst->operand_count - 1;
     const int size = __builtin_ctz(bytes);
     if (inst->operand_count == 0) {
@@ -391,7 +395,7 @@ bool hd_interp_choose_access(const hd_ir_inst *inst, hd_step *step)
         return false;
     }
     if (count == 1)
-        step->run = (is_load ? loads : stores)[hd_form_of(inst)][size];
+        step->run = (is_load ? loads : stores)[hd_form_of(inst->space)][size];
     else if (count % 4 == 0 && bytes == 4)
         step->run = is_load ? load_quads : store_quads;
     else

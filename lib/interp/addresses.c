@@ -21,15 +21,15 @@ HD_VECTORIZED static bool any_is_doubtful(const hd_machine *machine, const hd_ad
 
 hd_addresses hd_confined_addresses(const hd_machine *machine, const hd_step *step)
 {
-    const hd_ir_inst *inst = step->detail->inst;
-    const bool updates = inst->op == HD_IR_ATOMIC;
+    const hd_operation *operation = &step->detail->operation;
+    const bool updates = operation->op == HD_IR_ATOMIC;
     const hd_addresses at =
-        hd_locate(machine, hd_form_of(inst), step->in[0], updates ? 0 : inst->imm);
-    const hd_use use = hd_use_of(&at, hd_ir_access_bytes(inst),
-                                 updates                   ? HD_UPDATES
-                                 : inst->op == HD_IR_STORE ? HD_WRITES
-                                                           : HD_READS,
-                                 inst->location);
+        hd_locate(machine, hd_form_of(operation->space), step->in[0], updates ? 0 : operation->imm);
+    const hd_use use = hd_use_of(&at, operation->access_bytes,
+                                 updates                        ? HD_UPDATES
+                                 : operation->op == HD_IR_STORE ? HD_WRITES
+                                                                : HD_READS,
+                                 operation->location);
     if (any_is_doubtful(machine, &at, &use))
         hd_confine_each_lane(machine, &at, &use);
     return at;

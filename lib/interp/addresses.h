@@ -14,11 +14,9 @@ typedef struct hd_addresses {
     uint32_t stride;
 } hd_addresses;
 
-static inline hd_address_form hd_form_of(const hd_ir_inst *inst)
+static inline hd_address_form hd_form_of(hd_ir_space space)
 {
-    return inst->space == HD_IR_SHARED  ? HD_AT_SHARED
-           : inst->space == HD_IR_LOCAL ? HD_AT_LOCAL
-                                        : HD_AT_HOST;
+    return space == HD_IR_SHARED ? HD_AT_SHARED : space == HD_IR_LOCAL ? HD_AT_LOCAL : HD_AT_HOST;
 }
 
 HD_INLINE hd_addresses hd_locate(const hd_machine *machine, hd_address_form form,

@@ -61,9 +61,19 @@ struct hd_step {
 #define HD_PATTERN_KNOWN HD_PATTERNS
 #define HD_LOCATION_SHIFT 4
 
+/* What running needs of an instruction. The IR is many times larger, and is not kept. */
+typedef struct hd_operation {
+    uint64_t imm;
+    uint32_t location, modifier, operand_count;
+    uint16_t result_count, access_bytes;
+    uint8_t op, type, space, order; /* as in hd_ir_inst */
+    uint8_t host_order;             /* of an access */
+    uint8_t input_type; /* of each value that an access moves, or else of the first operand */
+} hd_operation;
+
 /* What does not fit in a step. */
 typedef struct hd_detail {
-    const hd_ir_inst *inst;
+    hd_operation operation;
     const hd_slot *operands, *results;
     hd_helper_function *helper;
     bool polls;
@@ -109,8 +119,8 @@ typedef struct hd_routine {
 typedef struct hd_interp_code {
     hd_warp_code code;
     hd_arena arena;
-    const hd_ir_program *program;
     hd_routine *routines; /* one for each function */
+    uint32_t routine_count;
     const char *constants;
     size_t frame_budget; /* how much of the fiber's stack frames may take */
 } hd_interp_code;

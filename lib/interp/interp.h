@@ -4,7 +4,7 @@
 
 #include "device/helper.h"
 
-/* Prepares a program in variable form, which it may change, and which must outlive the result.
+/* Prepares a program in variable form, which it may change. The result does not refer to it.
  * Returns null if memory ran out. The code serves any block shape, on any number of workers, and
  * does not use `block->engine`. Its entry may also be called from another hd_warp_code that has the
  * same `data`, `whole_block` and `stack_bytes`. */

@@ -8,7 +8,7 @@
 #define BLEND(type, to, from, mask)                                      \
     HD_EACH_LANE (lane) {                                                \
         const type old = ((type *)(to))[lane], new = (type)(from)[lane]; \
-        ((type *)(to))[lane] = (mask) & hd_lane_bit[lane] ? new : old;   \
+        ((type *)(to))[lane] = (mask)&hd_lane_bit[lane] ? new : old;     \
     }
 
 static void blend_masks(uint32_t *to, uint32_t from, uint32_t mask)
@@ -77,15 +77,16 @@ void hd_interp_call_helper(void *out, const hd_step *step, hd_machine *machine)
 {
     (void)out;
     const hd_detail *detail = step->detail;
-    const hd_ir_inst *inst = detail->inst;
-    _Alignas(HD_SLOT_ALIGNMENT) hd_lanes lanes[inst->operand_count + inst->result_count + 1];
+    const hd_operation *operation = &detail->operation;
+    _Alignas(HD_SLOT_ALIGNMENT)
+        hd_lanes lanes[operation->operand_count + operation->result_count + 1];
     const hd_helper_call call = {.operands = lanes,
-                                 .results = lanes + inst->operand_count,
+                                 .results = lanes + operation->operand_count,
                                  .mask = machine->mask,
-                                 .modifier = inst->modifier,
-                                 .operand_count = inst->operand_count,
-                                 .result_count = inst->result_count,
-                                 .location = inst->location};
+                                 .modifier = operation->modifier,
+                                 .operand_count = operation->operand_count,
+                                 .result_count = operation->result_count,
+                                 .location = operation->location};
     for (uint32_t i = 0; i < call.operand_count; i++)
         widen(lanes[i], hd_read(machine, detail->operands[i].operand), detail->operands[i].class);
     detail->helper(machine->warp, &call);
@@ -99,7 +100,7 @@ void hd_interp_call_helper(void *out, const hd_step *step, hd_machine *machine)
      * helper, such as a clock, may give a new value each time while the loop only waits, so it
      * counts as unchanged. */
     const int lane = __builtin_ctz(call.mask);
-    if (inst->op == HD_IR_MARK && call.operand_count && call.result_count)
+    if (operation->op == HD_IR_MARK && call.operand_count && call.result_count)
         hd_note_poll(machine, lanes[0][lane], call.results[0][lane]);
     else
         hd_note_poll(machine, 0, 0);

@@ -43,9 +43,9 @@ static void contribute(const hd_machine *machine, const hd_step *step, uint32_t 
 {
     const hd_detail *detail = &step->control->detail;
     uint64_t *const fields[] = {exchange->members, exchange->value, exchange->source};
-    exchange->op = detail->inst->op;
-    exchange->imm = (uint32_t)detail->inst->imm;
-    for (uint32_t i = 0; i < detail->inst->operand_count; i++) {
+    exchange->op = detail->operation.op;
+    exchange->imm = (uint32_t)detail->operation.imm;
+    for (uint32_t i = 0; i < detail->operation.operand_count; i++) {
         hd_lanes lanes;
         hd_interp_widen(lanes, hd_read(machine, step->in[i]), detail->operands[i].class);
         hd_interp_blend(fields[i], lanes, HD_SLOT_LONGS, mask);
@@ -68,7 +68,7 @@ bool hd_interp_meet_at_once(hd_machine *machine, const hd_step *step)
 
     _Alignas(HD_SLOT_ALIGNMENT) uint32_t spare[HD_WARP_SIZE];
     uint32_t *result = others ? spare : hd_write(machine, step->out);
-    switch (step->control->detail.inst->op) {
+    switch (step->control->detail.operation.op) {
     case HD_IR_WARP_SYNC: return true;
     case HD_IR_SHUFFLE:
         shuffle(result, hd_read(machine, step->in[1]), hd_read(machine, step->in[2]), mask);
@@ -91,7 +91,8 @@ bool hd_interp_meet_at_once(hd_machine *machine, const hd_step *step)
 
 static bool same_operation(const hd_group *group, const hd_group *other)
 {
-    const hd_ir_inst *x = group->step->control->detail.inst, *y = other->step->control->detail.inst;
+    const hd_operation *x = &group->step->control->detail.operation;
+    const hd_operation *y = &other->step->control->detail.operation;
     return x->op == y->op && x->imm == y->imm;
 }
 

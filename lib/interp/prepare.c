@@ -93,6 +93,32 @@ static bool polls(const decoder *d, const hd_ir_inst *inst)
     return may_repeat && !only_writes && hd_ir_flags(inst) & HD_IR_POLLS;
 }
 
+static hd_ir_type accessed_type(const hd_ir_inst *access)
+{
+    return access->op == HD_IR_LOAD ? access->next->type : access->operands[1]->type;
+}
+
+static hd_operation operation_of(const hd_ir_inst *inst)
+{
+    hd_operation operation = {.imm = inst->imm,
+                              .location = inst->location,
+                              .modifier = inst->modifier,
+                              .operand_count = inst->operand_count,
+                              .result_count = inst->result_count,
+                              .op = inst->op,
+                              .type = inst->type,
+                              .space = inst->space,
+                              .order = inst->order};
+    if (inst->op == HD_IR_LOAD || inst->op == HD_IR_STORE || inst->op == HD_IR_ATOMIC) {
+        operation.access_bytes = (uint16_t)hd_ir_access_bytes(inst);
+        operation.host_order = (uint8_t)hd_ir_order_across_blocks(inst);
+        operation.input_type = (uint8_t)accessed_type(inst);
+    } else if (inst->operand_count) {
+        operation.input_type = inst->operands[0]->type;
+    }
+    return operation;
+}
+
 static void describe(decoder *d, const hd_ir_inst *inst, hd_detail *detail)
 {
     hd_slot *slots =
@@ -107,7 +133,8 @@ static void describe(decoder *d, const hd_ir_inst *inst, hd_detail *detail)
         results[0] = d->values[inst->id].slot;
 
     const bool has_results = inst->result_count || d->values[inst->id].used;
-    *detail = (hd_detail){inst, slots, has_results ? results : NULL, NULL, polls(d, inst)};
+    *detail =
+        (hd_detail){operation_of(inst), slots, has_results ? results : NULL, NULL, polls(d, inst)};
     d->waits |= detail->polls || inst->op == HD_IR_BARRIER;
 }
 
@@ -211,11 +238,6 @@ static void add_computation(decoder *d, const hd_ir_inst *inst)
     else if (!hd_interp_choose_arithmetic(inst, step))
         add_detail(d, inst, step);
     guard(d, inst, step);
-}
-
-static hd_ir_type accessed_type(const hd_ir_inst *access)
-{
-    return access->op == HD_IR_LOAD ? access->next->type : access->operands[1]->type;
 }
 
 static uint32_t place_pattern(decoder *d, const hd_ir_inst *access)
@@ -383,7 +405,7 @@ static void decode(void *argument)
     code->constants = hd_interp_fill_pool(&d->pool, &code->arena);
 
     const bool whole_block = !d->waits && !d->probe;
-    code->program = d->program;
+    code->routine_count = count;
     code->frame_budget = find_frame_budget(d);
     code->code =
         (hd_warp_code){.entry = whole_block ? hd_interp_run_block : hd_interp_run_warp,

@@ -78,7 +78,7 @@ static void set_barrier_result(hd_machine *machine, const hd_group *group, uint3
     hd_enter_frame(machine, group->frame);
     uint32_t *out = hd_write(machine, group->step->out);
     HD_FOR_LANES (lane, group->mask & mask)
-        out[lane] = detail->inst->imm == HD_IR_BARRIER_COUNT ? true_count : 0;
+        out[lane] = detail->operation.imm == HD_IR_BARRIER_COUNT ? true_count : 0;
 }
 
 static void wait_at_barriers(hd_machine *machine, bool may_block)
@@ -92,7 +92,7 @@ static void wait_at_barriers(hd_machine *machine, bool may_block)
 
 static const hd_ir_location *location_of(const hd_machine *machine, const hd_step *step)
 {
-    return &machine->code->program->locations.items[step->control->detail.inst->location];
+    return &machine->warp->block->locations[step->control->detail.operation.location];
 }
 
 static _Noreturn void report_stalemate(hd_machine *machine)
@@ -167,7 +167,7 @@ static hd_frame *leave_frame(hd_machine *machine, hd_frame *frame, uint32_t mask
     hd_frame *caller = frame->caller;
     frame->lanes &= ~mask;
     if (!frame->lanes) {
-        hd_frame **spare = &machine->spare_frames[frame->call->control->detail.inst->imm];
+        hd_frame **spare = &machine->spare_frames[frame->call->control->detail.operation.imm];
         frame->caller = *spare;
         *spare = frame;
     }
@@ -206,7 +206,7 @@ static void follow(hd_machine *machine, const hd_edge *edge, hd_frame *frame, ui
 static void pass(const hd_machine *machine, const hd_detail *from, hd_frame *frame,
                  const hd_slot *to)
 {
-    for (uint32_t i = 0; i < from->inst->operand_count; i++)
+    for (uint32_t i = 0; i < from->operation.operand_count; i++)
         if (to[i].class != HD_SLOT_NONE)
             hd_interp_blend((char *)frame + HD_SLOT_ALIGNMENT + to[i].operand,
                             hd_read(machine, from->operands[i].operand), to[i].class,
@@ -216,8 +216,8 @@ static void pass(const hd_machine *machine, const hd_detail *from, hd_frame *fra
 static void call(hd_machine *machine, hd_group group)
 {
     const hd_detail *detail = &group.step->control->detail;
-    const hd_routine *callee = &machine->code->routines[detail->inst->imm];
-    hd_frame **spare = &machine->spare_frames[detail->inst->imm], *frame = *spare;
+    const hd_routine *callee = &machine->code->routines[detail->operation.imm];
+    hd_frame **spare = &machine->spare_frames[detail->operation.imm], *frame = *spare;
     *spare = frame->caller;
     *frame = (hd_frame){group.frame, group.step, group.frame->depth + 1, group.mask};
     pass(machine, detail, frame, callee->parameters);
@@ -235,7 +235,7 @@ static void return_to_caller(hd_machine *machine, hd_group group)
 static void arrive(hd_machine *machine, hd_group group)
 {
     const hd_step *step = group.step;
-    const hd_ir_barrier kind = (hd_ir_barrier)step->control->detail.inst->imm;
+    const hd_ir_barrier kind = (hd_ir_barrier)step->control->detail.operation.imm;
     const int lane = __builtin_ctz(group.mask);
     const uint32_t *barrier = hd_read(machine, step->in[0]),
                    *threads = hd_read(machine, step->in[1]);
@@ -252,10 +252,10 @@ static void arrive(hd_machine *machine, hd_group group)
 
 static _Noreturn void trap(hd_machine *machine, const hd_step *step)
 {
-    const hd_ir_inst *inst = step->control->detail.inst;
+    const hd_operation *operation = &step->control->detail.operation;
     hd_thread_trap(machine->warp,
                    machine->warp->index * HD_WARP_SIZE + (uint32_t)__builtin_ctz(machine->mask),
-                   inst->location, (heddle_status)inst->imm);
+                   operation->location, (heddle_status)operation->imm);
 }
 
 static void check_cancelled(hd_warp *warp)
@@ -327,7 +327,7 @@ static const hd_step *run_group(hd_machine *machine, hd_group group)
             return NULL;
         case HD_CONTROL_CALL:
             check_cancelled(machine->warp);
-            if (!machine->spare_frames[control->detail.inst->imm]) {
+            if (!machine->spare_frames[control->detail.operation.imm]) {
                 make_ready(machine, group);
                 return group.step;
             }
@@ -365,7 +365,7 @@ static hd_frame *place_frame(void *memory)
 void hd_interp_run_warp(hd_warp *warp)
 {
     const hd_interp_code *code = warp->block->code->data;
-    hd_frame *spare_frames[code->program->functions.count];
+    hd_frame *spare_frames[code->routine_count];
     memset((void *)spare_frames, 0, sizeof spare_frames);
 
     /* An initializer would also clear the lists' items, which a short kernel would feel. */
@@ -385,7 +385,7 @@ void hd_interp_run_warp(hd_warp *warp)
         const hd_step *site = run_group(&machine, group);
         if (!site)
             continue;
-        const uint64_t callee = site->control->detail.inst->imm;
+        const uint64_t callee = site->control->detail.operation.imm;
         const size_t size = frame_size(&code->routines[callee]);
         used += size + HD_SLOT_ALIGNMENT;
         if (used > code->frame_budget)

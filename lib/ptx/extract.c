@@ -29,6 +29,7 @@ heddle_status hd_ptx_limit_source(hd_ptx_found_text *source, uint32_t limit, hd_
 {
     if (!limit)
         return CUDA_SUCCESS;
+    source->packed = (hd_fatbin_entry){0};
     heddle_status status = hd_ptx_own_source(source, log);
     if (!status)
         status = hd_ptx_limit_registers(&source->storage, limit, log);
@@ -61,6 +62,8 @@ static heddle_status from_fatbin(hd_bytes fatbin, uint32_t architecture, hd_ptx_
         status = hd_ptx_choose_entry(source->entries, architecture, &entry, log);
     if (!status)
         status = hd_fatbin_unpack(&entry, &source->storage, &contents, log);
+    if (!status && source->storage.data)
+        source->packed = entry;
     if (!status)
         status = take_text(contents, source, log);
     return status ? status : hd_ptx_limit_source(source, hd_fatbin_register_limit(&entry), log);

@@ -2,17 +2,15 @@
 #ifndef HD_PTX_EXTRACT_H
 #define HD_PTX_EXTRACT_H
 
-#include "image/bytes.h"
-#include "util/text.h"
-
-#include <heddle/driver.h>
+#include "image/fatbin.h"
 
 /* A NUL follows the text, and may come sooner. */
 typedef struct hd_ptx_found_text {
     const char *text;
     size_t length;
-    hd_text storage;  /* holds the text, or is empty while that lies in the image */
-    hd_bytes entries; /* of the fatbin that it was chosen from, or that its first part was */
+    hd_text storage;        /* holds the text, or is empty while that lies in the image */
+    hd_bytes entries;       /* of the fatbin that it was chosen from, or that its first part was */
+    hd_fatbin_entry packed; /* which decompresses to the text, or of kind 0 */
 } hd_ptx_found_text;
 
 /* As hd_ptx_extract. Free the storage afterwards, also on failure. */

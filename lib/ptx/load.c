@@ -8,13 +8,56 @@
 #include <stdlib.h>
 
 /* Below this, parsing everything takes a few milliseconds, and finds every error at once. */
-enum { SMALLEST_INDEXED = 1 << 20 };
+enum { SMALLEST_SLICED = 1 << 20 };
 
 heddle_status hd_ptx_index(const char *text, size_t length, hd_ptx_module **module, hd_text *log)
 {
     heddle_status status = hd_ptx_parse_index(text, length, module);
     /* A whole parse also says which of several errors is the first. */
     return status ? hd_ptx_parse(text, length, module, log) : CUDA_SUCCESS;
+}
+
+/* Such an index has its kernels from a whole parse, which is not kept for long. */
+static bool is_small_and_packed(const hd_ptx_module *index)
+{
+    return index->unpacked && index->contents.length < SMALLEST_SLICED;
+}
+
+/* Makes the index's text one that can be dropped. */
+static heddle_status hand_over_text(hd_ptx_module *index, hd_ptx_found_text *source, hd_text *log)
+{
+    if (!(index->unpacked = hd_ptx_unpacked_new(&source->packed, &source->storage))) {
+        hd_text_puts(log, "error: out of memory while parsing PTX\n");
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    index->contents.text = NULL;
+    heddle_status status = is_small_and_packed(index)
+                               ? hd_ptx_unpacked_parse(index->unpacked, index->contents.length,
+                                                       &(hd_ptx_module *){NULL}, log)
+                               : CUDA_SUCCESS;
+    hd_ptx_unpacked_release(index->unpacked);
+    return status;
+}
+
+/* The module takes the source's storage if it needs that. */
+static heddle_status read_source(hd_ptx_found_text *source, bool lazily, hd_ptx_module **module,
+                                 hd_text *log)
+{
+    heddle_status status;
+    if (lazily && (source->packed.kind || source->length >= SMALLEST_SLICED))
+        status = hd_ptx_index(source->text, source->length, module, log);
+    else if (!(status = hd_ptx_own_source(source, log)))
+        status = hd_ptx_parse_in_place(source->text, source->length, module, log);
+    if (status || (*module)->contents.text != source->storage.data)
+        return status;
+    if (!(*module)->is_index || !source->packed.kind) {
+        (*module)->own_text = source->storage.data;
+        source->storage = (hd_text){0};
+    } else if ((status = hand_over_text(*module, source, log))) {
+        hd_ptx_free(*module);
+        *module = NULL;
+    }
+    return status;
 }
 
 heddle_status hd_ptx_load(const void *image, size_t size, const hd_ptx_load_options *options,
@@ -34,16 +77,11 @@ heddle_status hd_ptx_load(const void *image, size_t size, const hd_ptx_load_opti
     }
     if (!status)
         status = hd_ptx_limit_source(&source, options->max_registers, log);
-    if (!status && options->lazily && source.length >= SMALLEST_INDEXED)
-        status = hd_ptx_index(source.text, source.length, module, log);
-    else if (!status && !(status = hd_ptx_own_source(&source, log)))
-        status = hd_ptx_parse_in_place(source.text, source.length, module, log);
+    if (!status)
+        status = read_source(&source, options->lazily, module, log);
     if (status == CUDA_ERROR_INVALID_PTX)
         hd_ptx_suggest_newer(source.entries, options->architecture, log);
-    if (!status && (*module)->contents.text == source.storage.data)
-        (*module)->own_text = source.storage.data;
-    else
-        hd_text_free(&source.storage);
+    hd_text_free(&source.storage);
     return status;
 }
 
@@ -68,7 +106,9 @@ static void unlock(const hd_ptx_module *module)
 void hd_ptx_copy_text(hd_ptx_module *module)
 {
     hd_ptx_contents *contents = &lock(module)->contents;
-    if (!module->own_text && contents->text) {
+    if (module->unpacked) {
+        hd_ptx_unpacked_leave_image(module->unpacked);
+    } else if (!module->own_text && contents->text) {
         module->own_text = hd_malloc(contents->length + 1);
         contents->text = module->own_text
                              ? memcpy(module->own_text, contents->text, contents->length + 1)
@@ -77,19 +117,49 @@ void hd_ptx_copy_text(hd_ptx_module *module)
     unlock(module);
 }
 
-static heddle_status parse_bodies(hd_ptx_module *index, const char *kernel, hd_ptx_module **parsed,
-                                  hd_text *log)
+/* On success, the module is locked and the text stays until close_text. */
+static heddle_status open_text(const hd_ptx_module *module, const char **text, hd_text *log)
 {
-    const hd_ptx_contents *contents = &index->contents;
-    if (!contents->text) {
+    heddle_status status = CUDA_SUCCESS;
+    if (lock(module)->unpacked) {
+        status = hd_ptx_unpacked_hold(module->unpacked, text, log);
+    } else if (!(*text = module->contents.text)) {
         hd_text_puts(log, "error: out of memory while keeping the PTX of an unloaded library\n");
-        return CUDA_ERROR_OUT_OF_MEMORY;
+        status = CUDA_ERROR_OUT_OF_MEMORY;
     }
-    heddle_status status = hd_ptx_parse_kernel(index, kernel, parsed, log);
+    if (status)
+        unlock(module);
+    return status;
+}
+
+static void close_text(const hd_ptx_module *module)
+{
+    if (module->unpacked)
+        hd_ptx_unpacked_release(module->unpacked);
+    unlock(module);
+}
+
+heddle_status hd_ptx_append_text(const hd_ptx_module *module, hd_text *out, hd_text *log)
+{
+    const char *text;
+    const heddle_status status = open_text(module, &text, log);
+    if (status)
+        return status;
+    hd_text_append(out, text, module->contents.length);
+    close_text(module);
+    return out->failed ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
+}
+
+static heddle_status parse_bodies(hd_ptx_module *index, const char *text, const char *kernel,
+                                  hd_ptx_module **parsed, hd_text *log)
+{
+    if (is_small_and_packed(index))
+        return hd_ptx_unpacked_parse(index->unpacked, index->contents.length, parsed, log);
+    heddle_status status = hd_ptx_parse_kernel(index, text, kernel, parsed, log);
     if (status != CUDA_ERROR_NOT_SUPPORTED)
         return status;
     status = index->whole ? CUDA_SUCCESS
-                          : hd_ptx_parse(contents->text, contents->length, &index->whole, log);
+                          : hd_ptx_parse(text, index->contents.length, &index->whole, log);
     *parsed = index->whole;
     return status;
 }
@@ -100,10 +170,12 @@ heddle_status hd_ptx_open_kernel(const hd_ptx_module *module, const hd_ptx_kerne
     *parsed = module;
     if (!module->is_index)
         return CUDA_SUCCESS;
+    const char *text;
     hd_ptx_module *bodies = NULL;
-    heddle_status status = parse_bodies(lock(module), kernel->name, &bodies, log);
-    if (status)
-        unlock(module);
+    heddle_status status = open_text(module, &text, log);
+    if (!status &&
+        (status = parse_bodies((hd_ptx_module *)module, text, kernel->name, &bodies, log)))
+        close_text(module);
     *parsed = bodies;
     return status;
 }
@@ -112,9 +184,9 @@ void hd_ptx_close_kernel(const hd_ptx_module *module, const hd_ptx_module *parse
 {
     if (!module->is_index)
         return;
-    if (parsed != module->whole)
+    if (parsed != module->whole && !is_small_and_packed(module))
         hd_ptx_free((hd_ptx_module *)parsed);
-    unlock(module);
+    close_text(module);
 }
 
 bool hd_ptx_kernel_is_complete(const hd_ptx_module *module, const hd_ptx_kernel *kernel)
@@ -122,46 +194,53 @@ bool hd_ptx_kernel_is_complete(const hd_ptx_module *module, const hd_ptx_kernel 
     return !module->is_index || !hd_ptx_function_of(module, kernel)->is_unread;
 }
 
+static heddle_status copy_description(hd_ptx_module *index, const hd_ptx_kernel *kernel,
+                                      const hd_ptx_module *parsed, hd_text *log)
+{
+    hd_ptx_kernel complete = hd_ptx_function_of(parsed, kernel)->kernel;
+    size_t bytes = complete.parameter_count * sizeof *complete.parameters;
+    void *parameters = hd_arena_alloc(&index->arena, 1, bytes);
+    if (!parameters) {
+        hd_text_puts(log, "error: out of memory while parsing PTX\n");
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
+    complete.parameters = memcpy(parameters, complete.parameters, bytes);
+    /* Other threads may be reading the name. */
+    size_t kept = offsetof(hd_ptx_kernel, parameters);
+    memcpy((char *)kernel + kept, (char *)&complete + kept, sizeof complete - kept);
+    ((hd_ptx_function *)hd_ptx_function_of(index, kernel))->is_unread = false;
+    return CUDA_SUCCESS;
+}
+
 heddle_status hd_ptx_complete_kernel(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                                      hd_text *log)
 {
-    if (!module->is_index)
+    if (hd_ptx_kernel_is_complete(module, kernel))
         return CUDA_SUCCESS;
-    hd_ptx_module *index = lock(module), *parsed = NULL;
-    hd_ptx_function *function = (hd_ptx_function *)hd_ptx_function_of(index, kernel);
-    heddle_status status =
-        function->is_unread ? parse_bodies(index, kernel->name, &parsed, log) : CUDA_SUCCESS;
-    if (parsed && !status) {
-        hd_ptx_kernel complete = hd_ptx_function_of(parsed, kernel)->kernel;
-        size_t bytes = complete.parameter_count * sizeof *complete.parameters;
-        void *parameters = hd_arena_alloc(&index->arena, 1, bytes);
-        if (parameters) {
-            complete.parameters = memcpy(parameters, complete.parameters, bytes);
-            /* Other threads may be reading the name. */
-            size_t kept = offsetof(hd_ptx_kernel, parameters);
-            memcpy((char *)kernel + kept, (char *)&complete + kept, sizeof complete - kept);
-            function->is_unread = false;
-        } else {
-            hd_text_puts(log, "error: out of memory while parsing PTX\n");
-            status = CUDA_ERROR_OUT_OF_MEMORY;
-        }
-    }
-    hd_ptx_close_kernel(index, parsed);
+    const hd_ptx_module *parsed;
+    heddle_status status = hd_ptx_open_kernel(module, kernel, &parsed, log);
+    if (status)
+        return status;
+    if (!hd_ptx_kernel_is_complete(module, kernel)) /* by another thread, meanwhile */
+        status = copy_description((hd_ptx_module *)module, kernel, parsed, log);
+    hd_ptx_close_kernel(module, parsed);
     return status;
 }
 
 bool hd_ptx_fingerprint(const hd_ptx_module *module, const hd_ptx_kernel *kernel, hd_digest *digest)
 {
-    hd_ptx_module *locked = lock(module);
-    const hd_ptx_contents *contents = &module->contents;
-    if (!module->is_digested && contents->text) {
+    if (!module->is_digested) {
+        const char *text;
+        if (open_text(module, &text, NULL))
+            return false;
+        hd_ptx_module *locked = (hd_ptx_module *)module;
         /* A slice may know less of where its lines were inlined. */
-        locked->text_digest =
-            hd_digest_of(contents->text, contents->length, (hd_digest){.low = module->is_index});
+        if (!module->is_digested)
+            locked->text_digest =
+                hd_digest_of(text, module->contents.length, (hd_digest){.low = module->is_index});
         locked->is_digested = true;
+        close_text(module);
     }
-    bool known = module->is_digested;
     *digest = hd_digest_of(kernel->name, strlen(kernel->name), module->text_digest);
-    unlock(module);
-    return known;
+    return true;
 }

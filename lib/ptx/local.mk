@@ -77,6 +77,8 @@ heddle_sources += \
 	lib/ptx/syntax.h \
 	lib/ptx/texture/opcodes.def \
 	lib/ptx/types.def \
+	lib/ptx/unpacked.c \
+	lib/ptx/unpacked.h \
 	lib/ptx/words.c \
 	lib/ptx/words.h \
 	lib/ptx/lower/waiting_calls.c

@@ -4,6 +4,7 @@
 
 #include "ptx/ptx.h"
 #include "ptx/syntax.h"
+#include "ptx/unpacked.h"
 #include "util/map.h"
 
 #include <pthread.h>
@@ -124,9 +125,10 @@ struct hd_ptx_module {
 
     /* Guards the rest, and in an index also the text, the arena and kernels' descriptions. */
     pthread_mutex_t lock;
-    hd_ptx_module *whole; /* an index's text, parsed whole once a kernel has needed that */
+    hd_ptx_unpacked *unpacked; /* or null; with it, the contents have no text */
+    hd_ptx_module *whole;      /* an index's text, parsed whole once a kernel has needed that */
     hd_digest text_digest;
-    bool is_digested;
+    _Atomic bool is_digested;
 };
 
 /* The function behind an entry of `references`, or null for a shared variable. */

@@ -67,7 +67,7 @@ typedef struct hd_ptx_variable {
 
 /* What a module defines. */
 typedef struct hd_ptx_contents {
-    const char *text;
+    const char *text; /* null in the index of a compressed image; see hd_ptx_append_text */
     size_t length;
     uint32_t version, target; /* such as 85 and 80 */
     hd_sm_reach target_reach;
@@ -145,7 +145,7 @@ typedef struct hd_ptx_load_options {
     uint32_t architecture;
     uint32_t asked_architecture; /* which bare text has to suit too, unless it is 0 */
     uint32_t max_registers;      /* may be 0 */
-    bool lazily;                 /* a large module is indexed, and may refer to the image */
+    bool lazily;                 /* the module may be an index, and refer to the image */
 } hd_ptx_load_options;
 
 /* Extracts an image's PTX, and parses or indexes it. */
@@ -154,6 +154,8 @@ heddle_status hd_ptx_load(const void *image, size_t size, const hd_ptx_load_opti
 
 /* Frees a module of its image, which is about to go. If memory runs out, later work fails. */
 void hd_ptx_copy_text(hd_ptx_module *module);
+
+heddle_status hd_ptx_append_text(const hd_ptx_module *module, hd_text *out, hd_text *log);
 
 /* Fills in a kernel's description, if the module is an index. */
 heddle_status hd_ptx_complete_kernel(const hd_ptx_module *module, const hd_ptx_kernel *kernel,

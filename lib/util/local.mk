@@ -24,6 +24,8 @@ heddle_sources += \
 	lib/util/mappings.c \
 	lib/util/mappings.h \
 	lib/util/narrow.h \
+	lib/util/packed_text.c \
+	lib/util/packed_text.h \
 	lib/util/poison.h \
 	lib/util/process.c \
 	lib/util/process.h \

@@ -4,6 +4,7 @@
 #include "tests/harness/suite.h"
 #include "tests/ptx/device.h"
 #include "tests/ptx/fatbin_writer.h"
+#include "util/alloc.h"
 
 #include <string.h>
 
@@ -234,6 +235,36 @@ START_TEST(linking_names_the_input_at_fault)
 }
 END_TEST
 
+START_TEST(a_compressed_index_survives_each_failed_allocation)
+{
+    hd_text fatbin = {0};
+    add_entry(&fatbin, PTX_ENTRY, 75, LZ4, answer);
+    const hd_ptx_load_options options = {.architecture = 80, .lazily = true};
+    bool failed = true;
+    for (int64_t count = 0; failed; count++) {
+        hd_ptx_module *module = NULL;
+        hd_text text = {0};
+        uint32_t registers;
+        hd_inject_failure(count, true);
+        heddle_status status = hd_ptx_load(fatbin.data, fatbin.length, &options, &module, NULL);
+        if (!status) {
+            hd_ptx_copy_text(module);
+            status = hd_ptx_estimate_registers(module, hd_ptx_find_kernel(module, "k"), &registers,
+                                               NULL);
+        }
+        if (!status)
+            status = hd_ptx_append_text(module, &text, NULL);
+        failed = hd_injected_failure_happened();
+        hd_inject_failure(-1, false);
+        ck_assert_int_eq(status, failed ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS);
+        ck_assert(failed || (hd_ptx_is_index(module) && !strcmp(text.data, answer)));
+        hd_text_free(&text);
+        hd_ptx_free(module);
+    }
+    hd_text_free(&fatbin);
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("images");
@@ -241,6 +272,7 @@ Suite *hd_test_suite(void)
     tcase_add_loop_test(fatbins, every_container_gives_the_same_result, 0, ENGINE_COUNT);
     tcase_add_test(fatbins, a_cubin_survives_what_clients_do_to_it);
     tcase_add_test(fatbins, each_part_keeps_its_own_limit_on_registers);
+    tcase_add_test(fatbins, a_compressed_index_survives_each_failed_allocation);
     tcase_add_loop_test(fatbins, damaged_images_are_refused, LZ4, PACKING_COUNT);
     tcase_add_loop_test(linking, linking_resolves_names, 0, HD_COUNT(links));
     tcase_add_loop_test(linking, a_weak_name_does_not_stand_in_for_a_part_without_ptx, 0, 3);

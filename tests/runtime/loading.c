@@ -2,6 +2,7 @@
 #include "tests/runtime/registering.h"
 #include "tests/runtime/support.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -150,13 +151,99 @@ END_TEST
 START_TEST(any_other_module_fails_as_a_whole)
 {
     static image small, large;
-    map_image(&small, 2, broken, RAW);
+    map_image(&small, 2, broken, (packing)_i);
     register_image(&small, false);
     FAILS(launch(&small, 0, hd_new_ints(1), NULL), cudaErrorInvalidPtx);
     map_image(&large, KERNELS, broken, RAW);
     FAILS(cuModuleLoadData(&(CUmodule){0}, large.wrapper.image), CUDA_ERROR_INVALID_PTX);
     FAILS(cuLibraryLoadData(&(CUlibrary){0}, large.wrapper.image, NULL, NULL, 0, NULL, NULL, 0),
           CUDA_ERROR_INVALID_PTX);
+}
+END_TEST
+
+/* More compressed text than Heddle keeps. */
+enum { CROWD = 6, CROWD_TEXT_BYTES = 16 << 20 };
+
+static image *register_crowd(void)
+{
+    static image crowd[CROWD];
+    char *comment = calloc(1, CROWD_TEXT_BYTES + 1);
+    ck_assert_ptr_nonnull(comment);
+    map_image(crowd, 2, memset(comment, '/', CROWD_TEXT_BYTES), LZ4);
+    free(comment);
+    for (int i = 0; i < CROWD; i++) {
+        crowd[i].wrapper = crowd[0].wrapper;
+        register_image(&crowd[i], false);
+    }
+    return crowd;
+}
+
+static void run_crowd(const image *crowd, int kernel)
+{
+    for (int i = 0; i < CROWD; i++)
+        ck_assert_int_eq(run(&crowd[i], kernel), kernel);
+}
+
+/* A sanitizer's allocator is not counted, so the bounds are tested only without one. */
+static size_t heap_bytes(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static const image *shared_crowd;
+
+static void run_shared_crowd(int thread)
+{
+    run_crowd(shared_crowd, thread % 2);
+}
+
+START_TEST(decompressed_text_is_dropped_and_made_again)
+{
+    static image small, large;
+    map_image(&small, 2, reads_counter, ZSTD);
+    map_image(&large, KERNELS, reads_counter, ZSTD);
+    register_image(&small, true);
+    register_image(&large, true);
+    shared_crowd = register_crowd();
+    ck_assert_int_eq(run(&small, 1), 1);
+    ck_assert_int_eq(run(&large, 1), 1);
+    const size_t before = heap_bytes();
+    hd_on_threads(3, run_shared_crowd);
+    ck_assert_uint_le(heap_bytes(), before + (size_t)CROWD * CROWD_TEXT_BYTES / 2);
+    ck_assert_int_eq(run(&small, KERNELS), 5);
+    ck_assert_int_eq(run(&large, KERNELS), 5);
+}
+END_TEST
+
+START_TEST(a_small_module_keeps_no_parse)
+{
+    enum { MODULES = 8, NEARLY_LARGE = 38 };
+    static image small[MODULES];
+    const image *crowd = register_crowd();
+    map_image(small, NEARLY_LARGE, "", LZ4);
+    run_crowd(crowd, 0);
+    const size_t before = heap_bytes();
+    for (int i = 0; i < MODULES; i++) {
+        small[i].wrapper = small[0].wrapper;
+        register_image(&small[i], false);
+        ck_assert_int_eq(run(&small[i], i), i);
+    }
+    run_crowd(crowd, 1);
+    ck_assert_uint_le(heap_bytes(), before + (size_t)MODULES * NEARLY_LARGE * KERNEL_BYTES / 2);
+}
+END_TEST
+
+START_TEST(a_launched_kernel_keeps_no_ir)
+{
+    static image large;
+    map_image(&large, KERNELS, "", RAW);
+    register_image(&large, false);
+    ck_assert_int_eq(run(&large, 0), 0);
+    const size_t before = heap_bytes();
+    for (int i = 1; i < KERNELS; i++)
+        ck_assert_int_eq(run(&large, i), i);
+    ck_assert_uint_le(heap_bytes(), before + (size_t)KERNELS * KERNEL_BYTES * 6);
 }
 END_TEST
 
@@ -167,7 +254,7 @@ START_TEST(queued_work_outlives_its_image)
     char cache[] = "/tmp/heddle-loading-XXXXXX", command[64];
     OK(setenv("HEDDLE_CACHE_DIR", mkdtemp(cache), 1));
     OK(setenv("HEDDLE_JIT", "always", 1));
-    map_image(&large, KERNELS, reads_counter, RAW);
+    map_image(&large, KERNELS, reads_counter, (packing)_i);
     register_image(&large, false);
     ck_assert_int_eq(run(&large, KERNELS), 5);
     __cudaUnregisterFatBinary(large.handle);
@@ -181,6 +268,11 @@ START_TEST(queued_work_outlives_its_image)
                         (void *[]){&result}, 0, stream));
     __cudaUnregisterFatBinary(large.handle);
     protect(&large, PROT_NONE);
+    if (_i != RAW) { /* reading these drops the image's text */
+        const image *crowd = register_crowd();
+        for (int i = 0; i < CROWD; i++)
+            OK(cudaGetKernel(&(cudaKernel_t){NULL}, &crowd[i].stubs[0]));
+    }
     hd_open_gate(&gate);
     OK(cudaDeviceSynchronize());
     ck_assert_int_eq(*result, 5);
@@ -273,8 +365,11 @@ Suite *hd_test_suite(void)
     tcase_add_loop_test(lazy, only_the_image_that_is_launched_is_read, 0, PACKING_COUNT);
     tcase_add_loop_test(lazy, a_large_module_has_its_variables_and_attributes, 0, PACKING_COUNT);
     tcase_add_test(lazy, an_error_in_a_large_registered_module_fails_its_own_kernel);
-    tcase_add_test(lazy, any_other_module_fails_as_a_whole);
-    tcase_add_test(lazy, queued_work_outlives_its_image);
+    tcase_add_loop_test(lazy, any_other_module_fails_as_a_whole, 0, PACKING_COUNT);
+    tcase_add_test(lazy, decompressed_text_is_dropped_and_made_again);
+    tcase_add_test(lazy, a_small_module_keeps_no_parse);
+    tcase_add_test(lazy, a_launched_kernel_keeps_no_ir);
+    tcase_add_loop_test(lazy, queued_work_outlives_its_image, 0, PACKING_COUNT);
     tcase_add_loop_test(lazy, reading_an_image_holds_up_no_other_launch, 0, 2);
     tcase_add_test(lazy, a_managed_pointer_leads_into_the_module_that_is_kept);
     return suite;

@@ -256,15 +256,10 @@ CUresult hd_module_extend(hd_module *base, const char *kernels, hd_module **exte
 {
     hd_assert_locked();
     hd_context *context = base->object.context;
-    hd_text text = {0}, log = {0};
-    hd_text_append(&text, base->program->contents->text, base->program->contents->length);
-    hd_text_printf(&text, "\n%s", kernels);
+    hd_text log = {0};
     hd_object_retain(&base->object);
     hd_program *program;
-    CUresult status = text.failed
-                          ? CUDA_ERROR_OUT_OF_MEMORY
-                          : hd_program_load(&(hd_load_request){.image = hd_text_string(&text)},
-                                            HD_SM_ANY_DEVICE, &program, &log);
+    CUresult status = hd_program_extend(base->program, kernels, &program, &log);
     if (!status) {
         status = load(context, program, NULL, base, extension);
         hd_object_release(&program->object);
@@ -272,7 +267,6 @@ CUresult hd_module_extend(hd_module *base, const char *kernels, hd_module **exte
         hd_log(HD_LOG_ERROR, "%s", hd_text_string(&log));
     }
     hd_object_release(&base->object);
-    hd_text_free(&text);
     hd_text_free(&log);
     return status;
 }

@@ -1,11 +1,12 @@
 #include "core/program/program.h"
 
-#include "core/base/backend.h"
+#include "core/base/device.h"
 #include "core/program/native.h"
 #include "image/elf.h"
 #include "ptx/limits.h"
 #include "util/alloc.h"
 #include "util/log.h"
+#include "util/settings.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -113,11 +114,31 @@ CUresult hd_program_load(const hd_load_request *request, uint32_t architecture,
                                    .asked_architecture = request->architecture,
                                    .max_registers = request->max_registers,
                                    .lazily = request->is_registered && !request->path &&
-                                             !strcmp(hd_backend->name, "cpu")};
+                                             !strcmp(hd_settings_get()->driver, "cpu")};
     uint32_t depth = hd_lock_suspend();
     CUresult status = request->path
                           ? from_file(request->path, &options, program, log)
                           : hd_program_from_image(request->image, SIZE_MAX, &options, program, log);
+    hd_lock_resume(depth);
+    return status;
+}
+
+CUresult hd_program_extend(const hd_program *base, const char *more, hd_program **program,
+                           hd_text *log)
+{
+    if (!base->ptx)
+        return CUDA_ERROR_INVALID_PTX;
+    hd_text text = {0};
+    uint32_t depth = hd_lock_suspend();
+    CUresult status = (CUresult)hd_ptx_append_text(base->ptx, &text, log);
+    hd_text_printf(&text, "\n%s", more);
+    if (!status)
+        status = text.failed
+                     ? CUDA_ERROR_OUT_OF_MEMORY
+                     : hd_program_from_image(
+                           text.data, SIZE_MAX,
+                           &(hd_ptx_load_options){.architecture = HD_SM_ANY_DEVICE}, program, log);
+    hd_text_free(&text);
     hd_lock_resume(depth);
     return status;
 }

@@ -37,6 +37,10 @@ CUresult hd_program_from_image(const void *image, size_t size, const hd_ptx_load
 CUresult hd_program_load(const hd_load_request *request, uint32_t architecture,
                          hd_program **program, hd_text *log);
 
+/* Makes a program of another's PTX, and more that has no header. May unlock. */
+CUresult hd_program_extend(const hd_program *base, const char *more, hd_program **program,
+                           hd_text *log);
+
 /* Null if it has none of that name. */
 const hd_ptx_kernel *hd_program_kernel(const hd_program *program, const char *name);
 

@@ -9,7 +9,7 @@
 heddle_status hd_ptx_parse_in_place(const char *text, size_t length, hd_ptx_module **module,
                                     hd_text *log);
 heddle_status hd_ptx_parse_index(const char *text, size_t length, hd_ptx_module **index);
-heddle_status hd_ptx_parse_kernel(const hd_ptx_module *index, const char *name,
+heddle_status hd_ptx_parse_kernel(const hd_ptx_module *index, const char *text, const char *name,
                                   hd_ptx_module **slice, hd_text *log);
 
 /* Reads only .version and .target, and logs nothing. */

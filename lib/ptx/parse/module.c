@@ -211,11 +211,11 @@ heddle_status hd_ptx_parse_index(const char *text, size_t length, hd_ptx_module 
                                           : parse(&(hd_ptx_parser){0}, text, length, true, index);
 }
 
-heddle_status hd_ptx_parse_kernel(const hd_ptx_module *index, const char *name,
+heddle_status hd_ptx_parse_kernel(const hd_ptx_module *index, const char *text, const char *name,
                                   hd_ptx_module **slice, hd_text *log)
 {
-    return parse(&(hd_ptx_parser){.index = index, .kernel_name = name, .log = log},
-                 index->contents.text, index->contents.length, false, slice);
+    return parse(&(hd_ptx_parser){.index = index, .kernel_name = name, .log = log}, text,
+                 index->contents.length, false, slice);
 }
 
 heddle_status hd_ptx_parse_for_linking(const char *text, size_t length, hd_ptx_module **module,
@@ -246,6 +246,7 @@ void hd_ptx_free(hd_ptx_module *module)
     if (!module)
         return;
     hd_ptx_free(module->whole);
+    hd_ptx_unpacked_free(module->unpacked);
     hd_arena_free(&module->arena);
     free(module->own_text);
     free(module);
