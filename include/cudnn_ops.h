@@ -10,6 +10,10 @@ extern "C" {
 
 #include "heddle/cudnn/tensors.h"
 
+#include "heddle/cudnn/activations.h"
+#include "heddle/cudnn/normalization.h"
+#include "heddle/cudnn/sampling.h"
+
 #ifdef __cplusplus
 }
 #endif

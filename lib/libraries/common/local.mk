@@ -1,5 +1,6 @@
 library_common = lib/libraries/common/libcommon.a
 lib_libraries_common_libcommon_a_SOURCES = \
+	lib/libraries/common/elementary.h \
 	lib/libraries/common/elements.c \
 	lib/libraries/common/elements.h \
 	lib/libraries/common/handle.c \

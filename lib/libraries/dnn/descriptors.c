@@ -145,6 +145,14 @@ cudnnStatus_t cudnnSetFilter4dDescriptor(cudnnFilterDescriptor_t filterDesc,
     return set_packed(__func__, filterDesc, &filter_type, format, dataType, 4, (int[]){k, c, h, w});
 }
 
+cudnnStatus_t hd_dnn_clear_descriptor(const char *name, cudnnTensorDescriptor_t descriptor)
+{
+    layout *found;
+    HD_DNN_FIND(found, descriptor, tensor_type);
+    found->tensor.rank = 0;
+    return CUDNN_STATUS_SUCCESS;
+}
+
 static void give_numbers(const int64_t *numbers, int count, int *array)
 {
     for (int i = 0; array && i < count; i++)

@@ -8,6 +8,41 @@ dnn_sources = \
 	lib/libraries/dnn/tensor.c \
 	lib/libraries/dnn/tensor.h
 
+dnn_sources += \
+	lib/libraries/dnn/activation.c \
+	lib/libraries/dnn/activation.h \
+	lib/libraries/dnn/batch_norm.c \
+	lib/libraries/dnn/batch_norm.h \
+	lib/libraries/dnn/batch_norm_calls.c \
+	lib/libraries/dnn/ctc.c \
+	lib/libraries/dnn/ctc.h \
+	lib/libraries/dnn/ctc_calls.c \
+	lib/libraries/dnn/dropout.c \
+	lib/libraries/dnn/dropout.h \
+	lib/libraries/dnn/functions.h \
+	lib/libraries/dnn/lrn.c \
+	lib/libraries/dnn/pooling.c \
+	lib/libraries/dnn/pooling.h \
+	lib/libraries/dnn/pooling_calls.c \
+	lib/libraries/dnn/rnn_calls.c \
+	lib/libraries/dnn/rnn_cells.c \
+	lib/libraries/dnn/rnn_cells.h \
+	lib/libraries/dnn/rnn_cells_loops.h \
+	lib/libraries/dnn/rnn_descriptors.c \
+	lib/libraries/dnn/rnn_job.h \
+	lib/libraries/dnn/rnn_memory.c \
+	lib/libraries/dnn/rnn_network.c \
+	lib/libraries/dnn/rnn_network.h \
+	lib/libraries/dnn/rnn_passes.c \
+	lib/libraries/dnn/rnn_recurrence.c \
+	lib/libraries/dnn/rnn_transfer.c \
+	lib/libraries/dnn/sampler.c \
+	lib/libraries/dnn/softmax.c \
+	lib/libraries/dnn/table.c \
+	lib/libraries/dnn/table.h \
+	lib/libraries/dnn/transformer.c \
+	lib/libraries/dnn/transformer.h
+
 libcudnn = stage/lib/heddle/libcudnn.so.9
 
 libraries += stage/lib/heddle/libcudnn.so.9

@@ -28,6 +28,9 @@ cudnnStatus_t hd_dnn_input(const char *name, cudnnTensorDescriptor_t descriptor,
 cudnnStatus_t hd_dnn_output(const char *name, cudnnTensorDescriptor_t descriptor, void *address,
                             hd_dnn_tensor *tensor);
 
+/* Leaves a tensor's descriptor as it was before it was set. */
+cudnnStatus_t hd_dnn_clear_descriptor(const char *name, cudnnTensorDescriptor_t descriptor);
+
 /* How many elements the axes from `first` to before `end` have together. */
 static inline int64_t hd_dnn_count(const hd_dnn_tensor *tensor, int first, int end)
 {
