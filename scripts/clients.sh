@@ -14,7 +14,7 @@ install_client() {
     wanted=$(rows packages | awk -v name="$1" '$1 == name { $1 = ""; print }')
     [[ -n $wanted ]] || die "tests/clients/packages has no $1"
     [[ $(cat "$folder/packages" 2>/dev/null) != "$wanted" ]] || return 0
-    command -v micromamba >/dev/null || die "--clients needs micromamba; see docs/python.md"
+    command -v micromamba >/dev/null || die "--clients needs micromamba; see docs/testing.md"
     read -ra conda <<<"$(sed -n 's/^ conda //p' <<<"$wanted" | tr '\n' ' ')"
     read -ra pip <<<"$(sed -n 's/^ pip //p' <<<"$wanted" | tr '\n' ' ')"
     say "installing $1 in $folder"
