@@ -124,7 +124,9 @@ CUresult cuCtxSynchronize_v2(CUcontext context)
     hd_context *found;
     HD_TRY(find_leniently(context, &found));
     HD_TRY(hd_capture_check_context(found));
-    return hd_context_synchronize(found);
+    HD_TRY(hd_context_synchronize(found));
+    found = hd_context_if_active(context ? context : hd_context_stack_top()); /* it may be gone */
+    return found ? hd_omission_error(found) : CUDA_SUCCESS;
 }
 
 CUresult cuCtxSynchronize(void)

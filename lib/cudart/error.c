@@ -1,6 +1,7 @@
 /* The last error, and the words for each error. */
 #include "cudart/state.h"
 
+#include "core/base/omission.h"
 #include "core/driver/runtime.h"
 
 /* The context whose fault this thread has last taken as its last error. */
@@ -32,8 +33,10 @@ cudaError_t cudaPeekAtLastError(void)
 
 static const char unknown_code[] = "unrecognized error code";
 
+/* A program that asks for an error's name or description is telling its user of it. */
 const char *cudaGetErrorName(cudaError_t error)
 {
+    hd_omission_excuse_error((CUresult)error);
     switch (error) {
 #define HD_SHARED_ERROR(name) \
     case name: return #name;
@@ -45,6 +48,7 @@ const char *cudaGetErrorName(cudaError_t error)
 
 const char *cudaGetErrorString(cudaError_t error)
 {
+    hd_omission_excuse_error((CUresult)error);
     switch (error) {
 #define HD_SHARED_ERROR(name) \
     case name: break;

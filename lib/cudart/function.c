@@ -1,11 +1,12 @@
 /* Asking about kernels, setting their attributes, and loading libraries of them. */
 #include "cudart/launch.h"
+#include "cudart/omission.h"
 #include "cudart/registry.h"
 
 /* Declares `function` as the driver's handle for `kernel`. */
 #define FIND_FUNCTION(function, kernel) \
     CUfunction function;                \
-    HD_RT_TRY(hd_rt_find_kernel(kernel, &function))
+    HD_RT_TRY(hd_rt_asked_about(kernel, (CUresult)hd_rt_find_kernel(kernel, &function)))
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel)
 {
@@ -36,7 +37,8 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
         {CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, &found.nonPortableClusterSizeAllowed},
     };
     for (size_t i = 0; i < HD_COUNT(fields); i++)
-        HD_RT_TRY(cuFuncGetAttribute(fields[i].value, fields[i].attribute, function));
+        HD_RT_TRY(hd_rt_asked_about(
+            kernel, cuFuncGetAttribute(fields[i].value, fields[i].attribute, function)));
     found.sharedSizeBytes = (size_t)shared;
     found.constSizeBytes = (size_t)constant;
     found.localSizeBytes = (size_t)local;
@@ -47,31 +49,32 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value)
 {
     FIND_FUNCTION(function, kernel);
-    return hd_rt_result(cuFuncSetAttribute(function, (CUfunction_attribute)attribute, value));
+    return hd_rt_asked_about(kernel,
+                             cuFuncSetAttribute(function, (CUfunction_attribute)attribute, value));
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache config)
 {
     FIND_FUNCTION(function, kernel);
-    return hd_rt_result(cuFuncSetCacheConfig(function, (CUfunc_cache)config));
+    return hd_rt_asked_about(kernel, cuFuncSetCacheConfig(function, (CUfunc_cache)config));
 }
 
 cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemConfig config)
 {
     FIND_FUNCTION(function, kernel);
-    return hd_rt_result(cuFuncSetSharedMemConfig(function, (CUsharedconfig)config));
+    return hd_rt_asked_about(kernel, cuFuncSetSharedMemConfig(function, (CUsharedconfig)config));
 }
 
 cudaError_t cudaFuncGetName(const char **name, const void *kernel)
 {
     FIND_FUNCTION(function, kernel);
-    return hd_rt_result(cuFuncGetName(name, function));
+    return hd_rt_asked_about(kernel, cuFuncGetName(name, function));
 }
 
 cudaError_t cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offset, size_t *bytes)
 {
     FIND_FUNCTION(function, kernel);
-    return hd_rt_result(cuFuncGetParamInfo(function, index, offset, bytes));
+    return hd_rt_asked_about(kernel, cuFuncGetParamInfo(function, index, offset, bytes));
 }
 
 cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *kernel)
@@ -85,7 +88,7 @@ cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *kernel)
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *handle, const void *kernel)
 {
     FIND_FUNCTION(function, kernel);
-    return hd_rt_result(cuKernelGetFunction(handle, (CUkernel)function));
+    return hd_rt_asked_about(kernel, cuKernelGetFunction(handle, (CUkernel)function));
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *kernel,
@@ -93,8 +96,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
                                                                    unsigned int flags)
 {
     FIND_FUNCTION(function, kernel);
-    return hd_rt_result(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-        blocks, function, block_size, shared, flags));
+    return hd_rt_asked_about(kernel, cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+                                         blocks, function, block_size, shared, flags));
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel,
@@ -108,8 +111,8 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared, const void
                                                       int blocks, int block_size)
 {
     FIND_FUNCTION(function, kernel);
-    return hd_rt_result(
-        cuOccupancyAvailableDynamicSMemPerBlock(shared, function, blocks, block_size));
+    return hd_rt_asked_about(
+        kernel, cuOccupancyAvailableDynamicSMemPerBlock(shared, function, blocks, block_size));
 }
 
 static cudaError_t ask_about_clusters(CUresult (*query)(int *, CUfunction, const CUlaunchConfig *),
@@ -119,7 +122,7 @@ static cudaError_t ask_about_clusters(CUresult (*query)(int *, CUfunction, const
     HD_RT_REQUIRE(config);
     FIND_FUNCTION(function, kernel);
     const CUlaunchConfig converted = hd_rt_launch_config(config);
-    return hd_rt_result(query(answer, function, &converted));
+    return hd_rt_asked_about(kernel, query(answer, function, &converted));
 }
 
 cudaError_t cudaOccupancyMaxPotentialClusterSize(int *cluster_size, const void *kernel,

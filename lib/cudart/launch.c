@@ -1,6 +1,7 @@
 /* Launching kernels, by <<<...>>> or by name. */
 #include "cudart/launch.h"
 
+#include "cudart/omission.h"
 #include "cudart/registry.h"
 #include "util/log.h"
 
@@ -107,7 +108,8 @@ static cudaError_t prepare(const void *kernel, size_t shared, cudaStream_t strea
     /* <<<...>>> has no result, and no later synchronization reports this. */
     if (HD_UNLIKELY(found == cudaErrorInvalidDeviceFunction))
         hd_log(HD_LOG_ERROR, "cannot launch %p: no device code is registered for it", kernel);
-    HD_RT_TRY(found);
+    if (HD_UNLIKELY(found))
+        return hd_rt_launched(kernel, found);
     HD_RT_TRY(check_device(stream));
     HD_RT_REQUIRE(shared <= UINT_MAX);
     hd_cudart_refresh_textures();
@@ -121,7 +123,7 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
     HD_RT_TRY(prepare(kernel, shared, stream, &function));
     CUresult status = cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                      (unsigned int)shared, hd_rt_stream(stream), arguments, NULL);
-    return hd_rt_launch_result(status, grid, block);
+    return hd_rt_launched(kernel, hd_rt_launch_result(status, grid, block));
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
@@ -132,7 +134,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 bloc
     CUresult status =
         cuLaunchCooperativeKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                   (unsigned int)shared, hd_rt_stream(stream), arguments);
-    return hd_rt_launch_result(status, grid, block);
+    return hd_rt_launched(kernel, hd_rt_launch_result(status, grid, block));
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
@@ -142,8 +144,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
     HD_RT_REQUIRE(config);
     HD_RT_TRY(prepare(kernel, config->dynamicSmemBytes, config->stream, &function));
     CUlaunchConfig converted = hd_rt_launch_config(config);
-    return hd_rt_launch_result(cuLaunchKernelEx(&converted, function, arguments, NULL),
-                               config->gridDim, config->blockDim);
+    CUresult status = cuLaunchKernelEx(&converted, function, arguments, NULL);
+    return hd_rt_launched(kernel, hd_rt_launch_result(status, config->gridDim, config->blockDim));
 }
 
 /* nvcc asks once and ignores failure. Handing back the stub's own address puts off loading, and any

@@ -14,6 +14,8 @@ cudart_sources += \
 	lib/cudart/launch.h \
 	lib/cudart/managed.c \
 	lib/cudart/memory.c \
+	lib/cudart/omission.c \
+	lib/cudart/omission.h \
 	lib/cudart/per_thread.c \
 	lib/cudart/pool.c \
 	lib/cudart/properties.c \

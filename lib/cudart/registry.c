@@ -404,6 +404,17 @@ cudaError_t hd_rt_find_kernel(const void *kernel, CUfunction *function)
     return hd_rt_fail(lost ? cudaErrorMemoryAllocation : cudaErrorInvalidDeviceFunction);
 }
 
+bool hd_rt_describe_kernel(const void *stub, const void **wrapper, const char **name)
+{
+    pthread_mutex_lock(&lock);
+    const symbol *entry = find_symbol(stub);
+    const bool found = entry && entry->kind == SYMBOL_KERNEL;
+    *wrapper = found ? entry->image->wrapper : NULL;
+    *name = found ? entry->name : NULL;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
 const void *hd_rt_kernel_stub(CUkernel kernel)
 {
     pthread_mutex_lock(&lock);

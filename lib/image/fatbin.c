@@ -201,3 +201,26 @@ bool hd_fatbin_find_whole(hd_bytes *rest, hd_bytes *fatbin)
     }
     return false;
 }
+
+static bool has_machine_code(const void *image, uint32_t architecture)
+{
+    const hd_bytes fatbin = {image, SIZE_MAX};
+    hd_bytes entries;
+    if (hd_image_kind_of(fatbin) != HD_IMAGE_FATBIN || hd_fatbin_open(fatbin, &entries, NULL))
+        return false;
+    for (hd_fatbin_entry entry; hd_fatbin_next_entry(&entries, &entry);)
+        if (entry.kind == HD_FATBIN_CUBIN && hd_sm_runs_machine_code(architecture, entry.target))
+            return true;
+    return false;
+}
+
+bool hd_image_has_machine_code(const void *wrapper, uint32_t architecture)
+{
+    hd_wrapped wrapped;
+    if (hd_image_unwrap((hd_bytes){wrapper, SIZE_MAX}, &wrapped, NULL))
+        return false;
+    for (const void *const *part = wrapped.parts; part && *part; part++)
+        if (has_machine_code(*part, architecture))
+            return true;
+    return wrapped.whole && has_machine_code(wrapped.whole, architecture);
+}

@@ -58,6 +58,9 @@ heddle_status hd_fatbin_unpack(const hd_fatbin_entry *entry, hd_text *storage, h
 /* Whether it has only cubins with no code or data, like the one that nvcc adds to each program. */
 bool hd_fatbin_is_hollow(hd_bytes fatbin);
 
+/* Whether a wrapper leads to machine code that a GPU of that architecture would run. */
+bool hd_image_has_machine_code(const void *wrapper, uint32_t architecture);
+
 /* Objects, archives and programs hold their fatbins as they are. These find the next, and move
  * `rest` on. The first gives all from its start onwards, for hd_fatbin_open to judge; the second
  * passes over those that are empty or cut short. */

@@ -3,7 +3,7 @@ tests_runtime_libsupport_a_SOURCES = tests/runtime/support.c tests/runtime/suppo
 runtime_ldadd = tests/runtime/libsupport.a $(libcudart) stage/lib/heddle/libcuda.so.1 $(suite_ldadd)
 
 runtime_suites = tests/runtime/cuda12 tests/runtime/device tests/runtime/lifetime \
-	tests/runtime/loading tests/runtime/memory tests/runtime/ordering tests/runtime/stream
+	tests/runtime/loading tests/runtime/memory tests/runtime/omission tests/runtime/ordering tests/runtime/stream
 tests_runtime_cuda12_LDADD = $(runtime_ldadd)
 tests_runtime_device_LDADD = $(runtime_ldadd)
 tests_runtime_lifetime_LDADD = $(runtime_ldadd)
@@ -15,6 +15,8 @@ EXTRA_tests_runtime_cuda12_DEPENDENCIES = stage/lib/heddle/libcudart.so.12
 registering_sources = tests/runtime/registering.c tests/runtime/registering.h $(ptx_fatbin_sources)
 tests_runtime_loading_SOURCES = tests/runtime/loading.c $(registering_sources)
 tests_runtime_loading_LDADD = $(runtime_ldadd) $(ZSTD_LIBS) $(LZ4_LIBS)
+tests_runtime_omission_SOURCES = tests/runtime/omission.c $(registering_sources)
+tests_runtime_omission_LDADD = $(runtime_ldadd) $(ZSTD_LIBS) $(LZ4_LIBS)
 
 check_PROGRAMS += tests/runtime/measure_loading
 tests_runtime_measure_loading_SOURCES = tests/runtime/measure_loading.c $(registering_sources)

@@ -4,6 +4,7 @@
 #define HD_CORE_BASE_CONTEXT_H
 
 #include "core/base/device.h"
+#include "core/base/omission.h"
 #include "core/base/output.h"
 #include "util/map.h"
 
@@ -30,6 +31,7 @@ struct heddle_context {
     _Atomic CUresult error; /* sticky; may be read without the lock */
     atomic_bool error_told; /* the program has been given it */
     uint32_t cancelled;     /* what heddle_launch.cancelled points to; accessed atomically */
+    hd_omission omission;
 
     hd_list link;             /* in hd_contexts */
     hd_list objects, retired; /* of hd_object */

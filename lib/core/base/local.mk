@@ -10,6 +10,8 @@ heddle_sources += \
 	lib/core/base/lock.h \
 	lib/core/base/object.c \
 	lib/core/base/object.h \
+	lib/core/base/omission.c \
+	lib/core/base/omission.h \
 	lib/core/base/output.c \
 	lib/core/base/output.h \
 	lib/core/base/thread.c \

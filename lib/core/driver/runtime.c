@@ -27,6 +27,14 @@ bool hd_runtime_current_is_created(void)
     return created;
 }
 
+bool hd_runtime_has_allocations(void)
+{
+    hd_lock();
+    const bool found = hd_memory_find_overlap(NULL, SIZE_MAX);
+    hd_unlock();
+    return found;
+}
+
 void hd_runtime_unload_module(CUlibrary library)
 {
     hd_lock();

@@ -21,6 +21,9 @@ CUresult hd_runtime_current_fault(uint64_t *context_id);
 /* Whether the current context is one that cuCtxCreate made. */
 bool hd_runtime_current_is_created(void);
 
+/* Whether the process has any memory that a kernel could use. */
+bool hd_runtime_has_allocations(void);
+
 /* Drops the library's module in the current context. Its next use there makes a fresh one. */
 void hd_runtime_unload_module(CUlibrary library);
 

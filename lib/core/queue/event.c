@@ -176,7 +176,7 @@ CUresult hd_event_query(hd_event *event)
     if (hd_event_is_pending(event))
         return context->error ? hd_context_error(context) : CUDA_ERROR_NOT_READY;
     report_wait(event->marker, 0);
-    return hd_context_synchronized(context);
+    return hd_context_gives_results(context);
 }
 
 CUresult hd_event_synchronize(hd_event *event)
@@ -195,7 +195,7 @@ CUresult hd_event_synchronize(hd_event *event)
     hd_object_retain(&context->object);
     if (awaited)
         hd_command_wait(awaited);
-    CUresult status = hd_context_synchronized(context);
+    CUresult status = hd_context_gives_results(context);
     hd_object_release(&context->object);
     return status;
 }

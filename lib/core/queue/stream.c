@@ -242,7 +242,7 @@ CUresult hd_stream_synchronize(hd_stream *stream)
     if (last)
         hd_command_wait(last);
     hd_stream_report_seen(stream);
-    CUresult status = hd_context_synchronized(context);
+    CUresult status = hd_context_gives_results(context);
     hd_object_release(&stream->object);
     return status;
 }

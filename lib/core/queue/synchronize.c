@@ -75,6 +75,12 @@ CUresult hd_context_synchronized(hd_context *context)
     return error;
 }
 
+CUresult hd_context_gives_results(hd_context *context)
+{
+    const CUresult omitted = hd_omission_error(context), error = hd_context_synchronized(context);
+    return error ? error : omitted;
+}
+
 CUresult hd_context_synchronize(hd_context *context)
 {
     hd_object_retain(&context->object);

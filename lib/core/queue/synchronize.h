@@ -18,6 +18,9 @@ extern uint64_t hd_synchronizations;
 /* What ends every synchronizing call: prints, and returns the sticky error. May unlock. */
 CUresult hd_context_synchronized(hd_context *context);
 
+/* The same, where the program may go on to read what kernels wrote; see base/omission.h. */
+CUresult hd_context_gives_results(hd_context *context);
+
 /* Makes all later work follow `gate`, which must follow the gate before it. */
 void hd_context_set_gate(hd_context *context, struct hd_command *gate);
 
