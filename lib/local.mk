@@ -34,6 +34,7 @@ include lib/cuda/local.mk
 include lib/cudart/texture/local.mk
 include lib/cudart/local.mk
 include lib/nvrtc/local.mk
+include lib/nvjitlink/local.mk
 include lib/nvml/local.mk
 include lib/loader/local.mk
 include lib/libraries/local.mk

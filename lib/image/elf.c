@@ -21,6 +21,13 @@ bool hd_elf_is_host_library(hd_bytes file)
            header.e_type == ET_DYN && header.e_machine != EM_CUDA;
 }
 
+bool hd_elf_is_cubin(hd_bytes file)
+{
+    Elf64_Ehdr header;
+    return read_header(file, &header) &&
+           (header.e_machine == EM_CUDA || header.e_machine == EM_NONE);
+}
+
 hd_bytes hd_elf_program_headers(hd_bytes file)
 {
     Elf64_Ehdr header;

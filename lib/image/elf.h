@@ -11,6 +11,9 @@ bool hd_elf_has_magic(hd_bytes file);
 /* A shared object for a host, and not a cubin. */
 bool hd_elf_is_host_library(hd_bytes file);
 
+/* A GPU's machine code, or what Heddle gives in its place. */
+bool hd_elf_is_cubin(hd_bytes file);
+
 /* The contents of the first section of that name; empty if there is none, or if it is cut short. */
 hd_bytes hd_elf_section(hd_bytes file, const char *name);
 

@@ -4,6 +4,7 @@
 #include "image/format.h"
 #include "util/alloc.h"
 
+#include <ar.h>
 #include <cuda.h>
 #include <lz4.h>
 #include <zstd.h>
@@ -29,6 +30,8 @@ hd_image_kind hd_image_kind_of(hd_bytes image)
     memcpy(&magic, image.data, strnlen((const char *)image.data, HD_MIN(image.size, sizeof magic)));
     if (magic == HD_WRAPPER_MAGIC || magic == HD_FATBIN_MAGIC)
         return magic == HD_WRAPPER_MAGIC ? HD_IMAGE_WRAPPER : HD_IMAGE_FATBIN;
+    if (magic == HD_LTO_IR_MAGIC)
+        return HD_IMAGE_LTO_IR;
     if (hd_elf_has_magic(image))
         return HD_IMAGE_ELF;
     /* PTX starts with .version, after any comments, and a comment may hold anything. */
@@ -36,6 +39,11 @@ hd_image_kind hd_image_kind_of(hd_bytes image)
     return (first >= ' ' && first < 0x7F) || (first >= '\t' && first <= '\r') || first == 0xEF
                ? HD_IMAGE_TEXT
                : HD_IMAGE_UNKNOWN;
+}
+
+bool hd_image_is_archive(hd_bytes file)
+{
+    return file.size >= SARMAG && !strncmp((const char *)file.data, ARMAG, SARMAG);
 }
 
 heddle_status hd_image_unwrap(hd_bytes wrapper, hd_wrapped *wrapped, hd_text *log)

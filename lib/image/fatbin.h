@@ -17,10 +17,14 @@ typedef enum hd_image_kind {
     HD_IMAGE_TEXT,
     HD_IMAGE_ELF,
     HD_IMAGE_FATBIN,
+    HD_IMAGE_LTO_IR, /* the private form that NVIDIA's compilers link */
     HD_IMAGE_WRAPPER /* what a compiler registers: pointers to other images */
 } hd_image_kind;
 
 hd_image_kind hd_image_kind_of(hd_bytes image);
+
+/* A library of objects, which hd_image_kind_of takes for text. */
+bool hd_image_is_archive(hd_bytes file);
 
 /* One of the two is null. */
 typedef struct hd_wrapped {
@@ -35,7 +39,8 @@ heddle_status hd_image_too_large(hd_text *log);
 
 typedef enum hd_fatbin_entry_kind {
     HD_FATBIN_PTX = 1,
-    HD_FATBIN_CUBIN = 2 /* a GPU's machine code, as ELF. There are further kinds. */
+    HD_FATBIN_CUBIN = 2, /* a GPU's machine code, as ELF */
+    HD_FATBIN_LTO_IR = 8 /* There are further kinds. */
 } hd_fatbin_entry_kind;
 
 typedef struct hd_fatbin_entry {

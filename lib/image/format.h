@@ -6,6 +6,7 @@
 
 #define HD_WRAPPER_MAGIC UINT32_C(0x466243B1)
 #define HD_FATBIN_MAGIC UINT32_C(0xBA55ED50)
+#define HD_LTO_IR_MAGIC UINT32_C(0x7F4E43ED)
 
 typedef struct hd_wrapper {
     uint32_t magic, version;

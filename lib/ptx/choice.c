@@ -14,6 +14,21 @@ heddle_status hd_ptx_refuse_machine_code(const void *image, uint32_t device, hd_
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
 }
 
+heddle_status hd_ptx_refuse_lto_ir(hd_text *log)
+{
+    hd_text_puts(log, "error: the image holds LTO IR and no PTX, and only NVIDIA's compilers read "
+                      "LTO IR. Compile it to PTX, without -dlto or lto_NN\n");
+    return CUDA_ERROR_NO_BINARY_FOR_GPU;
+}
+
+static bool holds_lto_ir(hd_bytes entries)
+{
+    for (hd_fatbin_entry entry; hd_fatbin_next_entry(&entries, &entry);)
+        if (entry.kind == HD_FATBIN_LTO_IR)
+            return true;
+    return false;
+}
+
 static void put_devices(uint32_t model, hd_text *log)
 {
     hd_text_printf(log, "--devices sm_%u (HEDDLE_DEVICES=sm_%u)", model, model);
@@ -95,6 +110,8 @@ heddle_status hd_ptx_choose_entry(hd_bytes entries, uint32_t device, hd_fatbin_e
 {
     const candidates found = find_candidates(entries, device);
     *chosen = found.own.kind ? found.own : found.stand_in;
+    if (!chosen->kind && holds_lto_ir(entries))
+        return hd_ptx_refuse_lto_ir(log);
     if (!chosen->kind)
         return hd_ptx_refuse_machine_code(entries.data, device, log);
     if (found.own.kind || found.runs_machine_code)

@@ -87,6 +87,7 @@ static heddle_status from_plain(hd_bytes image, uint32_t architecture, hd_ptx_fo
         return hd_cubin_find_fatbin(image, &image)
                    ? from_fatbin(image, architecture, source, log)
                    : hd_ptx_refuse_machine_code(image.data, architecture, log);
+    case HD_IMAGE_LTO_IR: return hd_ptx_refuse_lto_ir(log);
     default:
         hd_text_puts(log, "error: the image is neither PTX nor a fatbin\n");
         return CUDA_ERROR_INVALID_IMAGE;

@@ -1,6 +1,8 @@
 heddle_sources += \
 	lib/ptx/advice.c \
 	lib/ptx/advice.h \
+	lib/ptx/assembler.c \
+	lib/ptx/assembler.h \
 	lib/ptx/choice.c \
 	lib/ptx/choice.h \
 	lib/ptx/definitions.c \
@@ -13,6 +15,8 @@ heddle_sources += \
 	lib/ptx/layout.c \
 	lib/ptx/limits.h \
 	lib/ptx/link.c \
+	lib/ptx/linker.c \
+	lib/ptx/linker.h \
 	lib/ptx/load.c \
 	lib/ptx/lower.h \
 	lib/ptx/lower/address.c \

@@ -99,6 +99,9 @@ bool hd_ptx_is_marked_for(const char *text, size_t length, uint32_t device);
 /* Gives the .version, such as 85, and the highest .target. */
 heddle_status hd_ptx_read_header(const char *text, uint32_t *version, hd_sm *target, hd_text *log);
 
+/* Logs that Heddle cannot use LTO IR, and what to do. */
+heddle_status hd_ptx_refuse_lto_ir(hd_text *log);
+
 /* Whether the text is NVIDIA's libcudadevrt, which linking has to leave out. */
 bool hd_ptx_is_device_runtime(const char *text);
 

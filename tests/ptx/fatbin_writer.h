@@ -5,7 +5,7 @@
 #include "util/text.h"
 
 typedef enum packing { RAW, LZ4, ZSTD, PACKING_COUNT } packing;
-typedef enum entry_kind { PTX_ENTRY = 1, MACHINE_CODE_ENTRY = 2 } entry_kind;
+typedef enum entry_kind { PTX_ENTRY = 1, MACHINE_CODE_ENTRY = 2, LTO_IR_ENTRY = 8 } entry_kind;
 
 /* The offsets of some fields in a fatbin whose first entry follows its header. */
 enum { FATBIN_SIZE_AT = 8, FIRST_ENTRY_AT = 16, FIRST_FULL_SIZE_AT = FIRST_ENTRY_AT + 56 };

@@ -1,5 +1,5 @@
 ptx_suites = tests/ptx/images tests/ptx/instructions tests/ptx/modules tests/ptx/kernels \
-	tests/ptx/properties tests/ptx/choice tests/ptx/features
+	tests/ptx/properties tests/ptx/choice tests/ptx/features tests/ptx/jit_link
 check_PROGRAMS += $(ptx_suites)
 TESTS += $(ptx_suites) tests/ptx/calling.cu
 
@@ -29,6 +29,10 @@ tests_ptx_instructions_SOURCES = \
 	tests/ptx/video_forms.c \
 	$(ptx_device_sources)
 tests_ptx_instructions_LDADD = $(ptx_device_ldadd) -lm
+
+tests_ptx_jit_link_SOURCES = tests/ptx/jit_link.c $(ptx_device_sources) $(ptx_fatbin_sources)
+tests_ptx_jit_link_LDADD = stage/lib/heddle/libnvJitLink.so.13 $(ptx_device_ldadd) $(ZSTD_LIBS) \
+	$(LZ4_LIBS)
 
 tests_ptx_kernels_SOURCES = tests/ptx/kernels.c $(ptx_device_sources)
 tests_ptx_kernels_LDADD = $(ptx_device_ldadd)

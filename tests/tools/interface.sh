@@ -47,7 +47,7 @@ json_fields() {
         | ($path | map(if type == "number" then "[]" else "." + . end) | add) + " " + (getpath($path) | type)' "$1" | sort -u
 }
 
-for library in libcuda.so.1 libcudart.so.13 libnvrtc.so.13 libnvidia-ml.so.1 heddle-cpu.so heddle-sim.so; do
+for library in libcuda.so.1 libcudart.so.13 libnvrtc.so.13 libnvJitLink.so.13 libnvidia-ml.so.1 heddle-cpu.so heddle-sim.so; do
     pin "${library%%.*}" exports "$library"
 done
 check_equal "both runtimes' symbols carry their library's name as a version" \

@@ -1,5 +1,5 @@
-tool_tests = tests/tools/builds.sh tests/tools/guest.sh tests/tools/heddle.sh \
-	tests/tools/installed.sh tests/tools/interface.sh tests/tools/layers.sh \
+tool_tests = tests/tools/builds.sh tests/tools/clients.sh tests/tools/guest.sh tests/tools/heddle.sh \
+	tests/tools/installed.sh tests/tools/interface.sh tests/tools/layers.sh tests/tools/ptxas.sh \
 	tests/tools/smi.sh tests/tools/trial.sh
 TESTS += $(tool_tests) tests/tools/nvml
 EXTRA_DIST += $(tool_tests) tests/tools/guest_program.cu tests/tools/interface tests/tools/project

@@ -21,6 +21,7 @@ const char *hd_cc_stand_in(const char *word)
 {
     static const char *const names[] = {
         "cudart",
+        "nvJitLink",
 #define HD_LIBRARY(name, product, folder, number) #name,
 #include "libraries/libraries.def"
     };

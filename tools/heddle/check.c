@@ -1,4 +1,5 @@
 /* heddle check: prints sim's findings as they come, folds repeats across processes, and sums up. */
+#include "tools/heddle/clients.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/watch.h"
 
@@ -241,6 +242,7 @@ int hd_command_check(int argc, char **argv)
     by_source = hd_checked(json_object());
     watch.options = hd_checked(json_pack("{s:b}", "strict_host", strict_host != NULL));
 
+    hd_expose_clients_allocations();
     const int status = hd_watch_command(&watch, command);
     const int64_t errors = count_findings("error"), warnings = count_findings("warning");
     if (errors || warnings)

@@ -2,6 +2,7 @@
 
 #include "loader/module.h"
 #include "model/model.h"
+#include "tools/heddle/clients.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/search.h"
 #include "util/settings.h"
@@ -210,9 +211,8 @@ void hd_enter_environment(reporter *report)
     lead_search_path(report, "LIBRARY_PATH",
                      (const char *[]){"lib/heddle", "lib/heddle/stubs", NULL});
     choose_compiler(report);
+    hd_set_clients_variables(report);
 
-    /* These clients look in fixed places before the loader's path. */
-    set_path(report, "NUMBA_CUDA_DRIVER", "lib/heddle/libcuda.so.1");
     /* Open MPI 4 and 5 would bind each rank, and so all its workers, to one core. */
     set_default(report, "OMPI_MCA_hwloc_base_binding_policy", "none");
     set_default(report, "PRTE_MCA_hwloc_default_binding_policy", "none");

@@ -12,6 +12,7 @@ stage_bin_heddle_LDFLAGS = $(tool_ldflags)
 stage_bin_heddle_LDADD = $(tool_ldadd)
 
 tool_support_sources = \
+	tools/heddle/clients.c tools/heddle/clients.h \
 	tools/heddle/command.h \
 	tools/heddle/devices.c \
 	tools/heddle/environment.c tools/heddle/environment.h \
@@ -29,6 +30,12 @@ stage_libexec_heddle_heddle_nvcc_SOURCES = tools/heddle-nvcc/main.c \
 	tools/heddle-cc/libraries.c tools/heddle-cc/support.c tools/heddle-cc/target.c
 stage_libexec_heddle_heddle_nvcc_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../../lib/heddle'
 stage_libexec_heddle_heddle_nvcc_LDADD = $(tool_ldadd)
+
+# Triton is told where this is.
+heddlehelper_PROGRAMS += stage/libexec/heddle/heddle-ptxas
+stage_libexec_heddle_heddle_ptxas_SOURCES = tools/heddle-ptxas/main.c
+stage_libexec_heddle_heddle_ptxas_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../../lib/heddle'
+stage_libexec_heddle_heddle_ptxas_LDADD = $(libheddle)
 
 heddlepathdir = $(prefix)/libexec/heddle/bin
 heddlepath_PROGRAMS = stage/libexec/heddle/bin/nvidia-smi

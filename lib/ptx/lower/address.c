@@ -200,6 +200,19 @@ bool hd_ptx_is_short_address(const hd_ptx_lowering *l, const hd_ptx_operand *ope
            hd_ptx_types[hd_ptx_register_type(l, operand->items)].bits < 64;
 }
 
+/* With short pointers, LLVM takes such an address in 32 bits, and pads it with zeros for cvta. */
+static hd_ir_inst *complete_if_padded(hd_ptx_lowering *l, hd_ir_space space, hd_ir_inst *address)
+{
+    hd_ir_builder *b = l->b;
+    if (space == HD_IR_PARAM)
+        return complete_address(l, space, resize(b, HD_IR_I32, false, address));
+    if (space != HD_IR_CONSTANT || !l->frame->compilation->module->constants.count)
+        return address;
+    /* A whole address may be that of another module's constant. */
+    return choose(b, with_const(b, HD_IR_ULT, address, UINT64_C(1) << 32),
+                  complete_address(l, space, resize(b, HD_IR_I32, false, address)), address);
+}
+
 void hd_ptx_lower_cvta(hd_ptx_lowering *l)
 {
     bool to_space = hd_ptx_take(l, "to");
@@ -213,6 +226,8 @@ void hd_ptx_lower_cvta(hd_ptx_lowering *l)
     if (symbol && (to_space || (symbol->space != space && space_of(symbol) != space)))
         hd_ptx_fail(l, "%.200s is not in this state space", symbol->name);
     hd_ir_inst *address = hd_ptx_source(l, 1, type);
+    if (!symbol && !to_space)
+        address = complete_if_padded(l, space, address);
     if (space == HD_IR_SHARED && l->frame->compilation->has_cluster_addresses) {
         hd_ir_inst *base = hd_ir_read_special(l->b, HD_IR_CLUSTER_BASE);
         hd_ptx_result(l, type,

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# What other people's packages are told: above all, to keep what they cache apart from a GPU's.
+. "$(dirname "$0")/../harness/tap.sh"
+cd "$scratch" || exit 99
+mark=made-under-heddle
+folders=(TRITON_CACHE_DIR TORCHINDUCTOR_CACHE_DIR PYTORCH_KERNEL_CACHE_PATH TORCH_EXTENSIONS_DIR CUPY_CACHE_DIR
+    NUMBA_CACHE_DIR WARP_CACHE_PATH VLLM_CACHE_ROOT)
+others=(JAX_COMPILATION_CACHE_DIR CACHEDB TORCH_COMPILE_CACHE_KEY_TAG)
+unset "${folders[@]}" "${others[@]}" XDG_CACHE_HOME TRITON_HOME PYTORCH_NO_CUDA_MEMORY_CACHING
+export HOME=$scratch/home TMPDIR=$scratch
+
+check_equal "each cache is inside its usual folder" "$(heddle run printenv "${folders[@]}")" \
+    "$(printf "%s/$mark\n" "$HOME/.triton/cache" "$TMPDIR/torchinductor_$UID" "$HOME/.cache/torch/kernels" \
+        "$HOME/.cache/torch_extensions" "$HOME/.cupy/kernel_cache" "$HOME"/.cache/{numba,warp,vllm})"
+check_equal "which the clients' other variables move" \
+    "$(XDG_CACHE_HOME=/x TRITON_HOME=/t heddle run printenv TRITON_CACHE_DIR NUMBA_CACHE_DIR CACHEDB)" \
+    "/t/.triton/cache/$mark"$'\n'"/x/numba/$mark"$'\n'"/x/tinygrad/cache.db.$mark"
+check_equal "an empty variable counts as unset" "$(CUPY_CACHE_DIR='' heddle run printenv CUPY_CACHE_DIR)" \
+    "$HOME/.cupy/kernel_cache/$mark"
+check_status "a cache that is off stays off" 1 heddle run printenv JAX_COMPILATION_CACHE_DIR
+check_equal "PyCUDA's is switched off" "$(heddle run printenv PYCUDA_DISABLE_CACHE)" 1
+check_equal "another program's CACHEDB is left alone" "$(CACHEDB=kind://name heddle run printenv CACHEDB)" kind://name
+check "no folder is made for a client that does not run" test ! -e "$HOME"
+
+shared="/our team's/heddle"
+for name in "${folders[@]}" "${others[@]}"; do export "$name=$shared"; done
+expected=$(for name in "${folders[@]}" JAX; do echo "$shared/$mark"; done; echo "$shared.$mark"; echo "$shared$mark")
+show=(printenv "${folders[@]}" "${others[@]}")
+for command in run check profile; do
+    check_equal "heddle $command keeps out of a shared folder" "$(heddle $command "${show[@]}" 2>/dev/null)" "$expected"
+done
+check_equal "a nested run uses the same ones" "$(heddle run heddle run "${show[@]}")" "$expected"
+check_equal "and so does heddle env, however often" "$(eval "$(heddle env)" && eval "$(heddle env)" && "${show[@]}")" "$expected"
+check_equal "a folder that is chosen inside a run is kept out of too" \
+    "$(heddle run env CUPY_CACHE_DIR=/other heddle run printenv CUPY_CACHE_DIR)" "/other/$mark"
+
+check_equal "heddle check has PyTorch allocate each tensor by itself" \
+    "$(heddle check printenv PYTORCH_NO_CUDA_MEMORY_CACHING 2>/dev/null)" 1
+check_equal "unless it is told not to" \
+    "$(PYTORCH_NO_CUDA_MEMORY_CACHING=0 heddle check printenv PYTORCH_NO_CUDA_MEMORY_CACHING 2>/dev/null)" 0
+check_status "heddle run does not" 1 heddle run printenv PYTORCH_NO_CUDA_MEMORY_CACHING
+
+cat >version.c <<'C'
+#include <dlfcn.h>
+#include <nvJitLink.h>
+#include <stdio.h>
+int main(int argc, char **argv) {
+    unsigned major, minor;
+    return (argc > 1 && !dlopen(argv[1], RTLD_NOW)) || nvJitLinkVersion(&major, &minor) || printf("%u.%u", major, minor) < 0;
+}
+C
+mkdir numba_cuda
+check "a program links with nvJitLink" heddle-cc version.c -lnvJitLink_static -o version
+check "and something stands for numba-cuda" cc -shared -x c /dev/null -o numba_cuda/extension.so
+check_equal "only numba-cuda is told of a version without LTO" "$(./version) $(./version ./numba_cuda/extension.so)" "13.0 12.2"
+tap_done
