@@ -61,21 +61,21 @@ nvJitLinkResult nvJitLinkComplete(nvJitLinkHandle link);
 
 /* The cubin is an ELF file that holds the PTX, and is only for Heddle. */
 nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle link, size_t *size);
-nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle link, void *cubin);
+nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle link, void *copy);
 
 /* These need the options -lto and -ptx. The size counts the final NUL. */
 nvJitLinkResult nvJitLinkGetLinkedPtxSize(nvJitLinkHandle link, size_t *size);
-nvJitLinkResult nvJitLinkGetLinkedPtx(nvJitLinkHandle link, char *ptx);
+nvJitLinkResult nvJitLinkGetLinkedPtx(nvJitLinkHandle link, char *copy);
 
 /* These are refused. */
 nvJitLinkResult nvJitLinkGetLinkedLTOIRSize(nvJitLinkHandle link, size_t *size);
-nvJitLinkResult nvJitLinkGetLinkedLTOIR(nvJitLinkHandle link, void *ir);
+nvJitLinkResult nvJitLinkGetLinkedLTOIR(nvJitLinkHandle link, void *copy);
 
 /* An empty log has size 0, and nothing is copied. Other sizes count the final NUL. */
 nvJitLinkResult nvJitLinkGetErrorLogSize(nvJitLinkHandle link, size_t *size);
-nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle link, char *log);
+nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle link, char *copy);
 nvJitLinkResult nvJitLinkGetInfoLogSize(nvJitLinkHandle link, size_t *size);
-nvJitLinkResult nvJitLinkGetInfoLog(nvJitLinkHandle link, char *log);
+nvJitLinkResult nvJitLinkGetInfoLog(nvJitLinkHandle link, char *copy);
 
 #ifdef __cplusplus
 }

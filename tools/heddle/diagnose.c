@@ -155,8 +155,7 @@ static bool check_libraries(const char *path, hd_bytes file)
             explain_rebuilding("-cudart shared");
             return false;
         }
-        /* NVIDIA's linker works without a GPU. */
-        if (is_absent(library) && !starts_with(library, "libnvJitLink"))
+        if (is_absent(library))
             hd_complain("warning: %s needs %s, which Heddle does not provide. NVIDIA's copy "
                         "needs a GPU, so calls to it will fail; replace them with kernels or "
                         "host code.",
