@@ -7,10 +7,10 @@ folders=(TRITON_CACHE_DIR TORCHINDUCTOR_CACHE_DIR PYTORCH_KERNEL_CACHE_PATH TORC
     NUMBA_CACHE_DIR WARP_CACHE_PATH VLLM_CACHE_ROOT)
 others=(JAX_COMPILATION_CACHE_DIR CACHEDB TORCH_COMPILE_CACHE_KEY_TAG)
 unset "${folders[@]}" "${others[@]}" XDG_CACHE_HOME TRITON_HOME PYTORCH_NO_CUDA_MEMORY_CACHING
-export HOME=$scratch/home TMPDIR=$scratch
+export HOME=$scratch/home TMPDIR=$scratch HEDDLE_CACHE_DIR=$scratch/cache
 
 check_equal "each cache is inside its usual folder" "$(heddle run printenv "${folders[@]}")" \
-    "$(printf "%s/$mark\n" "$HOME/.triton/cache" "$TMPDIR/torchinductor_$UID" "$HOME/.cache/torch/kernels" \
+    "$(printf "%s/$mark\n" "$HOME/.triton/cache" "$TMPDIR/torchinductor_$UID" "$HEDDLE_CACHE_DIR/pytorch" \
         "$HOME/.cache/torch_extensions" "$HOME/.cupy/kernel_cache" "$HOME"/.cache/{numba,warp,vllm})"
 check_equal "which the clients' other variables move" \
     "$(XDG_CACHE_HOME=/x TRITON_HOME=/t heddle run printenv TRITON_CACHE_DIR NUMBA_CACHE_DIR CACHEDB)" \
@@ -20,9 +20,11 @@ check_equal "an empty variable counts as unset" "$(CUPY_CACHE_DIR='' heddle run 
 check_status "a cache that is off stays off" 1 heddle run printenv JAX_COMPILATION_CACHE_DIR
 check_equal "PyCUDA's is switched off" "$(heddle run printenv PYCUDA_DISABLE_CACHE)" 1
 check_equal "another program's CACHEDB is left alone" "$(CACHEDB=kind://name heddle run printenv CACHEDB)" kind://name
-check "no folder is made for a client that does not run" test ! -e "$HOME"
+check "PyTorch's is made for it" test -d "$HEDDLE_CACHE_DIR/pytorch/$mark"
+check_equal "and leaves Heddle's cache private" "$(stat -c %a "$HEDDLE_CACHE_DIR")" 700
+check "the others are left to their clients" test ! -e "$HOME"
 
-shared="/our team's/heddle"
+shared="$scratch/our team's/heddle"
 for name in "${folders[@]}" "${others[@]}"; do export "$name=$shared"; done
 expected=$(for name in "${folders[@]}" JAX; do echo "$shared/$mark"; done; echo "$shared.$mark"; echo "$shared$mark")
 show=(printenv "${folders[@]}" "${others[@]}")

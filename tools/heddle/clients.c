@@ -1,11 +1,13 @@
 #include "tools/heddle/clients.h"
 
 #include "tools/heddle/command.h"
+#include "util/settings.h"
 #include "util/system.h"
 
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef void reporter(const char *name);
@@ -64,6 +66,12 @@ static char *in_temporary_folder(const char *stem)
     return hd_format("%s/%s_%u", chosen && !access(chosen, W_OK) ? chosen : "/tmp", stem, getuid());
 }
 
+static char *in_heddles_cache(const char *relative)
+{
+    const char *folder = hd_settings_get()->cache_dir;
+    return *folder ? hd_format("%s/%s", folder, relative) : in_temporary_folder(relative);
+}
+
 /* Each of these makes the folder when it needs it. */
 static const struct cache {
     const char *variable;
@@ -73,7 +81,6 @@ static const struct cache {
     /* Its kernels' keys differ already, but not those of its launchers, which link to libcuda. */
     {"TRITON_CACHE_DIR", in_triton_home, ".triton/cache"},
     {"TORCHINDUCTOR_CACHE_DIR", in_temporary_folder, "torchinductor"},
-    {"PYTORCH_KERNEL_CACHE_PATH", in_cache_home, "torch/kernels"},
     {"TORCH_EXTENSIONS_DIR", in_cache_home, "torch_extensions"},
     {"CUPY_CACHE_DIR", in_home, ".cupy/kernel_cache"},
     {"NUMBA_CACHE_DIR", in_cache_home, "numba"},
@@ -92,6 +99,22 @@ static void move_to_subfolder(reporter *report, const struct cache *cache)
     free(folder);
 }
 
+/* PyTorch makes no folder that this variable names, so it is made for every command, and by default
+ * among Heddle's own files. Where that fails, PyTorch warns and caches nothing. */
+static void move_pytorchs_kernels(reporter *report)
+{
+    static const struct cache cache = {"PYTORCH_KERNEL_CACHE_PATH", in_heddles_cache, "pytorch"};
+    const bool is_chosen = value_of(cache.variable);
+    move_to_subfolder(report, &cache);
+    char *path = hd_format("%s", value_of(cache.variable));
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, is_chosen ? 0755 : 0700);
+    }
+    mkdir(path, 0777);
+    free(path);
+}
+
 /* tinygrad's cache is one file. Other programs have a variable of this name, for a server. */
 static void move_tinygrads_database(reporter *report)
 {
@@ -107,6 +130,7 @@ static void keep_caches_apart(reporter *report)
 {
     for (size_t i = 0; i < HD_COUNT(caches); i++)
         move_to_subfolder(report, &caches[i]);
+    move_pytorchs_kernels(report);
     move_tinygrads_database(report);
     /* PyCUDA would not make a subfolder. */
     set(report, "PYCUDA_DISABLE_CACHE", hd_format("1"));
