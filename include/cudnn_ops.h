@@ -13,6 +13,7 @@ extern "C" {
 #include "heddle/cudnn/activations.h"
 #include "heddle/cudnn/normalization.h"
 #include "heddle/cudnn/sampling.h"
+#include "heddle/cudnn/arithmetic.h"
 
 #ifdef __cplusplus
 }

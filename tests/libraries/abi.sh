@@ -4,7 +4,7 @@
 # shellcheck source=tests/harness/abi.sh
 . "$(dirname "$0")/../harness/abi.sh"
 
-for soname in lib{cublas,cublasLt}.so.{12,13} lib{cufft,cusolver}.so.{11,12} libcurand.so.10 libcusparse.so.12; do
+for soname in lib{cublas,cublasLt}.so.{12,13} lib{cufft,cusolver}.so.{11,12} libcudnn.so.9 libcurand.so.10 libcusparse.so.12; do
     check_equal "$soname exports only its calls, with its name as their version" \
         "$(nm -D --defined-only "$libraries/$soname" | awk '$2 != "A" { print $3 }' |
             sed -E 's/^(__)?cu[a-z]*[A-Z][A-Za-z0-9_]*@@//' | sort -u)" "$soname"
@@ -26,6 +26,7 @@ nccl NCCL|nccl nccl.h'
 while read -ra row; do
     check_headers c++11 "${row[@]:2}"
 done <<<"$rows"
+check_headers c++11 cudnn.h
 
 require_toolkit
 while read -ra row; do
@@ -48,4 +49,26 @@ while read -ra row; do
             "$("$clang" "${ours[@]}" -E -dM all.c)"
     fi
 done <<<"$rows"
+
+# cuDNN has releases of its own, and ours declares only what it provides.
+minor_of() { awk '$2 == "CUDNN_MAJOR" && $3 != 9 { exit } $2 == "CUDNN_MINOR" { print $3 }' "$1/include/cudnn_version.h"; }
+minor=$(minor_of "$toolkit" 2>/dev/null)
+if ((${minor:-0} < 10 || minor > $(minor_of "$source_dir"))); then
+    skip cudnn.h "the toolkit has no cuDNN from 9.10 to ours"
+    tap_done
+fi
+read_headers cudnn.h
+compare_layouts cudnnConvolution 20
+compare_prototypes <(sh "$source_dir/lib/libraries/list" cudnn | awk '$2 == "provided" { print $1 }') 140
+check_among "cudnn.h: its functions are exported" \
+    "$(sed -n "s/^.-FunctionDecl[^']* \(cudnn[A-Za-z0-9_]*\) '.*/\1/p" tree)" "$(exports "$libraries/libcudnn.so")"
+"$clang" "${ours[@]}" -E -dD all.c | grep -o '\bCUDNN_\w*' |
+    grep -Ev 'MINOR|PATCHLEVEL|_VERSION$|_H_$' | sort -u >our-names
+check_among "cudnn.h: its constants are cuDNN's, which adds types and statuses as it goes" \
+    "$(grep -Ev '^CUDNN_(DATA|STATUS)_' our-names)" "$(grep -oh '\bCUDNN_\w*' tree their-macros)"
+for file in tree their-macros; do
+    grep -Fwf our-names "$file" | grep -Ev 'MINOR|PATCHLEVEL' >shared
+    mv shared "$file"
+done
+compare_constants CUDNN 180
 tap_done

@@ -10,6 +10,7 @@ EXTRA_DIST += $(library_scripts) tests/libraries/neighbour.c tests/libraries/com
 include tests/libraries/common/local.mk
 include tests/libraries/blas/local.mk
 include tests/libraries/blas_lt/local.mk
+include tests/libraries/dnn/local.mk
 include tests/libraries/fft/local.mk
 include tests/libraries/rand/local.mk
 include tests/libraries/solver/local.mk

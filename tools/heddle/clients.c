@@ -142,6 +142,12 @@ static void keep_caches_apart(reporter *report)
         hd_format("%s%s", tag ? tag : "", tag && strstr(tag, MARK) ? "" : MARK));
 }
 
+static void set_default(void (*report)(const char *name), const char *name, const char *value)
+{
+    const char *given = value_of(name);
+    set(report, name, hd_format("%s", given ? given : value));
+}
+
 void hd_set_clients_variables(reporter *report)
 {
     /* These clients look in fixed places before the loader's path. */
@@ -154,8 +160,11 @@ void hd_set_clients_variables(reporter *report)
     set(report, "TRITON_PTXAS_BLACKWELL_PATH", installed("libexec/heddle/heddle-ptxas"));
     /* To time one variant of a kernel, Inductor's own timer fills 10 GB, which takes a host
      * seconds. Triton's stops when its time is up. */
-    const char *timer = value_of("TORCHINDUCTOR_USE_EXPERIMENTAL_BENCHMARKER");
-    set(report, "TORCHINDUCTOR_USE_EXPERIMENTAL_BENCHMARKER", hd_format("%s", timer ? timer : "0"));
+    set_default(report, "TORCHINDUCTOR_USE_EXPERIMENTAL_BENCHMARKER", "0");
+    /* Our libcudnn lacks the graph API. PyTorch would use it for convolutions and, on some devices,
+     * prefer it to its own kernels for attention. */
+    set_default(report, "TORCH_CUDNN_V8_API_DISABLED", "1");
+    set_default(report, "TORCH_CUDNN_SDPA_DEPRIORITIZED", "1");
     keep_caches_apart(report);
 }
 

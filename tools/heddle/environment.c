@@ -216,6 +216,4 @@ void hd_enter_environment(reporter *report)
     /* Open MPI 4 and 5 would bind each rank, and so all its workers, to one core. */
     set_default(report, "OMPI_MCA_hwloc_base_binding_policy", "none");
     set_default(report, "PRTE_MCA_hwloc_default_binding_policy", "none");
-    /* PyTorch would build its convolutions with cuDNN's graph API, which our libcudnn lacks. */
-    set_default(report, "TORCH_CUDNN_V8_API_DISABLED", "1");
 }

@@ -71,6 +71,11 @@ static size_t bytes_of_copy(int64_t rows, int64_t columns, size_t bytes)
     return hd_round_up((uint64_t)(rows * columns + PADDING * HD_MAX(rows, columns)) * bytes, 64);
 }
 
+size_t hd_gemm_most_scratch(int64_t side, cudaDataType type)
+{
+    return 4 * bytes_of_copy(side, side, hd_element_bytes(type));
+}
+
 hd_gemm_method hd_gemm_choose_method(const hd_gemm *gemm)
 {
     static const int64_t volumes[HD_LEVEL_COUNT] = {HD_OPENBLAS_UNPACKED};

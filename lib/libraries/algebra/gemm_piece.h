@@ -27,6 +27,9 @@ bool hd_gemm_is_native(const hd_gemm_matrix *matrix, cudaDataType type);
 
 hd_gemm_method hd_gemm_choose_method(const hd_gemm *gemm);
 
+/* The most scratch that any method takes for a piece of that type with no longer side. */
+size_t hd_gemm_most_scratch(int64_t side, cudaDataType type);
+
 /* The piece must not be empty. For sums of integers, the target's alpha must be 1 and its beta 0.
  */
 void hd_gemm_multiply(const hd_gemm *gemm, const hd_gemm_method *method, const hd_gemm_piece *piece,

@@ -1,8 +1,10 @@
 /* The library's version, and what it says of its failures. */
 #include "libraries/dnn/call.h"
+#include "libraries/dnn/refused.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 size_t cudnnGetVersion(void)
 {
@@ -81,6 +83,7 @@ const char *cudnnGetErrorString(cudnnStatus_t status)
         NAME(NOT_SUPPORTED_PADDING)
         NAME(NOT_SUPPORTED_BAD_LAUNCH_PARAM)
         NAME(NOT_SUPPORTED_CUDA_GRAPH_NATIVE_API)
+        NAME(NOT_SUPPORTED_INVALID_DYNAMIC_SHAPE)
         NAME(INTERNAL_ERROR)
         NAME(INTERNAL_ERROR_COMPILATION_FAILED)
         NAME(INTERNAL_ERROR_UNEXPECTED_VALUE)
@@ -122,5 +125,18 @@ cudnnStatus_t hd_dnn_refuse(const char *name, const char *format, ...)
     va_end(values);
     hd_library_refuse(name, "%s", what);
     snprintf(last_error, sizeof last_error, "%s does not support %s", name, what);
+    return CUDNN_STATUS_NOT_SUPPORTED;
+}
+
+int hd_dnn_refuse_call(const char *name)
+{
+    static const char about_graphs[] =
+        ": Heddle's cuDNN has the calls for each layer, but not the graph API. Use those, or turn "
+        "cuDNN off in the framework. PyTorch needs TORCH_CUDNN_V8_API_DISABLED=1 and "
+        "TORCH_CUDNN_SDPA_DEPRIORITIZED=1, which `heddle run` sets, and SDPBackend.CUDNN_ATTENTION "
+        "must not be its first choice";
+    snprintf(last_error, sizeof last_error, "%s is not supported%s", name,
+             strstr(name, "Backend") ? about_graphs : "");
+    hd_log_once(HD_LOG_WARNING, "%s", last_error);
     return CUDNN_STATUS_NOT_SUPPORTED;
 }

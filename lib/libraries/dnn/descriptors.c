@@ -21,7 +21,7 @@ static const double most_elements = 0x1p44;
 
 cudnnStatus_t hd_dnn_type_of(const char *name, cudnnDataType_t dataType, cudaDataType *type)
 {
-    HD_DNN_NEED(dataType <= CUDNN_DATA_FP4_E2M1);
+    HD_DNN_NEED(dataType <= CUDNN_DATA_FP8_E5M3);
     switch (dataType) {
     case CUDNN_DATA_FLOAT: *type = CUDA_R_32F; break;
     case CUDNN_DATA_DOUBLE: *type = CUDA_R_64F; break;

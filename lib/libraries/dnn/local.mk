@@ -5,6 +5,7 @@ dnn_sources = \
 	lib/libraries/dnn/calls.def \
 	lib/libraries/dnn/descriptors.c \
 	lib/libraries/dnn/refused.c \
+	lib/libraries/dnn/refused.h \
 	lib/libraries/dnn/tensor.c \
 	lib/libraries/dnn/tensor.h
 
@@ -42,6 +43,24 @@ dnn_sources += \
 	lib/libraries/dnn/table.h \
 	lib/libraries/dnn/transformer.c \
 	lib/libraries/dnn/transformer.h
+
+# Convolutions, and arithmetic on whole tensors.
+dnn_sources += \
+	lib/libraries/dnn/algorithms.c \
+	lib/libraries/dnn/combine.c \
+	lib/libraries/dnn/convolution.c \
+	lib/libraries/dnn/convolution.h \
+	lib/libraries/dnn/convolution_calls.c \
+	lib/libraries/dnn/convolve.c \
+	lib/libraries/dnn/filter_gradient.c \
+	lib/libraries/dnn/reduce.c \
+	lib/libraries/dnn/tile_loops.h \
+	lib/libraries/dnn/tiles.c \
+	lib/libraries/dnn/tiles.h \
+	lib/libraries/dnn/weights.c \
+	lib/libraries/dnn/weights.h \
+	lib/libraries/dnn/window.c \
+	lib/libraries/dnn/window.h
 
 libcudnn = stage/lib/heddle/libcudnn.so.9
 

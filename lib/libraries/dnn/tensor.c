@@ -40,6 +40,38 @@ bool hd_dnn_overlaps_itself(const hd_dnn_tensor *tensor)
     return false;
 }
 
+void hd_dnn_join_axes(hd_dnn_tensor *const *tensors, int count)
+{
+    const hd_dnn_tensor leader = *tensors[0];
+    int order[CUDNN_DIM_MAX], axes = 0;
+    for (int axis = 0; axis < CUDNN_DIM_MAX; axis++) {
+        if (leader.size[axis] == 1)
+            continue;
+        int place = axes++;
+        for (; place && leader.stride[order[place - 1]] < leader.stride[axis]; place--)
+            order[place] = order[place - 1];
+        order[place] = axis;
+    }
+    bool joins[CUDNN_DIM_MAX] = {false};
+    for (int i = 1; i < axes; i++) {
+        joins[i] = true;
+        for (int t = 0; t < count; t++)
+            joins[i] &= tensors[t]->stride[order[i - 1]] ==
+                        tensors[t]->stride[order[i]] * leader.size[order[i]];
+    }
+    for (int t = 0; t < count; t++) {
+        hd_dnn_tensor joined = {tensors[t]->address, tensors[t]->type, .rank = !axes};
+        for (int axis = 0; axis < CUDNN_DIM_MAX; axis++)
+            joined.size[axis] = joined.stride[axis] = 1;
+        for (int i = 0; i < axes; i++) {
+            joined.rank += !joins[i];
+            joined.size[joined.rank - 1] *= leader.size[order[i]];
+            joined.stride[joined.rank - 1] = tensors[t]->stride[order[i]];
+        }
+        *tensors[t] = joined;
+    }
+}
+
 bool hd_dnn_declare(hd_host_run *run, const hd_dnn_tensor *tensor, bool writes)
 {
     const hd_dnn_tensor axes = sorted(tensor);

@@ -52,6 +52,10 @@ static inline int64_t hd_dnn_offset(const hd_dnn_tensor *tensor, int first, int 
 bool hd_dnn_same_sizes(const hd_dnn_tensor *a, const hd_dnn_tensor *b);
 bool hd_dnn_overlaps_itself(const hd_dnn_tensor *tensor);
 
+/* Gives tensors of the same sizes as few axes as they can all have, but at least one, in the order
+ * of the first one's strides. The last axis then has its closest elements. */
+void hd_dnn_join_axes(hd_dnn_tensor *const *tensors, int count);
+
 /* Names its elements, but not the gaps between them, as hd_host_reads or hd_host_writes would. */
 bool hd_dnn_declare(hd_host_run *run, const hd_dnn_tensor *tensor, bool writes);
 

@@ -1,0 +1,9 @@
+dnn_operands = tests/libraries/dnn/operands.c tests/libraries/dnn/operands.h
+dnn_tensor_suites = tests/libraries/dnn/convolutions tests/libraries/dnn/tensors
+tests_libraries_dnn_convolutions_SOURCES = tests/libraries/dnn/convolutions.c $(dnn_operands)
+tests_libraries_dnn_convolutions_LDADD = $(libcudnn) $(library_suite_ldadd)
+tests_libraries_dnn_tensors_SOURCES = tests/libraries/dnn/tensors.c $(dnn_operands)
+tests_libraries_dnn_tensors_LDADD = $(libcudnn) $(library_suite_ldadd)
+check_PROGRAMS += $(dnn_tensor_suites)
+TESTS += $(dnn_tensor_suites) tests/libraries/dnn/tools.sh
+EXTRA_DIST += tests/libraries/dnn/gradients.c tests/libraries/dnn/tools.sh
