@@ -55,4 +55,10 @@ mkdir numba_cuda
 check "a program links with nvJitLink" heddle-cc version.c -lnvJitLink_static -o version
 check "and something stands for numba-cuda" cc -shared -x c /dev/null -o numba_cuda/extension.so
 check_equal "only numba-cuda is told of a version without LTO" "$(./version) $(./version ./numba_cuda/extension.so)" "13.0 12.2"
+
+mkdir package
+echo '#error this copy needs what only NVIDIA has built in' | tee package/cuda_fp16.h >package/cuda_fp16.hpp
+echo '#include <cuda_fp16.h>' >package/own.h
+printf '#include <own.h>\n__global__ void k(__half *x) { *x = *x * *x; }\n' >half.cu
+check "NVRTC's sources get Heddle's cuda_fp16.h before a package's copy" heddle-cc --freestanding -Ipackage -ptx half.cu
 tap_done

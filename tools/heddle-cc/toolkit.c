@@ -66,7 +66,17 @@ void hd_cc_add_search_path(hd_cc_list *command, const hd_cc_options *options)
 {
     hd_cc_list toolkits = {0};
     const char *environment_path = getenv("CPATH");
-    add_folders(command, &toolkits, "-I", options->includes);
+    hd_cc_list includes = {0};
+    for (uint32_t i = 0; i < options->includes.count; i++) {
+        const char *folder = options->includes.items[i];
+        /* Packages carry copies of NVIDIA's headers for 16-bit floats. For NVRTC, those only
+         * declare functions that NVIDIA's has built in, so Heddle's must come first. */
+        HD_CC_ADD(options->freestanding && holds(folder, "cuda_fp16.hpp") && !is_toolkit(folder)
+                      ? &toolkits
+                      : &includes,
+                  folder);
+    }
+    add_folders(command, &toolkits, "-I", includes);
     /* A folder that is also named as a system one loses its earlier place. */
     add_folders(command, &toolkits, NULL,
                 hd_cc_split(environment_path ? environment_path : "", ":"));

@@ -43,7 +43,7 @@ def softmax(x, out):
 
 
 @triton.jit
-def product_kernel(a, b, c, M, N, K, TILE: tl.constexpr, DEPTH: tl.constexpr, PRECISION: tl.constexpr):
+def product_kernel(a, b, c, M, N, K: tl.constexpr, TILE: tl.constexpr, DEPTH: tl.constexpr, PRECISION: tl.constexpr):
     rows = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
     columns = tl.program_id(1) * TILE + tl.arange(0, TILE)[None, :]
     total = tl.zeros((TILE, TILE), tl.float32)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from numba import cuda, float32, int32
+from numba.cuda.bf16 import bfloat16
 
 
 def test_elementwise():
@@ -58,6 +59,17 @@ def test_half_precision():
     x = cuda.to_device(np.arange(32, dtype=np.float16))
     kernel[1, 32](x)
     np.testing.assert_array_equal(x.copy_to_host(), np.arange(32) * np.arange(1, 33))
+
+
+def test_bfloat16():
+    @cuda.jit
+    def kernel(x):
+        i = cuda.grid(1)
+        x[i] = float32(bfloat16(x[i]) + bfloat16(256.0))
+
+    x = cuda.to_device(np.float32([0, 1, 2, 3]))
+    kernel[1, 4](x)
+    np.testing.assert_array_equal(x.copy_to_host(), [256, 256, 258, 260])
 
 
 def test_grid_wide_barrier():
