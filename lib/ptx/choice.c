@@ -61,14 +61,13 @@ static bool stands_in_better(hd_sm target, hd_sm other)
                                        : target.architecture < other.architecture;
 }
 
-/* The best that the device would run, or one whose architecture is 0. */
-static hd_sm find_machine_code(hd_bytes entries, uint32_t device)
+hd_fatbin_entry hd_ptx_choose_machine_code(hd_bytes entries, uint32_t device)
 {
-    hd_sm best = {0};
+    hd_fatbin_entry best = {0};
     for (hd_fatbin_entry entry; hd_fatbin_next_entry(&entries, &entry);)
         if (entry.kind == HD_FATBIN_CUBIN && hd_sm_runs_machine_code(device, entry.target) &&
-            hd_sm_is_above(entry.target, best))
-            best = entry.target;
+            hd_sm_is_above(entry.target, best.target))
+            best = entry;
     return best;
 }
 
@@ -90,7 +89,7 @@ typedef struct candidates {
 
 static candidates find_candidates(hd_bytes entries, uint32_t device)
 {
-    const hd_sm machine_code = find_machine_code(entries, device);
+    const hd_sm machine_code = hd_ptx_choose_machine_code(entries, device).target;
     candidates found = {.runs_machine_code = machine_code.architecture != 0};
     for (hd_fatbin_entry entry; hd_fatbin_next_entry(&entries, &entry);) {
         if (entry.kind != HD_FATBIN_PTX)

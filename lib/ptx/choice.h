@@ -9,6 +9,9 @@
 heddle_status hd_ptx_choose_entry(hd_bytes entries, uint32_t device, hd_fatbin_entry *chosen,
                                   hd_text *log);
 
+/* The machine code that a driver would take, or an entry of kind 0. */
+hd_fatbin_entry hd_ptx_choose_machine_code(hd_bytes entries, uint32_t device);
+
 /* For a device whose PTX is invalid: names a model that would take newer PTX, if there is one. */
 void hd_ptx_suggest_newer(hd_bytes entries, uint32_t device, hd_text *log);
 

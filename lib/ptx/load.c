@@ -1,6 +1,7 @@
 /* Making a module of an image, and the work that an index puts off. */
 #include "ptx/choice.h"
 #include "ptx/extract.h"
+#include "ptx/hollow.h"
 #include "ptx/parse/entry.h"
 #include "util/alloc.h"
 
@@ -60,6 +61,46 @@ static heddle_status read_source(hd_ptx_found_text *source, bool lazily, hd_ptx_
     return status;
 }
 
+/* Leaves the name and line, which other threads may be reading. */
+static void describe_as(const hd_ptx_kernel *kernel, const hd_ptx_kernel *model)
+{
+    const size_t kept = offsetof(hd_ptx_kernel, parameters);
+    memcpy((char *)kernel + kept, (const char *)model + kept, sizeof *model - kept);
+}
+
+static void replace(const hd_ptx_kernel *kernel, const hd_ptx_kernel *replacement)
+{
+    describe_as(kernel, replacement);
+    ((hd_ptx_kernel *)kernel)->replacement = replacement->name;
+}
+
+/* An index does this for each kernel as that is completed. */
+static heddle_status find_hollow_kernels(hd_ptx_module *module, hd_bytes entries, uint32_t device,
+                                         hd_text *log)
+{
+    const hd_ptx_contents *contents = &module->contents;
+    hd_ptx_machine_code code = {.entry = hd_ptx_choose_machine_code(entries, device)};
+    if (code.entry.target.architecture == contents->target &&
+        code.entry.target.reach == contents->target_reach)
+        code.entry.kind = 0;
+    if (module->is_index) {
+        module->machine_code = code.entry;
+        return CUDA_SUCCESS;
+    }
+    heddle_status status = CUDA_SUCCESS;
+    for (uint32_t i = 0; i < contents->kernel_count && !status; i++) {
+        hd_ptx_kernel *kernel = (hd_ptx_kernel *)&contents->kernels[i];
+        const hd_ptx_function *function = hd_ptx_function_of(module, kernel);
+        const hd_ptx_kernel *replacement = hd_ptx_find_replacement(module, function);
+        if (replacement)
+            replace(kernel, replacement);
+        else
+            status = hd_ptx_lacks_body(function, &code, &kernel->lacks_body, log);
+    }
+    hd_text_free(&code.storage);
+    return status;
+}
+
 heddle_status hd_ptx_load(const void *image, size_t size, const hd_ptx_load_options *options,
                           hd_ptx_module **module, hd_text *log)
 {
@@ -79,6 +120,11 @@ heddle_status hd_ptx_load(const void *image, size_t size, const hd_ptx_load_opti
         status = hd_ptx_limit_source(&source, options->max_registers, log);
     if (!status)
         status = read_source(&source, options->lazily, module, log);
+    if (!status &&
+        (status = find_hollow_kernels(*module, source.entries, options->architecture, log))) {
+        hd_ptx_free(*module);
+        *module = NULL;
+    }
     if (status == CUDA_ERROR_INVALID_PTX)
         hd_ptx_suggest_newer(source.entries, options->architecture, log);
     hd_text_free(&source.storage);
@@ -106,6 +152,7 @@ static void unlock(const hd_ptx_module *module)
 void hd_ptx_copy_text(hd_ptx_module *module)
 {
     hd_ptx_contents *contents = &lock(module)->contents;
+    module->machine_code = (hd_fatbin_entry){0};
     if (module->unpacked) {
         hd_ptx_unpacked_leave_image(module->unpacked);
     } else if (!module->own_text && contents->text) {
@@ -194,10 +241,20 @@ bool hd_ptx_kernel_is_complete(const hd_ptx_module *module, const hd_ptx_kernel 
     return !module->is_index || !hd_ptx_function_of(module, kernel)->is_unread;
 }
 
-static heddle_status copy_description(hd_ptx_module *index, const hd_ptx_kernel *kernel,
-                                      const hd_ptx_module *parsed, hd_text *log)
+static void mark_complete(const hd_ptx_module *index, const hd_ptx_kernel *kernel)
 {
-    hd_ptx_kernel complete = hd_ptx_function_of(parsed, kernel)->kernel;
+    ((hd_ptx_function *)hd_ptx_function_of(index, kernel))->is_unread = false;
+}
+
+static heddle_status copy_description(hd_ptx_module *index, const hd_ptx_kernel *kernel,
+                                      const hd_ptx_function *parsed, hd_text *log)
+{
+    hd_ptx_kernel complete = parsed->kernel;
+    hd_ptx_machine_code code = {.entry = index->machine_code};
+    const heddle_status status = hd_ptx_lacks_body(parsed, &code, &complete.lacks_body, log);
+    hd_text_free(&code.storage);
+    if (status)
+        return status;
     size_t bytes = complete.parameter_count * sizeof *complete.parameters;
     void *parameters = hd_arena_alloc(&index->arena, 1, bytes);
     if (!parameters) {
@@ -205,13 +262,12 @@ static heddle_status copy_description(hd_ptx_module *index, const hd_ptx_kernel 
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     complete.parameters = memcpy(parameters, complete.parameters, bytes);
-    /* Other threads may be reading the name. */
-    size_t kept = offsetof(hd_ptx_kernel, parameters);
-    memcpy((char *)kernel + kept, (char *)&complete + kept, sizeof complete - kept);
-    ((hd_ptx_function *)hd_ptx_function_of(index, kernel))->is_unread = false;
+    describe_as(kernel, &complete);
+    mark_complete(index, kernel);
     return CUDA_SUCCESS;
 }
 
+/* Another thread may complete the kernel whenever the index is unlocked. */
 heddle_status hd_ptx_complete_kernel(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                                      hd_text *log)
 {
@@ -221,10 +277,19 @@ heddle_status hd_ptx_complete_kernel(const hd_ptx_module *module, const hd_ptx_k
     heddle_status status = hd_ptx_open_kernel(module, kernel, &parsed, log);
     if (status)
         return status;
-    if (!hd_ptx_kernel_is_complete(module, kernel)) /* by another thread, meanwhile */
-        status = copy_description((hd_ptx_module *)module, kernel, parsed, log);
+    const hd_ptx_function *function = hd_ptx_function_of(parsed, kernel);
+    const hd_ptx_kernel *replacement = hd_ptx_find_replacement(module, function);
+    if (!replacement && !hd_ptx_kernel_is_complete(module, kernel))
+        status = copy_description((hd_ptx_module *)module, kernel, function, log);
     hd_ptx_close_kernel(module, parsed);
-    return status;
+    if (!replacement || (status = hd_ptx_complete_kernel(module, replacement, log)))
+        return status;
+    if (!hd_ptx_kernel_is_complete(lock(module), kernel)) {
+        replace(kernel, replacement);
+        mark_complete(module, kernel);
+    }
+    unlock(module);
+    return CUDA_SUCCESS;
 }
 
 bool hd_ptx_fingerprint(const hd_ptx_module *module, const hd_ptx_kernel *kernel, hd_digest *digest)

@@ -10,6 +10,8 @@ heddle_sources += \
 	lib/ptx/extract.c \
 	lib/ptx/extract.h \
 	lib/ptx/features.def \
+	lib/ptx/hollow.c \
+	lib/ptx/hollow.h \
 	lib/ptx/isa.c \
 	lib/ptx/isa.h \
 	lib/ptx/layout.c \

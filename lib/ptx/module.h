@@ -125,8 +125,9 @@ struct hd_ptx_module {
 
     /* Guards the rest, and in an index also the text, the arena and kernels' descriptions. */
     pthread_mutex_t lock;
-    hd_ptx_unpacked *unpacked; /* or null; with it, the contents have no text */
-    hd_ptx_module *whole;      /* an index's text, parsed whole once a kernel has needed that */
+    hd_fatbin_entry machine_code; /* of an index, while it has its image; see ptx/hollow.h */
+    hd_ptx_unpacked *unpacked;    /* or null; with it, the contents have no text */
+    hd_ptx_module *whole;         /* an index's text, parsed whole once a kernel has needed that */
     hd_digest text_digest;
     _Atomic bool is_digested;
 };

@@ -34,6 +34,9 @@ typedef struct hd_ptx_kernel {
     bool needs_clusters;      /* a launch must have a cluster's size, its own or the kernel's */
     bool blocks_are_clusters; /* a launch gives its grid's size in clusters */
     uint32_t services;        /* HD_PTX_USES_ flags, of it and the functions that it may call */
+    /* See ptx/hollow.h. With a replacement, the description is that kernel's. */
+    const char *replacement; /* the name of the kernel to run in its place, or null */
+    bool lacks_body;         /* it must not run */
 } hd_ptx_kernel;
 
 /* A place in a variable's initial value that holds another symbol's address. */
@@ -164,6 +167,9 @@ heddle_status hd_ptx_append_text(const hd_ptx_module *module, hd_text *out, hd_t
 heddle_status hd_ptx_complete_kernel(const hd_ptx_module *module, const hd_ptx_kernel *kernel,
                                      hd_text *log);
 bool hd_ptx_kernel_is_complete(const hd_ptx_module *module, const hd_ptx_kernel *kernel);
+
+/* Says why a kernel that lacks its body cannot run on a device of that architecture. */
+void hd_ptx_explain_missing_body(const hd_ptx_module *module, uint32_t device, hd_text *log);
 
 /* Stands for all that lowering the kernel depends on, apart from its options and Heddle's build. */
 bool hd_ptx_fingerprint(const hd_ptx_module *module, const hd_ptx_kernel *kernel,

@@ -13,19 +13,25 @@ static void put(char *at, uint64_t value, size_t bytes)
 void add_entry(hd_text *fatbin, entry_kind kind, uint32_t architecture, packing how,
                const char *text)
 {
+    add_binary_entry(fatbin, kind, architecture, how, text, strlen(text) + 1);
+}
+
+void add_binary_entry(hd_text *fatbin, entry_kind kind, uint32_t architecture, packing how,
+                      const void *bytes, size_t full)
+{
     if (!fatbin->length)
         hd_text_append(fatbin, "\x50\xED\x55\xBA\1\0\x10\0\0\0\0\0\0\0\0", FIRST_ENTRY_AT);
-    size_t full = strlen(text) + 1, room = 2 * full + 256, packed = full;
+    size_t room = 2 * full + 256, packed = full;
     char *entry = calloc(1, ENTRY_HEADER_BYTES + room);
     if (!entry)
         abort();
     char *payload = entry + ENTRY_HEADER_BYTES;
     if (how == LZ4)
-        packed = (size_t)LZ4_compress_default(text, payload, (int)full, (int)room);
+        packed = (size_t)LZ4_compress_default(bytes, payload, (int)full, (int)room);
     else if (how == ZSTD)
-        packed = ZSTD_compress(payload, room, text, full, 1);
+        packed = ZSTD_compress(payload, room, bytes, full, 1);
     else
-        memcpy(payload, text, full);
+        memcpy(payload, bytes, full);
     memset(payload + packed, 0, 8);
     put(entry, 0x01010000U | kind, 4);
     put(entry + 4, ENTRY_HEADER_BYTES, 4);

@@ -25,6 +25,8 @@ enum { SUFFIX_A = 0x100000, SUFFIX_F = 0x200000 };
 /* Starts the fatbin if it is empty. */
 void add_entry(hd_text *fatbin, entry_kind kind, uint32_t architecture, packing how,
                const char *text);
+void add_binary_entry(hd_text *fatbin, entry_kind kind, uint32_t architecture, packing how,
+                      const void *bytes, size_t full);
 
 /* The same, for raw PTX of sm_75 with options for the GPU's assembler. */
 void add_entry_with_options(hd_text *fatbin, const char *text, const char *options);

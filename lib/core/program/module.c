@@ -352,6 +352,21 @@ heddle_status hd_module_symbol_address(hd_module *module, const char *name, uint
     return status;
 }
 
+static CUresult get_kernel(hd_function *function, char log[LOG_BYTES])
+{
+    const hd_module *module = function->module;
+    const hd_ptx_kernel *kernel = function->kernel;
+    if (!kernel->lacks_body)
+        return (CUresult)module->driver->get_kernel(
+            module->backend_module, kernel->replacement ? kernel->replacement : kernel->name,
+            &function->backend_kernel, log, LOG_BYTES);
+    hd_text why = {0};
+    hd_ptx_explain_missing_body(module->program->ptx, function->device->model->architecture, &why);
+    snprintf(log, LOG_BYTES, "%s", hd_text_string(&why));
+    hd_text_free(&why);
+    return CUDA_ERROR_NO_BINARY_FOR_GPU;
+}
+
 CUresult hd_function_prepare(hd_function *function)
 {
     hd_assert_locked();
@@ -364,9 +379,7 @@ CUresult hd_function_prepare(hd_function *function)
     pthread_mutex_lock(&module->prepare_lock);
     CUresult status = function->refusal;
     if (!status && !function->prepared) {
-        status =
-            (CUresult)module->driver->get_kernel(module->backend_module, function->kernel->name,
-                                                 &function->backend_kernel, log, sizeof log);
+        status = get_kernel(function, log);
         if (status)
             hd_log(HD_LOG_ERROR, "kernel %s cannot run: %.*s", function->kernel->name,
                    LOG_BYTES - 1, log);
