@@ -112,7 +112,10 @@ cudnnStatus_t cudnnGetRNNTempSpaceSizes(cudnnHandle_t handle, cudnnRNNDescriptor
     /* Programs ask once, with their longest sequences, and then pass other lengths. */
     job.in.rows = job.in.longest * job.in.batch;
     const hd_rnn_sizes sizes = hd_rnn_measure(&job);
-    HD_DNN_GIVE(workSpaceSize, sizes.workspace);
+    /* They also infer with the workspace that they got for training. */
+    job.pass = HD_RNN_INFERENCE;
+    const size_t to_infer = hd_rnn_measure(&job).workspace;
+    HD_DNN_GIVE(workSpaceSize, HD_MAX(sizes.workspace, to_infer));
     HD_DNN_GIVE(reserveSpaceSize, sizes.reserve);
     return CUDNN_STATUS_SUCCESS;
 }
