@@ -10,8 +10,8 @@ import torch.nn.functional as F
 from torch import nn
 from torch.nn.utils import rnn
 
-TOLERANCES = {torch.float64: 1e-11, torch.float32: 2e-5, torch.float16: 4e-3, torch.bfloat16: 3e-2}
-TYPES = [torch.float32, torch.float64, torch.float16]
+TOLERANCES = {torch.float64: 1e-11, torch.float32: 2e-5, torch.float16: 4e-3}
+TYPES = list(TOLERANCES)  # it keeps bfloat16 for its own kernels
 
 
 @pytest.fixture(autouse=True)
@@ -103,8 +103,7 @@ def compare_network(module, dtype, lengths, packs):
         return [y.data if packs else y, *(last if is_lstm else [last])]
 
     with warnings.catch_warnings():
-        # PyTorch warns if its weights do not lie where cuDNN says. It never flattens bfloat16.
-        warnings.simplefilter("ignore" if dtype == torch.bfloat16 else "error")
+        warnings.simplefilter("error")  # PyTorch warns if its weights do not lie where cuDNN says
         compare("Rnn", dtype, run, [x, *(torch.randn(lanes, batch, width) for width in widths)], module.to(dtype))
 
 
