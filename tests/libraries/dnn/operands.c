@@ -4,11 +4,15 @@
 
 #include <math.h>
 
-const cudnnDataType_t hd_test_types[] = {CUDNN_DATA_FLOAT, CUDNN_DATA_DOUBLE, CUDNN_DATA_HALF, CUDNN_DATA_BFLOAT16};
+const cudnnDataType_t hd_test_types[] = {CUDNN_DATA_FLOAT, CUDNN_DATA_DOUBLE, CUDNN_DATA_HALF,
+                                         CUDNN_DATA_BFLOAT16};
 
 static cudaDataType element_of(const hd_operand *operand)
 {
-    static const cudaDataType types[] = {[CUDNN_DATA_FLOAT] = CUDA_R_32F, [CUDNN_DATA_DOUBLE] = CUDA_R_64F, [CUDNN_DATA_HALF] = CUDA_R_16F, [CUDNN_DATA_BFLOAT16] = CUDA_R_16BF};
+    static const cudaDataType types[] = {[CUDNN_DATA_FLOAT] = CUDA_R_32F,
+                                         [CUDNN_DATA_DOUBLE] = CUDA_R_64F,
+                                         [CUDNN_DATA_HALF] = CUDA_R_16F,
+                                         [CUDNN_DATA_BFLOAT16] = CUDA_R_16BF};
     return types[operand->type];
 }
 
@@ -37,13 +41,23 @@ void hd_write_operand(const hd_operand *operand)
     write_to(operand, operand->memory);
 }
 
+void hd_read_operand(const hd_operand *operand, double *to)
+{
+    for (int i = 0; i < operand->count; i++)
+        to[i] =
+            __real__ hd_load_element(place_of(operand, operand->memory, i), element_of(operand));
+}
+
 hd_operand hd_new_operand(cudnnDataType_t type, hd_test_layout layout, int rank, const int *size)
 {
     hd_operand made = {type, rank, .count = 1, .extent = layout == HD_REVERSED ? 2 : 1};
     const bool has_gaps = layout == HD_FIRST_WITH_GAPS || layout == HD_LAST_WITH_GAPS,
                is_last = layout == HD_CHANNELS_LAST || layout == HD_LAST_WITH_GAPS;
     for (int i = 0; i < rank; i++) {
-        const int axis = layout == HD_REVERSED ? i : !is_last || i == rank - 1 ? rank - 1 - i : i ? rank - i : 1;
+        const int axis = layout == HD_REVERSED       ? i
+                         : !is_last || i == rank - 1 ? rank - 1 - i
+                         : i                         ? rank - i
+                                                     : 1;
         made.size[axis] = size[axis];
         made.stride[axis] = made.extent;
         made.extent = made.extent * size[axis] + has_gaps;
@@ -86,9 +100,11 @@ void hd_check_operand(const hd_operand *operand, const char *what)
     for (int i = 0; i < operand->count; i++) {
         char *wanted_at = place_of(operand, expected, i);
         const char *got_at = place_of(operand, operand->memory, i);
-        const double wanted = __real__ hd_load_element(wanted_at, type), got = __real__ hd_load_element(got_at, type);
+        const double wanted = __real__ hd_load_element(wanted_at, type),
+                     got = __real__ hd_load_element(got_at, type);
         if (got != wanted && !(isnan(got) && isnan(wanted)))
-            ck_abort_msg("%s, in %s: element %d is %g, not %g", what, hd_type_name(type), i, got, wanted);
+            ck_abort_msg("%s, in %s: element %d is %g, not %g", what, hd_type_name(type), i, got,
+                         wanted);
         memcpy(wanted_at, got_at, hd_element_bytes(type)); /* for the signs of zeros */
     }
     ck_assert_msg(!memcmp(expected, operand->memory, bytes_of(operand)), "%s wrote in a gap", what);

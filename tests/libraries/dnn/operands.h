@@ -34,6 +34,7 @@ void hd_free_operand(hd_operand *operand);
 
 /* Copies `values` to its memory. */
 void hd_write_operand(const hd_operand *operand);
+void hd_read_operand(const hd_operand *operand, double *to);
 /* Multiplies `values` by beta. If that is 0, its memory is filled with NaNs, which must not show.
  */
 void hd_prepare_result(hd_operand *operand, double beta);
@@ -44,6 +45,7 @@ void hd_check_operand(const hd_operand *operand, const char *what);
 int hd_repeated_index(const hd_operand *small, const hd_operand *large, int index);
 
 /* A pointer to a factor of the type that such tensors take. */
-#define HD_FACTOR(type, value) ((type) == CUDNN_DATA_DOUBLE ? (void *)&(double){value} : (void *)&(float){(float)(value)})
+#define HD_FACTOR(type, value) \
+    ((type) == CUDNN_DATA_DOUBLE ? (void *)&(double){value} : (void *)&(float){(float)(value)})
 
 #endif
