@@ -63,6 +63,10 @@ static cudnnActivationDescriptor_t new_activation(int mode, cudnnNanPropagation_
     OK(cudnnCreateActivationDescriptor(&made));
     OK(cudnnSetActivationDescriptorSwishBeta(made, 0.7));
     OK(cudnnSetActivationDescriptor(made, (cudnnActivationMode_t)mode, nans, 1.3));
+    double coefficient, beta;
+    OK(cudnnGetActivationDescriptor(made, NULL, NULL, &coefficient));
+    OK(cudnnGetActivationDescriptorSwishBeta(made, &beta));
+    ck_assert(coefficient == 1.3 && beta == 0.7);
     return made;
 }
 
@@ -237,7 +241,12 @@ START_TEST(dropout_follows_its_states)
     void *states = hd_new_managed(bytes, 1), *saved = hd_new_managed(bytes, 1);
     OK(cudnnSetDropoutDescriptor(descriptor, hd_handle, 0.25f, states, bytes, 7));
     const uint64_t first = drop(descriptor, 0.25, &self, false);
-    memcpy(saved, states, bytes);
+    float probability;
+    void *given;
+    unsigned long long seed;
+    OK(cudnnGetDropoutDescriptor(descriptor, hd_handle, &probability, &given, &seed));
+    ck_assert(probability == 0.25f && given == states && seed == 7);
+    memcpy(saved, given, bytes);
     const uint64_t second = drop(descriptor, 0.25, &self, true);
     ck_assert_uint_ne(first, second);
     OK(cudnnRestoreDropoutDescriptor(restored, hd_handle, 0.25f, saved, bytes, 0));

@@ -218,11 +218,27 @@ START_TEST(wrong_arguments_are_rejected)
 }
 END_TEST
 
+START_TEST(the_ex_calls_need_no_memory)
+{
+    const layer self = new_layer(0);
+    cudnnTensorDescriptor_t x = self.x->descriptor, scale = self.scale->descriptor;
+    size_t bytes[] = {1, 1, 1};
+    OK(cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(hd_handle, self.mode, self.fused, x,
+                                                                NULL, x, scale, NULL, bytes));
+    OK(cudnnGetBatchNormalizationBackwardExWorkspaceSize(hd_handle, self.mode, self.fused, x, NULL,
+                                                         x, NULL, x, scale, NULL, bytes + 1));
+    OK(cudnnGetBatchNormalizationTrainingExReserveSpaceSize(hd_handle, self.mode, self.fused, NULL,
+                                                            x, bytes + 2));
+    ck_assert(!bytes[0] && !bytes[1] && !bytes[2]);
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("batch_norm");
     TCase *cases = hd_test_case(suite, "batch_norm");
     tcase_add_checked_fixture(cases, hd_start_dnn, NULL);
+    tcase_add_test(cases, the_ex_calls_need_no_memory);
     tcase_add_loop_test(cases, training_and_its_gradients, 0, 28);
     tcase_add_loop_test(cases, inference_in_place, 0, 7);
     tcase_add_loop_test(cases, a_large_mean_does_not_drown_the_variance, 0, 2);

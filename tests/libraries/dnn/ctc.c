@@ -22,9 +22,10 @@ static double sum_paths(const double *probabilities, int sample, const int *want
         for (int step = 0, previous = 0; step < input_lengths[sample]; step++) {
             const int label = path >> 2 * step & 3;
             product *= probabilities[(step * BATCH + sample) * ALPHABET + label];
-            if (label && label != previous &&
-                (count >= label_lengths[sample] || wanted[count++] != label))
-                product = 0;
+            if (label && label != previous) {
+                product *= count < label_lengths[sample] && wanted[count] == label;
+                count++;
+            }
             previous = label;
         }
         sum += count == label_lengths[sample] ? product : 0;
@@ -146,11 +147,47 @@ START_TEST(wrong_labels_and_lengths_are_caught)
 }
 END_TEST
 
+START_TEST(every_version_of_the_descriptor_agrees)
+{
+    cudnnCTCLossDescriptor_t descriptor = new_descriptor(CUDNN_DATA_DOUBLE, false, true);
+    cudnnDataType_t type;
+    cudnnLossNormalizationMode_t normalization;
+    cudnnNanPropagation_t nans;
+    cudnnCTCGradMode_t unaligned;
+    int longest;
+    OK(cudnnGetCTCLossDescriptor_v8(descriptor, &type, &normalization, &nans, &longest));
+    ck_assert(type == CUDNN_DATA_DOUBLE && !normalization && nans == CUDNN_PROPAGATE_NAN &&
+              longest == 255);
+    OK(cudnnSetCTCLossDescriptor_v8(descriptor, type, CUDNN_LOSS_NORMALIZATION_SOFTMAX,
+                                    CUDNN_NOT_PROPAGATE_NAN, 9));
+    OK(cudnnGetCTCLossDescriptor_v9(descriptor, NULL, &normalization, &unaligned, &longest));
+    ck_assert(normalization && unaligned == CUDNN_CTC_ZERO_OOB_GRADIENTS && longest == 9);
+    OK(cudnnSetCTCLossDescriptorEx(descriptor, CUDNN_DATA_FLOAT, normalization,
+                                   CUDNN_PROPAGATE_NAN));
+    OK(cudnnGetCTCLossDescriptor(descriptor, &type));
+    ck_assert_int_eq(type, CUDNN_DATA_FLOAT);
+    OK(cudnnSetCTCLossDescriptor(descriptor, type));
+    OK(cudnnGetCTCLossDescriptorEx(descriptor, NULL, &normalization, &nans));
+    ck_assert(!normalization && !nans);
+    FAILS(cudnnSetCTCLossDescriptor(descriptor, CUDNN_DATA_HALF), CUDNN_STATUS_BAD_PARAM);
+
+    cudnnTensorDescriptor_t probs =
+        hd_fractions(type, 0, 3, (int[]){STEPS, BATCH, ALPHABET}, 1)->descriptor;
+    size_t bytes[] = {1, 1};
+    OK(cudnnGetCTCLossWorkspaceSize(hd_handle, probs, probs, labels, label_lengths, input_lengths,
+                                    CUDNN_CTC_LOSS_ALGO_DETERMINISTIC, descriptor, bytes));
+    OK(cudnnGetCTCLossWorkspaceSize_v8(hd_handle, CUDNN_CTC_LOSS_ALGO_DETERMINISTIC, descriptor,
+                                       probs, probs, bytes + 1));
+    ck_assert(!bytes[0] && !bytes[1]);
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("ctc");
     TCase *cases = hd_test_case(suite, "ctc");
     tcase_add_checked_fixture(cases, hd_start_dnn, NULL);
+    tcase_add_test(cases, every_version_of_the_descriptor_agrees);
     tcase_add_loop_test(cases, costs_and_gradients, 0, 16);
     tcase_add_test(cases, an_unlikely_labelling_does_not_underflow);
     tcase_add_loop_test(cases, wrong_labels_and_lengths_are_caught, 0, 5);

@@ -435,11 +435,43 @@ START_TEST(wrong_arguments_are_rejected)
 }
 END_TEST
 
+START_TEST(the_descriptor_gives_back_its_settings)
+{
+    const network self =
+        new_network(shapes[1], CUDNN_DATA_HALF, CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_UNPACKED, NULL);
+    cudnnRNNMode_t mode;
+    cudnnRNNBiasMode_t biases;
+    cudnnDirectionMode_t directions;
+    cudnnDataType_t types[2];
+    int32_t sizes[4];
+    uint32_t flags;
+    OK(cudnnBuildRNNDynamic(hd_handle, self.descriptor, self.shape.batch));
+    OK(cudnnGetRNNDescriptor_v8(self.descriptor, NULL, &mode, &biases, &directions, NULL, types,
+                                types + 1, NULL, sizes, sizes + 1, sizes + 2, sizes + 3, NULL,
+                                &flags));
+    ck_assert(mode == CUDNN_LSTM && biases == self.shape.biases &&
+              directions == CUDNN_BIDIRECTIONAL);
+    ck_assert(types[0] == CUDNN_DATA_HALF && types[1] == CUDNN_DATA_FLOAT &&
+              flags == CUDNN_RNN_PADDED_IO_ENABLED);
+    ck_assert(sizes[0] == 4 && sizes[1] == 6 && sizes[2] == 3 && sizes[3] == 3);
+    cudnnRNNClipMode_t clips;
+    cudnnNanPropagation_t nans;
+    double least, most;
+    OK(cudnnRNNGetClip_v8(self.descriptor, &clips, &nans, &least, &most));
+    ck_assert(clips && nans && least == -CLIP && most == CLIP);
+    FAILS(cudnnRNNSetClip_v8(self.descriptor, clips, nans, 2, 1), CUDNN_STATUS_BAD_PARAM);
+    OK(cudnnRNNSetClip_v8(self.descriptor, clips, nans, 1, 2));
+    OK(cudnnRNNGetClip_v9(self.descriptor, NULL, &least, &most));
+    ck_assert(least == 1 && most == 2);
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("rnn");
     TCase *cases = hd_test_case(suite, "rnn");
     tcase_add_checked_fixture(cases, hd_start_dnn, NULL);
+    tcase_add_test(cases, the_descriptor_gives_back_its_settings);
     tcase_add_loop_test(cases, training_and_its_gradients, 0, SMALL_SHAPES * HD_TEST_TYPES);
     tcase_add_loop_test(cases, inference_from_no_states, 0, SMALL_SHAPES);
     tcase_add_loop_test(cases, dropout_between_layers, 0, 3);

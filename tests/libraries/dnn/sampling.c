@@ -114,7 +114,11 @@ START_TEST(a_maximum_keeps_nans_if_asked)
     OK(cudnnSetPooling2dDescriptor(descriptor, CUDNN_POOLING_MAX, (cudnnNanPropagation_t)_i, 1, 3,
                                    0, 0, 1, 1));
     OK(cudnnGetPooling2dDescriptor(descriptor, NULL, NULL, NULL, &width, NULL, NULL, NULL, NULL));
-    ck_assert_int_eq(width, 3);
+    int rank, window[2], padding[2], stride[2];
+    OK(cudnnGetPoolingNdDescriptor(descriptor, 2, NULL, NULL, &rank, window, padding, stride));
+    ck_assert(width == 3 && rank == 2 && window[1] == 3 && padding[1] == 0 && stride[1] == 1);
+    OK(cudnnGetPooling2dForwardOutputDim(descriptor, x->descriptor, NULL, NULL, NULL, &width));
+    ck_assert_int_eq(width, 1);
     OK(cudnnPoolingForward(hd_handle, descriptor, FACTOR(1), HD_TENSOR(x), FACTOR(0),
                            HD_TENSOR(y)));
     hd_check_operand(y, "y");
