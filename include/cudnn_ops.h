@@ -11,9 +11,9 @@ extern "C" {
 #include "heddle/cudnn/tensors.h"
 
 #include "heddle/cudnn/activations.h"
+#include "heddle/cudnn/arithmetic.h"
 #include "heddle/cudnn/normalization.h"
 #include "heddle/cudnn/sampling.h"
-#include "heddle/cudnn/arithmetic.h"
 
 #ifdef __cplusplus
 }

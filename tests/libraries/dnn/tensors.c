@@ -43,7 +43,8 @@ START_TEST(a_failure_says_why)
     void *descriptor;
     FAILS(cudnnBackendCreateDescriptor(0, &descriptor), CUDNN_STATUS_NOT_SUPPORTED);
     cudnnGetLastErrorString(text, sizeof text);
-    ck_assert(strstr(text, "cudnnBackendCreateDescriptor") && strstr(text, "TORCH_CUDNN_V8_API_DISABLED=1"));
+    ck_assert(strstr(text, "cudnnBackendCreateDescriptor") &&
+              strstr(text, "TORCH_CUDNN_V8_API_DISABLED=1"));
     cudnnGetLastErrorString(text, sizeof text);
     ck_assert_str_eq(text, "");
     FAILS(cudnnGetStream(handle, NULL), CUDNN_STATUS_BAD_PARAM);
@@ -63,15 +64,22 @@ START_TEST(descriptors_keep_their_layouts)
     OK(cudnnCreateTensorDescriptor(&tensor));
     FAILS(cudnnGetTensorSizeInBytes(tensor, &bytes), CUDNN_STATUS_BAD_PARAM);
     OK(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NHWC, CUDNN_DATA_HALF, 2, 3, 5, 7));
-    FAILS(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, 1, 0, 1, 1), CUDNN_STATUS_BAD_PARAM);
-    FAILS(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_INT8, 1, 1, 1, 1), CUDNN_STATUS_NOT_SUPPORTED);
-    FAILS(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, INT_MAX, INT_MAX, INT_MAX, INT_MAX), CUDNN_STATUS_NOT_SUPPORTED);
-    FAILS(cudnnSetTensor4dDescriptorEx(tensor, CUDNN_DATA_FLOAT, 1, 1, 1, 2, 1, 1, 1, -1), CUDNN_STATUS_BAD_PARAM);
-    OK(cudnnGetTensor4dDescriptor(tensor, &type, n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7));
+    FAILS(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, 1, 0, 1, 1),
+          CUDNN_STATUS_BAD_PARAM);
+    FAILS(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_INT8, 1, 1, 1, 1),
+          CUDNN_STATUS_NOT_SUPPORTED);
+    FAILS(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, INT_MAX, INT_MAX,
+                                     INT_MAX, INT_MAX),
+          CUDNN_STATUS_NOT_SUPPORTED);
+    FAILS(cudnnSetTensor4dDescriptorEx(tensor, CUDNN_DATA_FLOAT, 1, 1, 1, 2, 1, 1, 1, -1),
+          CUDNN_STATUS_BAD_PARAM);
+    OK(cudnnGetTensor4dDescriptor(tensor, &type, n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6,
+                                  n + 7));
     ck_assert_mem_eq(n, ((int[]){2, 3, 5, 7, 105, 1, 21, 3}), sizeof n);
     ck_assert_int_eq(type, CUDNN_DATA_HALF);
 
-    OK(cudnnSetTensorNdDescriptorEx(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_DOUBLE, 5, (int[]){2, 3, 4, 5, 6}));
+    OK(cudnnSetTensorNdDescriptorEx(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_DOUBLE, 5,
+                                    (int[]){2, 3, 4, 5, 6}));
     OK(cudnnGetTensorNdDescriptor(tensor, 3, &type, &rank, n, n + 4));
     ck_assert_mem_eq(n, ((int[]){2, 3, 4, 7, 360, 120, 30, 3}), sizeof n);
     ck_assert(rank == 5 && type == CUDNN_DATA_DOUBLE);
@@ -85,7 +93,8 @@ START_TEST(descriptors_keep_their_layouts)
     OK(cudnnGetFilterNdDescriptor(filter, 8, &type, &format, &rank, n + 4));
     ck_assert_mem_eq(n, ((int[]){2, 3, 5, 7, 2, 3, 5, 7}), sizeof n);
     OK(cudnnGetFilterSizeInBytes(filter, &bytes));
-    ck_assert(rank == 4 && type == CUDNN_DATA_BFLOAT16 && format == CUDNN_TENSOR_NHWC && bytes == 420);
+    ck_assert(rank == 4 && type == CUDNN_DATA_BFLOAT16 && format == CUDNN_TENSOR_NHWC &&
+              bytes == 420);
 
     FAILS(cudnnDestroyTensorDescriptor((cudnnTensorDescriptor_t)filter), CUDNN_STATUS_BAD_PARAM);
     OK(cudnnDestroyFilterDescriptor(filter));
@@ -113,27 +122,39 @@ static hd_operand new_part(cudnnDataType_t type, int layout, const int *size, in
 
 START_TEST(tensors_are_set_scaled_added_and_transformed)
 {
-    const cudnnDataType_t type = hd_test_types[_i], other = hd_test_types[_i == 1 ? 1 : (_i + 2) % 4 == 1 ? 0 : (_i + 2) % 4];
+    const cudnnDataType_t type = hd_test_types[_i],
+                          other = hd_test_types[_i == 1             ? 1
+                                                : (_i + 2) % 4 == 1 ? 0
+                                                                    : (_i + 2) % 4];
     for (int round = 0; round < 25; round++) {
         const int *size = sizes_for(round, 25);
         const double beta = round % 3 ? 2 : 0;
-        hd_operand c = new_part(type, round, size, 15), x = new_part(other, round / 5, size, 15), a = new_part(type, round / 5, size, round + 2);
+        hd_operand c = new_part(type, round, size, 15), x = new_part(other, round / 5, size, 15),
+                   a = new_part(type, round / 5, size, round + 2);
         hd_prepare_result(&c, beta);
-        OK(cudnnTransformTensor(handle, HD_FACTOR(type, 3), x.descriptor, x.memory, HD_FACTOR(type, beta), c.descriptor, c.memory));
-        OK(cudnnAddTensor(handle, HD_FACTOR(type, -2), a.descriptor, a.memory, HD_FACTOR(type, 1), c.descriptor, c.memory));
+        OK(cudnnTransformTensor(handle, HD_FACTOR(type, 3), x.descriptor, x.memory,
+                                HD_FACTOR(type, beta), c.descriptor, c.memory));
+        OK(cudnnAddTensor(handle, HD_FACTOR(type, -2), a.descriptor, a.memory, HD_FACTOR(type, 1),
+                          c.descriptor, c.memory));
         OK(cudnnScaleTensor(handle, c.descriptor, c.memory, HD_FACTOR(type, 0.25)));
         for (int i = 0; i < c.count; i++)
-            c.values[i] = (c.values[i] + 3 * x.values[i] - 2 * a.values[hd_repeated_index(&a, &c, i)]) / 4;
+            c.values[i] =
+                (c.values[i] + 3 * x.values[i] - 2 * a.values[hd_repeated_index(&a, &c, i)]) / 4;
         hd_check_operand(&c, "adding");
         OK(cudnnSetTensor(handle, c.descriptor, c.memory, a.memory));
         for (int i = 0; i < c.count; i++)
             c.values[i] = a.values[0];
         if (a.count < c.count) {
-            FAILS(cudnnAddTensor(handle, HD_FACTOR(type, 1), c.descriptor, c.memory, HD_FACTOR(type, 1), a.descriptor, a.memory), CUDNN_STATUS_BAD_PARAM);
-            FAILS(cudnnTransformTensor(handle, HD_FACTOR(type, 1), a.descriptor, a.memory, HD_FACTOR(type, 1), c.descriptor, c.memory), CUDNN_STATUS_BAD_PARAM);
+            FAILS(cudnnAddTensor(handle, HD_FACTOR(type, 1), c.descriptor, c.memory,
+                                 HD_FACTOR(type, 1), a.descriptor, a.memory),
+                  CUDNN_STATUS_BAD_PARAM);
+            FAILS(cudnnTransformTensor(handle, HD_FACTOR(type, 1), a.descriptor, a.memory,
+                                       HD_FACTOR(type, 1), c.descriptor, c.memory),
+                  CUDNN_STATUS_BAD_PARAM);
         }
         OK(cudnnSetTensor4dDescriptorEx(c.descriptor, type, 2, 2, 1, 1, 1, 1, 1, 1));
-        FAILS(cudnnScaleTensor(handle, c.descriptor, c.memory, HD_FACTOR(type, 7)), CUDNN_STATUS_NOT_SUPPORTED);
+        FAILS(cudnnScaleTensor(handle, c.descriptor, c.memory, HD_FACTOR(type, 7)),
+              CUDNN_STATUS_NOT_SUPPORTED);
         hd_check_operand(&c, "setting");
         hd_free_operand(&a);
         hd_free_operand(&x);
@@ -162,19 +183,25 @@ START_TEST(two_tensors_are_combined)
         const cudnnDataType_t type = hd_test_types[round % HD_TEST_TYPES];
         const double beta = round % 3 && _i != CUDNN_OP_TENSOR_SQRT ? -1 : 0;
         const int *size = sizes_for(round, 17);
-        hd_operand a = new_part(type, round, size, 15), b = new_part(type, round + 1, size, round), c = new_part(type, round / 2, size, 15);
+        hd_operand a = new_part(type, round, size, 15), b = new_part(type, round + 1, size, round),
+                   c = new_part(type, round / 2, size, 15);
         a.values[7] = b.values[b.count / 2] = NAN;
         hd_write_operand(&a);
         hd_write_operand(&b);
         hd_prepare_result(&c, beta);
         cudnnOpTensorOp_t op;
         cudnnNanPropagation_t nan;
-        OK(cudnnSetOpTensorDescriptor(operation, (cudnnOpTensorOp_t)_i, type == CUDNN_DATA_DOUBLE ? type : CUDNN_DATA_FLOAT, (cudnnNanPropagation_t)(round / 4 % 2)));
+        OK(cudnnSetOpTensorDescriptor(operation, (cudnnOpTensorOp_t)_i,
+                                      type == CUDNN_DATA_DOUBLE ? type : CUDNN_DATA_FLOAT,
+                                      (cudnnNanPropagation_t)(round / 4 % 2)));
         OK(cudnnGetOpTensorDescriptor(operation, &op, NULL, &nan));
         ck_assert((int)op == _i && (int)nan == round / 4 % 2);
-        OK(cudnnOpTensor(handle, operation, HD_FACTOR(type, 2), a.descriptor, a.memory, HD_FACTOR(type, -3), b.descriptor, b.memory, HD_FACTOR(type, beta), c.descriptor, c.memory));
+        OK(cudnnOpTensor(handle, operation, HD_FACTOR(type, 2), a.descriptor, a.memory,
+                         HD_FACTOR(type, -3), b.descriptor, b.memory, HD_FACTOR(type, beta),
+                         c.descriptor, c.memory));
         for (int i = 0; i < c.count; i++)
-            c.values[i] += apply(op, 2 * a.values[i], -3 * b.values[hd_repeated_index(&b, &c, i)], nan);
+            c.values[i] +=
+                apply(op, 2 * a.values[i], -3 * b.values[hd_repeated_index(&b, &c, i)], nan);
         hd_check_operand(&c, "combining");
         hd_free_operand(&a);
         hd_free_operand(&b);
@@ -198,22 +225,29 @@ static void take_term(cudnnReduceTensorOp_t op, outcome *so_far, double x, bool 
         x *= x;
     if (op == CUDNN_REDUCE_TENSOR_MUL_NO_ZEROS && x == 0)
         x = 1;
-    const cudnnOpTensorOp_t joining = op == CUDNN_REDUCE_TENSOR_MUL || op == CUDNN_REDUCE_TENSOR_MUL_NO_ZEROS ? CUDNN_OP_TENSOR_MUL
-                                      : op == CUDNN_REDUCE_TENSOR_MIN ? CUDNN_OP_TENSOR_MIN
-                                      : op == CUDNN_REDUCE_TENSOR_MAX || op == CUDNN_REDUCE_TENSOR_AMAX ? CUDNN_OP_TENSOR_MAX : CUDNN_OP_TENSOR_ADD;
+    const cudnnOpTensorOp_t joining =
+        op == CUDNN_REDUCE_TENSOR_MUL || op == CUDNN_REDUCE_TENSOR_MUL_NO_ZEROS
+            ? CUDNN_OP_TENSOR_MUL
+        : op == CUDNN_REDUCE_TENSOR_MIN                                   ? CUDNN_OP_TENSOR_MIN
+        : op == CUDNN_REDUCE_TENSOR_MAX || op == CUDNN_REDUCE_TENSOR_AMAX ? CUDNN_OP_TENSOR_MAX
+                                                                          : CUDNN_OP_TENSOR_ADD;
     so_far->value = so_far->terms ? apply(joining, before, x, keeps_nan) : x;
     if (so_far->value != before && !(isnan(before) && isnan(so_far->value)))
         so_far->picked = so_far->terms;
     so_far->terms++;
 }
 
-static void check_reduction(cudnnReduceTensorOp_t op, cudnnDataType_t type, int layout, const int *size, int kept)
+static void check_reduction(cudnnReduceTensorOp_t op, cudnnDataType_t type, int layout,
+                            const int *size, int kept)
 {
-    const bool picks = op >= CUDNN_REDUCE_TENSOR_MIN && op <= CUDNN_REDUCE_TENSOR_AMAX, keeps_nan = kept % 3 == 1,
+    const bool picks = op >= CUDNN_REDUCE_TENSOR_MIN && op <= CUDNN_REDUCE_TENSOR_AMAX,
+               keeps_nan = kept % 3 == 1,
                is_whole = op != CUDNN_REDUCE_TENSOR_AVG && op != CUDNN_REDUCE_TENSOR_NORM2;
     const double beta = is_whole && kept % 2 ? 2 : 0;
     hd_operand a = new_part(type, layout, size, 15), c = new_part(type, layout + kept, size, kept);
-    for (int i = 0; (op == CUDNN_REDUCE_TENSOR_MUL || op == CUDNN_REDUCE_TENSOR_MUL_NO_ZEROS) && i < a.count; i++)
+    for (int i = 0;
+         (op == CUDNN_REDUCE_TENSOR_MUL || op == CUDNN_REDUCE_TENSOR_MUL_NO_ZEROS) && i < a.count;
+         i++)
         a.values[i] = i == 9 ? 0 : i < 30 ? 2 : copysign(1, a.values[i]);
     if (picks) {
         a.values[0] = a.values[a.count - 9] = NAN;
@@ -226,11 +260,15 @@ static void check_reduction(cudnnReduceTensorOp_t op, cudnnDataType_t type, int 
     size_t bytes, workspace;
     unsigned *indices = hd_new_managed((size_t)c.count, sizeof *indices);
     OK(cudnnCreateReduceTensorDescriptor(&reduction));
-    OK(cudnnSetReduceTensorDescriptor(reduction, op, type == CUDNN_DATA_DOUBLE ? type : CUDNN_DATA_FLOAT, (cudnnNanPropagation_t)keeps_nan, (cudnnReduceTensorIndices_t)picks, CUDNN_32BIT_INDICES));
+    OK(cudnnSetReduceTensorDescriptor(
+        reduction, op, type == CUDNN_DATA_DOUBLE ? type : CUDNN_DATA_FLOAT,
+        (cudnnNanPropagation_t)keeps_nan, (cudnnReduceTensorIndices_t)picks, CUDNN_32BIT_INDICES));
     OK(cudnnGetReductionIndicesSize(handle, reduction, a.descriptor, c.descriptor, &bytes));
     OK(cudnnGetReductionWorkspaceSize(handle, reduction, a.descriptor, c.descriptor, &workspace));
     ck_assert_uint_eq(bytes, picks ? (size_t)c.count * sizeof *indices : 0);
-#define REDUCE(room) cudnnReduceTensor(handle, reduction, indices, room, NULL, workspace, HD_FACTOR(type, -0.5), a.descriptor, a.memory, HD_FACTOR(type, beta), c.descriptor, c.memory)
+#define REDUCE(room)                                                                            \
+    cudnnReduceTensor(handle, reduction, indices, room, NULL, workspace, HD_FACTOR(type, -0.5), \
+                      a.descriptor, a.memory, HD_FACTOR(type, beta), c.descriptor, c.memory)
     if (picks)
         FAILS(REDUCE(bytes - 1), CUDNN_STATUS_BAD_PARAM);
     OK(REDUCE(bytes));
@@ -241,7 +279,10 @@ static void check_reduction(cudnnReduceTensorOp_t op, cudnnDataType_t type, int 
     for (int i = 0; i < a.count; i++)
         take_term(op, &outcomes[hd_repeated_index(&c, &a, i)], a.values[i], keeps_nan);
     for (int i = 0; i < c.count; i++)
-        c.values[i] -= 0.5 * (is_whole ? outcomes[i].value : op == CUDNN_REDUCE_TENSOR_AVG ? outcomes[i].value / outcomes[i].terms : sqrt(outcomes[i].value));
+        c.values[i] -=
+            0.5 * (is_whole                        ? outcomes[i].value
+                   : op == CUDNN_REDUCE_TENSOR_AVG ? outcomes[i].value / outcomes[i].terms
+                                                   : sqrt(outcomes[i].value));
     hd_check_operand(&c, "reducing");
     for (int i = 0; picks && i < c.count; i++)
         if (indices[i] != outcomes[i].picked)
@@ -255,20 +296,26 @@ static void check_reduction(cudnnReduceTensorOp_t op, cudnnDataType_t type, int 
 START_TEST(tensors_are_reduced)
 {
     for (int kept = 0; kept < 16; kept++)
-        check_reduction((cudnnReduceTensorOp_t)_i, hd_test_types[(kept + _i) % HD_TEST_TYPES], kept / 2, sizes_for(0, 2), kept);
+        check_reduction((cudnnReduceTensorOp_t)_i, hd_test_types[(kept + _i) % HD_TEST_TYPES],
+                        kept / 2, sizes_for(0, 2), kept);
     /* Slices that are read along their terms and across them, and several runs of results. */
     for (int i = 0; i < 3; i++)
-        check_reduction((cudnnReduceTensorOp_t)_i, hd_test_types[_i % 2], i == 1, sizes_for(1, 2), (int[]){0, 2, 9}[i]);
+        check_reduction((cudnnReduceTensorOp_t)_i, hd_test_types[_i % 2], i == 1, sizes_for(1, 2),
+                        (int[]){0, 2, 9}[i]);
 }
 END_TEST
 
 START_TEST(a_bias_has_its_gradient)
 {
     const cudnnDataType_t type = hd_test_types[_i % HD_TEST_TYPES];
-    hd_operand dy = new_part(type, _i, sizes_for(_i % 2, 2), 15), db = new_part(type, _i, dy.size, 2);
+    hd_operand dy = new_part(type, _i, sizes_for(_i % 2, 2), 15),
+               db = new_part(type, _i, dy.size, 2);
     hd_prepare_result(&db, _i % 3);
-    FAILS(cudnnConvolutionBackwardBias(handle, HD_FACTOR(type, 2), dy.descriptor, dy.memory, HD_FACTOR(type, 0), dy.descriptor, dy.memory), CUDNN_STATUS_BAD_PARAM);
-    OK(cudnnConvolutionBackwardBias(handle, HD_FACTOR(type, 2), dy.descriptor, dy.memory, HD_FACTOR(type, _i % 3), db.descriptor, db.memory));
+    FAILS(cudnnConvolutionBackwardBias(handle, HD_FACTOR(type, 2), dy.descriptor, dy.memory,
+                                       HD_FACTOR(type, 0), dy.descriptor, dy.memory),
+          CUDNN_STATUS_BAD_PARAM);
+    OK(cudnnConvolutionBackwardBias(handle, HD_FACTOR(type, 2), dy.descriptor, dy.memory,
+                                    HD_FACTOR(type, _i % 3), db.descriptor, db.memory));
     for (int i = 0; i < dy.count; i++)
         db.values[hd_repeated_index(&db, &dy, i)] += 2 * dy.values[i];
     hd_check_operand(&db, "the bias");
