@@ -159,6 +159,12 @@ void hd_helper_sleep(hd_warp *warp, const hd_helper_call *call)
         nanosleep(&(struct timespec){.tv_nsec = shortest}, NULL);
 }
 
+void hd_helper_yield(hd_warp *warp, const hd_helper_call *call)
+{
+    (void)call;
+    hd_warp_yield(warp);
+}
+
 /* Cooperative groups reads its workspace's address from these, high half first. */
 static uint64_t environment_register(const hd_slot *slot, uint32_t number)
 {

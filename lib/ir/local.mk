@@ -31,6 +31,7 @@ heddle_sources += \
 	lib/ir/names.h \
 	lib/ir/ops.def \
 	lib/ir/order.c \
+	lib/ir/pacing.c \
 	lib/ir/parse.c \
 	lib/ir/passes.h \
 	lib/ir/print.c \

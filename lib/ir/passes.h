@@ -15,6 +15,9 @@ void hd_ir_to_ssa(hd_ir_function *function);
 /* Removes what has no effect and no use, in SSA form. Returns whether there was any. */
 bool hd_ir_remove_dead_code(hd_ir_function *function);
 
+/* In variable form: has warps yield where running ahead would lose a race that a GPU wins. */
+void hd_ir_pace_warps(hd_ir_function *function);
+
 /* Makes instruction ids dense and rising in block order. */
 void hd_ir_renumber(hd_ir_function *function);
 

@@ -7,6 +7,7 @@ kernel_programs = \
 	tests/programs/corner_cases.cu \
 	tests/programs/geometry.cu \
 	tests/programs/language.cu \
+	tests/programs/pacing.cu \
 	tests/programs/progress.cu \
 	tests/programs/toolkit_libraries.cu \
 	tests/programs/warp_operations.cu

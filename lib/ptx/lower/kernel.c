@@ -1,4 +1,5 @@
 /* Lowering a kernel: finding what it reaches, and walking each function's instructions. */
+#include "ir/passes.h"
 #include "ptx/limits.h"
 #include "ptx/lower/frame.h"
 #include "util/log.h"
@@ -141,6 +142,7 @@ static void lower_function(hd_ptx_compilation *c, const hd_ptx_routine *routine)
         arrive_at(&l, function->instruction_count);
         hd_ptx_emit_return(&l);
     }
+    hd_ir_pace_warps(routine->ir);
     c->operations += routine->ir->inst_count;
 }
 

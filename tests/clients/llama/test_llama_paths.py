@@ -18,10 +18,23 @@ def test_matrices_split_by_rows():
     assert "CUDA1_Split" in check_text("Q8_0", SHORT, "--split-mode", "row")
 
 
+def findings(kernel, *options):
+    check = ["heddle", "check", "--devices", "1", "--kernel", kernel, "--"]
+    program = [*command("F16", "The"), "-n", "1", *options]
+    result = subprocess.run(
+        check + program, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    assert result.returncode == 1
+    return result.stderr
+
+
 def test_check_finds_the_race_in_fused_products():
     """Why F16 needs GGML_CUDA_DISABLE_FUSION; see docs/compatibility.md."""
-    check = ["heddle", "check", "--kernel", "mul_mat_vec_f.*true", "--"]
-    program = [*command("F16", "The"), "-n", "1", "--n-gpu-layers", "4", "--split-mode", "none"]
-    result = subprocess.run(check + program, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    assert result.returncode == 1
-    assert re.search(r"race: .* by another block\n +in void mul_mat_vec_f<", result.stderr)
+    found = findings("mul_mat_vec_f.*true")
+    assert re.search(r"race: .* by another block\n +in void mul_mat_vec_f<", found)
+
+
+def test_check_finds_the_race_in_softmax():
+    """This one is won, as on a GPU, but is still reported."""
+    found = findings("soft_max", "--flash-attn", "off", "--n-gpu-layers", "3")
+    assert re.search(r"race: .* by another warp.*\n +in void soft_max_f32<", found)
