@@ -1,6 +1,7 @@
 /* Starting and stopping, versions, and finding devices. */
 #include "nvml/entry.h"
 
+#include "nvml/refused.h"
 #include "util/log.h"
 #include "util/settings.h"
 
@@ -36,6 +37,20 @@ nvmlReturn_t hd_nvml_check_device(nvmlDevice_t device)
         if (hd_nvml_choice(device) == &devices.devices[i])
             return NVML_SUCCESS;
     return NVML_ERROR_INVALID_ARGUMENT;
+}
+
+/* Monitors ask for much that a GPU may lack, and warnings would spoil their screens. */
+int hd_nvml_refuse(const char *name)
+{
+    HD_NVML_TRY(hd_nvml_check_library());
+    hd_log_once(HD_LOG_INFO, "%s is not supported", name);
+    return NVML_ERROR_NOT_SUPPORTED;
+}
+
+int hd_nvml_refuse_for_device(const char *name, void *device)
+{
+    HD_NVML_TRY(hd_nvml_check_device(device));
+    return hd_nvml_refuse(name);
 }
 
 nvmlReturn_t hd_nvml_copy_text(char *buffer, unsigned int length, const char *text)

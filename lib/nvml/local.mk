@@ -7,6 +7,7 @@ stage_lib_heddle_libnvidia_ml_so_1_SOURCES = \
 	lib/nvml/library.c \
 	lib/nvml/processes.c \
 	lib/nvml/refused.c \
+	lib/nvml/refused.h \
 	lib/nvml/topology.c
 stage_lib_heddle_libnvidia_ml_so_1_LDFLAGS = $(shared_ldflags) -Wl,-soname,libnvidia-ml.so.1 \
 	-Wl,--no-undefined-version -Wl,--version-script,lib/nvml/exports.map

@@ -1,28 +1,18 @@
 /* The calls that calls.def refuses. None reads more than a device, so two types serve for all, and
- * their names here are not those that the header declares. Monitors ask for much that a GPU may
- * lack, and would have their screens spoiled by warnings. */
-#include "nvml/entry.h"
-
-#include "util/log.h"
-
-static nvmlReturn_t refuse(const char *name, nvmlReturn_t check)
-{
-    HD_NVML_TRY(check);
-    hd_log_once(HD_LOG_INFO, "%s is not supported", name);
-    return NVML_ERROR_NOT_SUPPORTED;
-}
+ * their header must stay out. */
+#include "nvml/refused.h"
 
 #define PROVIDED(name)
-#define LACKED(name)                                                       \
-    nvmlReturn_t refuse_##name(nvmlDevice_t device) __asm__("nvml" #name); \
-    nvmlReturn_t refuse_##name(nvmlDevice_t device)                        \
-    {                                                                      \
-        return refuse("nvml" #name, hd_nvml_check_device(device));         \
+#define LACKED(name)                                            \
+    int nvml##name(void *device);                               \
+    int nvml##name(void *device)                                \
+    {                                                           \
+        return hd_nvml_refuse_for_device("nvml" #name, device); \
     }
-#define REFUSED(name)                                         \
-    nvmlReturn_t refuse_##name(void) __asm__("nvml" #name);   \
-    nvmlReturn_t refuse_##name(void)                          \
-    {                                                         \
-        return refuse("nvml" #name, hd_nvml_check_library()); \
+#define REFUSED(name)                        \
+    int nvml##name(void);                    \
+    int nvml##name(void)                     \
+    {                                        \
+        return hd_nvml_refuse("nvml" #name); \
     }
 #include "nvml/calls.def"
