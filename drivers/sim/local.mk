@@ -5,6 +5,8 @@ stage_lib_heddle_heddle_sim_so_SOURCES = \
 	drivers/sim/check/access.c \
 	drivers/sim/check/async.c \
 	drivers/sim/check/bounds.c \
+	drivers/sim/check/byte_set.c \
+	drivers/sim/check/byte_set.h \
 	drivers/sim/check/check.h \
 	drivers/sim/check/cluster.c \
 	drivers/sim/check/copies.c \

@@ -12,8 +12,8 @@
  * - `worth_of` chooses the record to forget when the cell is full. That can hide a race, but it
  *   cannot invent one.
  *
- * Copies and fills are too large to record word by word, and are kept as *ranges* beside the
- * cells. */
+ * Copies, fills and libraries' calls are too large to record word by word, and are kept as *ranges*
+ * beside the cells. One range has all the rows of a command. */
 #include "drivers/sim/check/check.h"
 
 #include "drivers/sim/check/findings.h"
@@ -253,7 +253,7 @@ static const char *range_action(const hd_range_access *range)
 
 static bool overlaps(const hd_range_access *range, uint64_t offset, uint64_t bytes)
 {
-    return offset < range->offset + range->bytes && range->offset < offset + bytes;
+    return hd_byte_set_find(&range->bytes, offset, offset + bytes) < offset + bytes;
 }
 
 /* Compares a thread's access with the allocation's copies and fills. Nearly always its kernel is
@@ -268,7 +268,7 @@ static void compare_with_ranges(const hd_checked_access *access, hd_record now)
         if (hd_sim_ordered(range->command, command, command->clock))
             continue;
         follows_all = false;
-        if (!overlaps(range, access->offset, access->bytes) || !(range->writes || access->writes) ||
+        if (!(range->writes || access->writes) || !overlaps(range, access->offset, access->bytes) ||
             hd_order_follows_command(access->warp, range->command))
             continue;
         if (access->site->is_flag && range->writes) {
@@ -365,20 +365,19 @@ static void report_range(const hd_range_access *range, hd_sim_allocation *alloca
                     finding.other.action, unordered_commands(range->command, other.command));
 }
 
-/* Compares a copy or a fill with the accesses that kernels have made to its words. A read of a flag
- * is excused, as in compare_with_ranges. */
+/* Compares a range of one row with the accesses that kernels have made to its words. A read of a
+ * flag is excused, as in compare_with_ranges. */
 static void compare_with_cells(const hd_range_access *range, hd_sim_allocation *allocation)
 {
     const hd_sim_command *command = range->command, *followed = NULL;
-    const uint64_t end = range->offset + range->bytes;
-    for (uint64_t word = range->offset - range->offset % HD_CELL_BYTES; word < end;
-         word += HD_CELL_BYTES) {
+    const uint64_t start = range->bytes.start, end = range->bytes.end;
+    for (uint64_t word = start - start % HD_CELL_BYTES; word < end; word += HD_CELL_BYTES) {
         const hd_cell *cell = hd_shadow_cell(allocation->tool, word);
         if (!cell) /* skip the rest of the page */
             word |= HD_SHADOW_PAGE_BYTES - HD_CELL_BYTES;
         for (uint32_t i = 0; cell && i < HD_CELL_RECORDS; i++) {
             const hd_record before = cell->records[i];
-            if (!(before.bytes & bytes_within(word, range->offset, end)) ||
+            if (!(before.bytes & bytes_within(word, start, end)) ||
                 !(range->writes || before.writes))
                 continue;
             const hd_segment *earlier = hd_segment_at(before.segment);
@@ -392,36 +391,74 @@ static void compare_with_cells(const hd_range_access *range, hd_sim_allocation *
     }
 }
 
-/* A new range replaces those that it follows and covers, as a record does in a cell. If there are
- * HD_MOST_RANGES already, the oldest is forgotten too. */
+static bool follows(const hd_range_access *range, const hd_range_access *before)
+{
+    return before->command == range->command ||
+           hd_sim_ordered(before->command, range->command, range->command->clock);
+}
+
+/* As is_superseded, if the range has no gaps. Otherwise it is only likely. */
+static bool replaces(const hd_range_access *range, const hd_range_access *before)
+{
+    return range->writes >= before->writes && range->bytes.start <= before->bytes.start &&
+           range->bytes.end >= before->bytes.end && follows(range, before);
+}
+
+static void forget_range(hd_shadow *shadow, uint32_t index)
+{
+    hd_range_access *range = &shadow->ranges[index];
+    hd_range_access_clear(range);
+    memmove(range, range + 1, (--shadow->range_count - index) * sizeof *range);
+}
+
+/* The oldest that a later one seems to replace; failing that, the oldest that the row follows;
+ * failing that, the oldest. */
+static uint32_t range_to_forget(const hd_shadow *shadow, const hd_range_access *row)
+{
+    for (uint32_t i = 0; i < shadow->range_count; i++)
+        for (uint32_t later = i + 1; later < shadow->range_count; later++)
+            if (replaces(&shadow->ranges[later], &shadow->ranges[i]))
+                return i;
+    for (uint32_t i = 0; i < shadow->range_count; i++)
+        if (shadow->ranges[i].command != row->command && follows(row, &shadow->ranges[i]))
+            return i;
+    return 0;
+}
+
+/* The range that the row belongs to; null if memory ran out. */
+static hd_range_access *range_for(hd_shadow *shadow, const hd_range_access *row)
+{
+    for (uint32_t i = shadow->range_count; i--;)
+        if (shadow->ranges[i].command == row->command && shadow->ranges[i].writes == row->writes)
+            return &shadow->ranges[i];
+    if (!shadow->ranges && !(shadow->ranges = hd_calloc(HD_MOST_RANGES, sizeof *row)))
+        return NULL;
+    if (shadow->range_count == HD_MOST_RANGES)
+        forget_range(shadow, range_to_forget(shadow, row));
+    shadow->ranges[shadow->range_count] =
+        (hd_range_access){hd_sim_command_retain(row->command), .writes = row->writes};
+    return &shadow->ranges[shadow->range_count++];
+}
+
 void hd_check_range_race(hd_sim_command *command, hd_sim_allocation *allocation, uint64_t offset,
                          uint64_t bytes, bool writes)
 {
     hd_shadow *shadow = allocation->tool;
-    const hd_range_access range = {command, offset, bytes, writes};
-    compare_with_cells(&range, allocation);
-
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < shadow->range_count; i++) {
-        const hd_range_access before = shadow->ranges[i];
-        const bool ordered =
-            before.command == command || hd_sim_ordered(before.command, command, command->clock);
-        if (!ordered && overlaps(&before, offset, bytes) && (writes || before.writes))
-            report_range(&range, allocation, HD_MAX(offset, before.offset),
-                         hd_command_party(before.command, range_action(&before)));
-        const bool replaced = ordered && writes >= before.writes && before.offset >= offset &&
-                              before.offset + before.bytes <= offset + bytes;
-        if (replaced || (i == 0 && shadow->range_count == HD_MOST_RANGES))
-            hd_sim_command_release(before.command);
+    const uint64_t end = offset + bytes;
+    const hd_range_access row = {command, {.start = offset, .end = end}, writes};
+    compare_with_cells(&row, allocation);
+    for (uint32_t i = 0; i < shadow->range_count;) {
+        const hd_range_access *before = &shadow->ranges[i];
+        if ((writes || before->writes) && !follows(&row, before) && overlaps(before, offset, bytes))
+            report_range(&row, allocation, hd_byte_set_find(&before->bytes, offset, end),
+                         hd_command_party(before->command, range_action(before)));
+        if (replaces(&row, before))
+            forget_range(shadow, i);
         else
-            shadow->ranges[kept++] = before;
+            i++;
     }
-    shadow->range_count = kept;
     shadow->clear_for = 0;
-    if (!shadow->ranges && !(shadow->ranges = hd_calloc(HD_MOST_RANGES, sizeof range))) {
+    hd_range_access *range = range_for(shadow, &row);
+    if (!range || !hd_byte_set_add(&range->bytes, offset, end))
         hd_sim_exhausted();
-        return;
-    }
-    hd_sim_command_retain(command);
-    shadow->ranges[shadow->range_count++] = range;
 }

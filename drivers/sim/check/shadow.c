@@ -81,6 +81,12 @@ hd_cell *hd_shadow_make_cell(hd_shadow *shadow, uint64_t offset)
     return hd_shadow_cell(shadow, offset);
 }
 
+void hd_range_access_clear(hd_range_access *range)
+{
+    hd_sim_command_release(range->command);
+    hd_byte_set_clear(&range->bytes);
+}
+
 void hd_shadow_clear(hd_shadow *shadow)
 {
     for (uint64_t page = 0; shadow->pages && page < page_count(shadow); page++) {
@@ -91,7 +97,7 @@ void hd_shadow_clear(hd_shadow *shadow)
         free(cells);
     }
     for (uint32_t i = 0; i < shadow->range_count; i++)
-        hd_sim_command_release(shadow->ranges[i].command);
+        hd_range_access_clear(&shadow->ranges[i]);
     hd_sim_command_release(shadow->taint.command);
     free((void *)shadow->pages);
     free(shadow->ranges);

@@ -4,6 +4,7 @@
 #ifndef HD_SIM_CHECK_SHADOW_H
 #define HD_SIM_CHECK_SHADOW_H
 
+#include "drivers/sim/check/byte_set.h"
 #include "drivers/sim/sim.h"
 
 /* A stretch of one warp's life, between two synchronizations, or asynchronous work that it started.
@@ -40,12 +41,15 @@ typedef struct hd_cell {
     hd_record records[HD_CELL_RECORDS];
 } hd_cell;
 
-/* A copy or a fill, which would be wasteful to record in every cell. */
+/* All that a copy, a fill or a library's call has read of an allocation, or all that it has
+ * written. That would be wasteful to record in every cell. */
 typedef struct hd_range_access {
     hd_sim_command *command;
-    uint64_t offset, bytes;
+    hd_byte_set bytes;
     bool writes;
 } hd_range_access;
+
+void hd_range_access_clear(hd_range_access *range);
 
 #define HD_MOST_RANGES 32
 

@@ -1,8 +1,10 @@
 /* For tools.sh: a convolution's gradients, of numbers whose sums round. It prints a hash of them.
  * "small" gives the call a short buffer. With "halves", two streams set alternate channels of one
- * tensor, and with "race" the same channels. */
+ * tensor, and with "race" the same channels. With "corner", the second sets only one element of the
+ * first's many rows, and with "gap" the one after a row. */
 #include <cuda_runtime.h>
 #include <cudnn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,14 +40,16 @@ static unsigned hash_of(const float *values, size_t count)
 }
 
 static void set_on_two_streams(cudnnHandle_t handle, cudnnTensorDescriptor_t tensor, float *first,
-                               float *second)
+                               float *second, bool is_second_single)
 {
-    OK(cudnnSetTensor4dDescriptorEx(tensor, CUDNN_DATA_FLOAT, 1, 2, 2, SIDE - 1, CHANNELS * PLANE,
-                                    2 * PLANE, SIDE, 1));
+    OK(cudnnSetTensor4dDescriptorEx(tensor, CUDNN_DATA_FLOAT, IMAGES, CHANNELS / 2, SIDE, SIDE - 1,
+                                    CHANNELS * PLANE, 2 * PLANE, SIDE, 1));
     for (int i = 0; i < 2; i++) {
         cudaStream_t stream;
         OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
         OK(cudnnSetStream(handle, stream));
+        if (i && is_second_single)
+            OK(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, 1, 1, 1, 1));
         OK(cudnnSetTensor(handle, tensor, i ? second : first, &one));
         OK(cudaStreamDestroy(stream));
     }
@@ -71,7 +75,9 @@ int main(int argc, char **argv)
     OK(cudnnSetConvolution2dDescriptor(convolution, 1, 1, 1, 1, 1, 1, CUDNN_CROSS_CORRELATION,
                                        CUDNN_DATA_FLOAT));
     if (!strcmp(mode, "halves") || !strcmp(mode, "race")) {
-        set_on_two_streams(handle, tensor, x, *mode == 'h' ? x + PLANE : x);
+        set_on_two_streams(handle, tensor, x, *mode == 'h' ? x + PLANE : x, false);
+    } else if (!strcmp(mode, "corner") || !strcmp(mode, "gap")) {
+        set_on_two_streams(handle, tensor, x, x + SIDE - (*mode == 'c' ? 2 : 1), true);
     } else {
         OK(cudnnConvolutionForward(handle, &one, tensor, x, filter, w, convolution,
                                    CUDNN_CONVOLUTION_FWD_ALGO_GEMM, NULL, 0, &zero, tensor, y));

@@ -33,6 +33,10 @@ run heddle check --strict -- ./gradients halves
 check_equal "streams may use the gaps of each other's tensors" "$status $err" "0 "
 run heddle check -- ./gradients race
 check_match "but not their elements" "$err" "race: "
+run heddle check -- ./gradients corner
+check_match "not even one, in the first of many rows" "$err" "race: .* at offset 112 "
+run heddle check --strict -- ./gradients gap
+check_equal "though the next is free" "$status $err" "0 "
 
 run heddle run -- printenv TORCH_CUDNN_V8_API_DISABLED TORCH_CUDNN_SDPA_DEPRIORITIZED
 check_equal "heddle run keeps PyTorch from the graph API" "$out" $'1\n1'
