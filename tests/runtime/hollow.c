@@ -13,8 +13,8 @@
     "[a], " #value "; }\n"
 
 enum { WORKS, EMPTY, PRINTS, ALWAYS_EMPTY, WIDE, KERNEL_COUNT };
-static const char *const names[KERNEL_COUNT] = {"works", "empty", "prints", "always_empty",
-                                                ELEMENTWISE(8)};
+static const char wide[] = ELEMENTWISE(8);
+static const char *const names[KERNEL_COUNT] = {"works", "empty", "prints", "always_empty", wide};
 
 /* clang-format off */
 static const char kernels[] =

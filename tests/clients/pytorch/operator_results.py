@@ -37,14 +37,25 @@ def eigenvalues(matrix, values, vectors):
     return in_order(values), residue, torch.linalg.vector_norm(vectors, dim=-2)
 
 
-def normalized(results, arguments):
-    """Outside training there are no statistics of the batch, and devices fill their places freely."""
-    is_training = next(value for value in arguments if isinstance(value, bool))
-    return results if is_training else results[0]
+def with_statistics(output, *statistics):
+    """CUDA keeps the statistics of 16-bit data in float32."""
+    return output, [statistic.to(output.dtype) for statistic in statistics]
 
 
-def invariant_of(name, results, arguments):
-    """The results, and the first of the positional arguments, are on the CPU."""
+def selected(data, indices, dimension):
+    """Among equal elements any may be chosen, so this gives the elements that the indices name."""
+    if data.dim() == 0:
+        return indices
+    return data.gather(dimension, indices.unsqueeze(dimension) if indices.dim() < data.dim() else indices)
+
+
+def invariant_of(name, results, first, others, keywords):
+    """The results and the first argument are on the CPU."""
+
+    def dimension(place):
+        given = others[place] if place < len(others) else keywords.get("dim")
+        return -1 if given is None else given
+
     match name:
         case "svd":
             return singular_values(*results)
@@ -53,11 +64,21 @@ def invariant_of(name, results, arguments):
         case "linalg.eigh":
             return hermitian_eigenvalues(*results)
         case "linalg.eig":
-            return eigenvalues(arguments[0], *results)
+            return eigenvalues(first, *results)
         case "linalg.eigvals":
             return in_order(results)
         case "native_batch_norm" | "_native_batch_norm_legit":
-            return normalized(results, arguments)
-        case "_batch_norm_with_update":  # the last is cuDNN's scratch memory
-            return results[:3]
+            # Outside training there are no statistics, and each device fills their places its own way.
+            is_training = next(value for value in others if isinstance(value, bool))
+            return with_statistics(*results) if is_training else results[0]
+        case "native_layer_norm" | "_batch_norm_with_update":  # a fourth is cuDNN's scratch memory
+            return with_statistics(*results[:3])
+        case "topk" | "kthvalue":
+            return results[0], selected(first, results[1], dimension(1))
+        case "mode" | "median" | "nanmedian" if isinstance(results, tuple):
+            return results[0], selected(first, results[1], dimension(0))
+        case "sort" | "argsort" if not keywords.get("stable"):
+            values, indices = results if name == "sort" else (None, results)
+            each_once = indices.sort(dimension(0)).values
+            return values, selected(first, indices, dimension(0)), each_once
     return results

@@ -1,6 +1,6 @@
 """Runs PyTorch's list of operators on the device and on the CPU, and prints a line of JSON for each.
 
-test_operators.py runs all of it. To look into one operator:
+operator_verdicts.py runs it for the tests. To look into one operator:
 
     heddle run python operator_sweep.py --only 'linalg\\.svd' --passes float32 gradients
 """
@@ -33,6 +33,8 @@ TOLERANCES = {
     torch.complex32: 1e-2,
     torch.bfloat16: 8e-2,
 }
+
+WIDER = {torch.float16: torch.float32, torch.bfloat16: torch.float32}
 
 # Making a sample can take longer than using it, and some operators have thousands.
 MOST_CANDIDATES = 120
@@ -138,30 +140,53 @@ def compare(op, found, expected, argument_types, only_shapes):
         torch.testing.assert_close(one, other, rtol=rtol, atol=atol, equal_nan=True)
 
 
+def outcome(op, sample, results, arguments, differentiates):
+    if differentiates:  # the sample's own function removes what is not unique
+        return tree_map(plain, gradients(sample.output_process_fn_grad(results), arguments))
+    return invariant_of(op.full_name, tree_map(plain, results), plain(arguments[0]), *arguments[1:])
+
+
+def widened(value):
+    if not isinstance(value, torch.Tensor) or value.dtype not in WIDER:
+        return value
+    return value.detach().to(WIDER[value.dtype]).requires_grad_(value.requires_grad)
+
+
 def check_sample(op, sample, differentiates):
-    def outcome(results, arguments):
-        if differentiates:  # the sample's own function removes what is not unique
-            return tree_map(plain, gradients(sample.output_process_fn_grad(results), arguments))
-        positional = plain(arguments[0]), *arguments[1]
-        return invariant_of(op.full_name, tree_map(plain, results), positional)
+    def check_against(copies, narrow=lambda expected: expected):
+        # These run only on CUDA, but their entries say the same in ordinary operators.
+        reference = op.ref if op.name.startswith("jiterator") else op
+        try:
+            results, is_random = call_watching_generator(reference, copies)
+            expected = outcome(op, sample, results, copies, differentiates)
+        except (RuntimeError, TypeError) as error:
+            raise NotComparable("the CPU refuses it") from error
+        is_uninitialised = op.name in UNINITIALISED
+        compare(op, found, narrow(expected), types, only_shapes=is_random or is_uninitialised)
+        if is_random or is_uninitialised:
+            raise NotComparable("random" if is_random else "uninitialised")
+        if not tree_leaves(found):
+            raise NotComparable("no result")
+
+    def in_found_types(expected):
+        pairs = zip(tree_leaves(expected), tree_leaves(found), strict=True)
+        return [one.to(other.dtype) if torch.is_tensor(one) else one for one, other in pairs]
 
     arguments = sample.input, sample.args, sample.kwargs
-    copies = tree_map(argument_for_cpu, arguments)
-    found = outcome(call(op, arguments), arguments)
-    # These run only on CUDA, but their entries say the same in ordinary operators.
-    reference = op.ref if op.name.startswith("jiterator") else op
-    try:
-        results, is_random = call_watching_generator(reference, copies)
-        expected = outcome(results, copies)
-    except RuntimeError as error:
-        raise NotComparable("the CPU refuses it") from error
-    is_uninitialised = op.name in UNINITIALISED
     types = {t.dtype for t in tensors_of(arguments)}
-    compare(op, found, expected, types, only_shapes=is_random or is_uninitialised)
-    if is_random or is_uninitialised:
-        raise NotComparable("random" if is_random else "uninitialised")
-    if not tree_leaves(found):
-        raise NotComparable("no result")
+    copies = tree_map(argument_for_cpu, arguments)
+    wide_copies = tree_map(widened, tree_map(argument_for_cpu, arguments))
+    found = outcome(op, sample, call(op, arguments), arguments, differentiates)
+    try:
+        check_against(copies)
+    except (AssertionError, NotComparable) as first_try:
+        # In 16 bits the CPU lacks some operators, and rounds more often than CUDA in others.
+        if not types & WIDER.keys():
+            raise
+        try:
+            check_against(wide_copies, in_found_types)
+        except NotComparable:
+            raise first_try from None
 
 
 def exists_on_cuda(op, dtype, differentiates):
@@ -196,7 +221,8 @@ def report(**fields):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--passes", nargs="+", default=["float32", "float64", "gradients"],
-                        help="names of types, or gradients, which are in float32")
+                        help="names of types, or gradients")
+    parser.add_argument("--gradient-type", default="float32")
     parser.add_argument("--only", default=".*", help="a pattern for operators' whole names")
     parser.add_argument("--samples", type=int, default=4)
     parser.add_argument("--noncontiguous", action="store_true")
@@ -209,7 +235,7 @@ def main():
     chosen = [op for op in op_db if re.fullmatch(options.only, op.full_name)]
     for op, name in list(itertools.product(chosen, options.passes))[options.skip :]:
         report(operator=op.full_name, name=name)
-        dtype = torch.float32 if name == "gradients" else getattr(torch, name)
+        dtype = getattr(torch, options.gradient_type if name == "gradients" else name)
         verdict, reason = check(op, dtype, options, name == "gradients")
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
         report(operator=op.full_name, name=name, verdict=verdict, reason=reason, peak=peak)
