@@ -42,11 +42,23 @@ def with_statistics(output, *statistics):
     return output, [statistic.to(output.dtype) for statistic in statistics]
 
 
+def with_dimension(reduced, data, dimension):
+    return reduced.unsqueeze(dimension) if reduced.dim() < data.dim() else reduced
+
+
 def selected(data, indices, dimension):
     """Among equal elements any may be chosen, so this gives the elements that the indices name."""
     if data.dim() == 0:
         return indices
-    return data.gather(dimension, indices.unsqueeze(dimension) if indices.dim() < data.dim() else indices)
+    return data.gather(dimension, with_dimension(indices, data, dimension))
+
+
+def most_frequent(data, values, indices, dimension):
+    """Several values may be equally frequent."""
+    if data.dim() == 0:
+        return values, indices
+    values = with_dimension(values, data, dimension)
+    return (data == values).sum(dimension), selected(data, indices, dimension) == values
 
 
 def invariant_of(name, results, first, others, keywords):
@@ -75,7 +87,9 @@ def invariant_of(name, results, first, others, keywords):
             return with_statistics(*results[:3])
         case "topk" | "kthvalue":
             return results[0], selected(first, results[1], dimension(1))
-        case "mode" | "median" | "nanmedian" if isinstance(results, tuple):
+        case "mode":
+            return most_frequent(first, *results, dimension(0))
+        case "median" | "nanmedian" if isinstance(results, tuple):
             return results[0], selected(first, results[1], dimension(0))
         case "sort" | "argsort" if not keywords.get("stable"):
             values, indices = results if name == "sort" else (None, results)

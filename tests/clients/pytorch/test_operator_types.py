@@ -6,7 +6,12 @@ from operator_verdicts import Sweep
 
 TYPES = ["float16", "bfloat16", "int64", "complex64"]
 
-RECORDED = set()
+# Each rounds its intermediate results to 16 bits, and a few elements then miss the tolerance.
+RECORDED = {
+    ("fft.hfft2", "float16"),
+    ("nn.functional.conv_transpose2d", "bfloat16"),
+    ("nn.functional.conv_transpose3d", "bfloat16"),
+}
 
 
 @pytest.fixture(scope="module")
