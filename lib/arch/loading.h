@@ -13,10 +13,12 @@
 /* Returns the result, or an errno negated. */
 static inline long hd_system_call(long number, const long arguments[6]);
 
-/* For the start of a function that is not variadic. `target` gets the function's arguments. */
+/* For the start of a function that is not variadic. `target` gets the function's arguments. It
+ * avoids the end of the prologue, where a debugger may have a breakpoint, and will later put the
+ * old byte back. */
 static inline void hd_write_jump(uint8_t *code, uintptr_t target);
 
-/* The same, for a function of three integers or pointers. `target` gets `word` as a fourth. */
+/* For the start of a function of three integers or pointers. `target` gets `word` as a fourth. */
 static inline void hd_write_jump_with_word(uint8_t *code, uintptr_t target, uintptr_t word);
 
 #include "arch/host/loading.h"

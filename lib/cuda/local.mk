@@ -23,6 +23,7 @@ cuda_sources += \
 	lib/cuda/per_thread.def \
 	lib/cuda/pointer.c \
 	lib/cuda/pool.c \
+	lib/cuda/private_tables.c \
 	lib/cuda/stream.c \
 	lib/cuda/stubs.c \
 	lib/cuda/tensor_map.c \

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 
 _Thread_local hd_rt_thread_state hd_rt_thread;
 
@@ -56,7 +57,13 @@ cudaError_t hd_rt_touch_context(void)
 
 cudaError_t hd_rt_unsupported(const char *name, _Atomic bool *logged)
 {
+    /* Users do not write that call, so its name alone would tell them nothing. */
+    const char *advice = strcmp(name, "cudaGetExportTable") != 0
+                             ? ""
+                             : ". NVIDIA's static libraries, such as cuBLAS, call it, and Heddle "
+                               "replaces only shared ones. If you build the program, do so under "
+                               "`heddle run`, or link the shared library";
     if (!atomic_exchange(logged, true))
-        hd_log(HD_LOG_WARNING, "%s is not supported", name);
+        hd_log(HD_LOG_WARNING, "%s is not supported%s", name, advice);
     return hd_rt_fail(cudaErrorNotSupported);
 }

@@ -189,11 +189,23 @@ const char *hd_elf_soname(hd_bytes file)
     return dynamic_string(file, DT_SONAME, 0);
 }
 
-bool hd_elf_may_need_static_tls(hd_bytes file)
+bool hd_elf_has_initializer(hd_bytes file)
+{
+    Elf64_Dyn entry;
+    hd_bytes strings;
+    return find_dynamic(file, DT_INIT, 0, &entry, &strings);
+}
+
+bool hd_elf_needs_static_tls(hd_bytes file)
 {
     Elf64_Dyn flags;
     hd_bytes strings;
-    if (find_dynamic(file, DT_FLAGS, 0, &flags, &strings) && flags.d_un.d_val & DF_STATIC_TLS)
+    return find_dynamic(file, DT_FLAGS, 0, &flags, &strings) && flags.d_un.d_val & DF_STATIC_TLS;
+}
+
+bool hd_elf_may_need_static_tls(hd_bytes file)
+{
+    if (hd_elf_needs_static_tls(file))
         return true;
     const hd_elf_symbols exports = hd_elf_symbol_table(file, HD_ELF_DYNAMIC_SYMBOLS);
     hd_elf_symbol symbol;

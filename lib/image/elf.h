@@ -56,8 +56,13 @@ const char *hd_elf_needed_library(hd_bytes file, size_t index);
 /* Null if it has none. */
 const char *hd_elf_soname(hd_bytes file);
 
-/* Whether its own code, or another object's, may expect its thread-local variables at a fixed
- * distance from the thread pointer. */
+/* Whether it has a DT_INIT function, which the C library's start files normally supply. */
+bool hd_elf_has_initializer(hd_bytes file);
+
+/* Whether its code expects thread-local variables at a fixed distance from the thread pointer. */
+bool hd_elf_needs_static_tls(hd_bytes file);
+
+/* Whether it does, or exports such variables to other objects, which may. */
 bool hd_elf_may_need_static_tls(hd_bytes file);
 
 /* Edits a relocatable object so that the named constructor runs before the others of its list.

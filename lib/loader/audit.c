@@ -15,21 +15,17 @@ EXPORTED unsigned la_version(unsigned version)
 
 EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned stage)
 {
-    (void)cookie;
-    return (char *)hd_loader_choose(name, stage);
+    return (char *)hd_loader_choose(name, stage, (const struct link_map *)*cookie);
 }
 
 EXPORTED unsigned la_objopen(struct link_map *object, Lmid_t space, uintptr_t *cookie)
 {
     (void)cookie;
-    if (space != LM_ID_BASE)
-        return 0;
-    hd_loader_note_object(object);
     const char *path;
     const hd_bytes file = hd_loader_map_object(object, &path);
     if (phase == STARTING)
         hd_loader_make_room(object, file);
-    hd_loader_intercept(object, file);
+    hd_loader_intercept(object, space, file);
     hd_loader_unmap(file);
     if (phase == BEFORE_PROGRAM)
         phase = STARTING;
@@ -39,7 +35,10 @@ EXPORTED unsigned la_objopen(struct link_map *object, Lmid_t space, uintptr_t *c
 EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
 {
     (void)cookie;
-    if (phase == STARTING && activity == LA_ACT_CONSISTENT)
+    if (activity != LA_ACT_CONSISTENT)
+        return;
+    hd_loader_end_batch();
+    if (phase == STARTING)
         phase = STARTED;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-non-const-parameter) */

@@ -38,17 +38,19 @@ static bool write_code(uint8_t *code, const uint8_t bytes[HD_JUMP_WITH_WORD_BYTE
 
 /* What is kept between the two moments, in a mapping of its own. */
 typedef struct interception {
-    struct link_map *object;
+    const struct link_map *object;
+    Lmid_t space;
+    struct interception *next; /* in a ring of those that were loaded together */
     uint8_t covered[HD_JUMP_WITH_WORD_BYTES];
 } interception;
+
+static interception *batch;
 
 /* A function of the program's C library. Before glibc 2.34, these were in libdl. */
 static uintptr_t find_function(const struct link_map *object, const char *name)
 {
-    while (object->l_prev)
-        object = object->l_prev;
     uintptr_t address = 0;
-    for (; object && !address; object = object->l_next) {
+    for (object = hd_loader_first_object(object); object && !address; object = object->l_next) {
         if (!strstr(object->l_name, "/libc.so.") && !strstr(object->l_name, "/libdl.so."))
             continue;
         const char *path;
@@ -63,7 +65,7 @@ static uintptr_t find_function(const struct link_map *object, const char *name)
 }
 
 /* Where this fails, NVIDIA's runtime runs, and the driver explains why it cannot go on. */
-static void redirect(const struct link_map *object)
+static void redirect(const struct link_map *object, Lmid_t space)
 {
     __typeof__(&dlmopen) open_library = (__typeof__(&dlmopen))find_function(object, "dlmopen");
     __typeof__(&dlsym) find_symbol = (__typeof__(&dlsym))find_function(object, "dlsym");
@@ -71,8 +73,7 @@ static void redirect(const struct link_map *object)
     hd_loader_folder(&module);
     hd_path_add(&module, HD_REDIRECT_MODULE, sizeof HD_REDIRECT_MODULE - 1);
     /* dlopen would load it beside its caller, apart from the program. */
-    void *handle =
-        open_library && find_symbol ? open_library(LM_ID_BASE, module.text, RTLD_NOW) : NULL;
+    void *handle = open_library && find_symbol ? open_library(space, module.text, RTLD_NOW) : NULL;
     if (!handle)
         return;
     const char *path;
@@ -82,30 +83,47 @@ static void redirect(const struct link_map *object)
     hd_loader_unmap(file);
 }
 
-static void initialize(int count, char **arguments, char **environment, interception *kept)
+/* The whole batch is redirected at once, since a constructor may reach another object's runtime
+ * before that object's turn: of an inline function that both have, one copy serves both. */
+static void initialize(int count, char **arguments, char **environment, interception *first)
 {
-    const struct link_map *object = kept->object;
-    uint8_t *code = initializer_of(object);
-    write_code(code, kept->covered);
-    HD_SYSTEM_CALL(munmap, (long)kept, sizeof *kept);
-    redirect(object);
-    ((initializer *)(uintptr_t)code)(count, arguments, environment);
+    initializer *own = (initializer *)(uintptr_t)initializer_of(first->object);
+    interception *kept = first;
+    do {
+        write_code(initializer_of(kept->object), kept->covered);
+        kept = kept->next;
+    } while (kept != first);
+    do {
+        const interception done = *kept;
+        HD_SYSTEM_CALL(munmap, (long)kept, sizeof *kept);
+        redirect(done.object, done.space);
+        kept = done.next;
+    } while (kept != first);
+    own(count, arguments, environment);
 }
 
-void hd_loader_intercept(struct link_map *object, hd_bytes file)
+void hd_loader_intercept(const struct link_map *object, Lmid_t space, hd_bytes file)
 {
-    uint8_t *code = hd_can_redirect_static_runtime(file) ? initializer_of(object) : NULL;
-    if (!code)
+    /* One that has the shared runtime may have such inline functions too. */
+    const bool is_concerned =
+        hd_names_static_runtime(file) || (batch && hd_elf_imports(file, "__cudaRegisterFatBinary"));
+    uint8_t *code = is_concerned ? initializer_of(object) : NULL;
+    interception *kept = code ? hd_loader_allocate(sizeof *kept) : NULL;
+    if (!kept)
         return;
-    const long memory = HD_SYSTEM_CALL(mmap, 0, sizeof(interception), PROT_READ | PROT_WRITE,
-                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory < 0)
-        return;
-    interception *kept = (interception *)memory;
-    kept->object = object;
+    *kept = (interception){.object = object, .space = space, .next = batch ? batch->next : kept};
     memcpy(kept->covered, code, sizeof kept->covered);
     uint8_t jump[HD_JUMP_WITH_WORD_BYTES];
     hd_write_jump_with_word(jump, (uintptr_t)initialize, (uintptr_t)kept);
     if (!write_code(code, jump))
-        HD_SYSTEM_CALL(munmap, memory, sizeof *kept);
+        HD_SYSTEM_CALL(munmap, (long)kept, sizeof *kept);
+    else if (batch)
+        batch->next = kept;
+    else
+        batch = kept;
+}
+
+void hd_loader_end_batch(void)
+{
+    batch = NULL;
 }

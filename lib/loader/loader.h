@@ -18,6 +18,15 @@
 
 extern char **hd_loader_arguments, **hd_loader_environment;
 
+/* Null if it is not set. */
+const char *hd_loader_variable(const char *name);
+
+/* Whether the dynamic loader itself was executed, and given the program's name, as by ldd. */
+bool hd_loader_was_run_by_name(void);
+
+/* Zeroed; null if there is no memory. It is given back with munmap. */
+void *hd_loader_allocate(size_t size);
+
 /* Whether LD_PRELOAD had that text in it when the process started. */
 bool hd_loader_preloads(const char *text);
 
@@ -41,14 +50,22 @@ void hd_loader_folder(hd_path *path);
 hd_bytes hd_loader_map(const char *path);
 void hd_loader_unmap(hd_bytes file);
 
+/* The first object of its namespace, which is the program unless dlmopen made that. */
+static inline const struct link_map *hd_loader_first_object(const struct link_map *object)
+{
+    while (object->l_prev)
+        object = object->l_prev;
+    return object;
+}
+
 /* The file that `object` was loaded from, and its path; empty if that is gone or has changed. */
 hd_bytes hd_loader_map_object(const struct link_map *object, const char **path);
 
 /* names.c: Heddle's libraries take the place of NVIDIA's. */
 
-/* What to load in place of `name`, which may be itself. `stage` is an LA_SER_ constant. */
-const char *hd_loader_choose(const char *name, unsigned stage);
-void hd_loader_note_object(const struct link_map *object);
+/* What to load for `seeker` in place of `name`, which may be itself. `stage` is an LA_SER_
+ * constant. */
+const char *hd_loader_choose(const char *name, unsigned stage, const struct link_map *seeker);
 
 /* thread_room.c: room for the thread-local variables of the libraries that a program starts with.
  */
@@ -60,7 +77,10 @@ void hd_loader_make_room(const struct link_map *object, hd_bytes file);
 
 /* intercept.c: NVIDIA's static runtime. */
 
-/* If `object` holds that, has it redirected just before its constructors run. */
-void hd_loader_intercept(struct link_map *object, hd_bytes file);
+/* If `object` holds that, has it redirected before its constructors run. */
+void hd_loader_intercept(const struct link_map *object, Lmid_t space, hd_bytes file);
+
+/* All that the program's start, or one dlopen, brings in has been mapped. */
+void hd_loader_end_batch(void);
 
 #endif

@@ -64,17 +64,9 @@ static bool find_ours_for(const char *name, hd_path *ours)
     return found;
 }
 
-static const struct link_map *program;
-
-void hd_loader_note_object(const struct link_map *object)
+static bool is_loaded(const char *path, const struct link_map *object)
 {
-    if (!program)
-        program = object;
-}
-
-static bool is_loaded(const char *path)
-{
-    for (const struct link_map *object = program; object; object = object->l_next)
+    for (object = hd_loader_first_object(object); object; object = object->l_next)
         if (!strcmp(object->l_name, path))
             return true;
     return false;
@@ -84,13 +76,13 @@ static bool is_loaded(const char *path)
  * symbols' versions, and aborts if it has not recorded that name. It records a replaced name only
  * for a file that it has yet to load. So where ours is loaded, the name stays, and the first file
  * that the search tries is replaced. */
-const char *hd_loader_choose(const char *name, unsigned stage)
+const char *hd_loader_choose(const char *name, unsigned stage, const struct link_map *seeker)
 {
     static hd_path ours;
     static bool replace_next_file;
     if (stage != LA_SER_ORIG)
         return replace_next_file ? ours.text : name;
     const bool found = find_ours_for(name, &ours);
-    replace_next_file = found && base_name(name) == name && is_loaded(ours.text);
+    replace_next_file = found && base_name(name) == name && is_loaded(ours.text, seeker);
     return found && !replace_next_file ? ours.text : name;
 }

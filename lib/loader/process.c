@@ -12,8 +12,9 @@ char **hd_loader_arguments, **hd_loader_environment;
 /* Copied at the start, since a program may write over its environment, as setproctitle does. */
 static hd_path folder, preloads;
 static const char *executed_path;
+static bool has_interpreter;
 
-static const char *variable(const char *name)
+const char *hd_loader_variable(const char *name)
 {
     const size_t length = strlen(name);
     for (char **entry = hd_loader_environment; *entry; entry++)
@@ -43,7 +44,7 @@ bool hd_loader_preloads(const char *text)
 
 static void find_folder(void)
 {
-    const char *list = variable("LD_AUDIT");
+    const char *list = hd_loader_variable("LD_AUDIT");
     const char *slash = list ? strstr(list, "/" HD_LOADER_MODULE) : NULL, *start = slash;
     if (!slash)
         return;
@@ -53,14 +54,22 @@ static void find_folder(void)
 }
 
 /* The kernel's auxiliary vector follows the environment. */
-static void find_executed_path(void)
+static void read_auxiliary_vector(void)
 {
     char **end = hd_loader_environment;
     while (*end)
         end++;
-    for (const Elf64_auxv_t *entry = (const void *)(end + 1); entry->a_type != AT_NULL; entry++)
+    for (const Elf64_auxv_t *entry = (const void *)(end + 1); entry->a_type != AT_NULL; entry++) {
         if (entry->a_type == AT_EXECFN)
             executed_path = (const char *)entry->a_un.a_val;
+        if (entry->a_type == AT_BASE)
+            has_interpreter = entry->a_un.a_val;
+    }
+}
+
+bool hd_loader_was_run_by_name(void)
+{
+    return !has_interpreter;
 }
 
 __attribute__((constructor)) static void start(int count, char **arguments, char **environment)
@@ -69,10 +78,17 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     hd_loader_arguments = arguments;
     hd_loader_environment = environment;
     find_folder();
-    find_executed_path();
-    const char *preloaded = variable("LD_PRELOAD");
+    read_auxiliary_vector();
+    const char *preloaded = hd_loader_variable("LD_PRELOAD");
     if (preloaded)
         hd_path_add(&preloads, preloaded, strlen(preloaded));
+}
+
+void *hd_loader_allocate(size_t size)
+{
+    const long memory = HD_SYSTEM_CALL(mmap, 0, (long)size, PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory < 0 ? NULL : (void *)memory;
 }
 
 hd_bytes hd_loader_map(const char *path)
@@ -104,7 +120,7 @@ static hd_bytes map_if_same(const struct link_map *object, const char *path)
 
 hd_bytes hd_loader_map_object(const struct link_map *object, const char **path)
 {
-    if (object->l_prev) {
+    if (*object->l_name) {
         *path = object->l_name;
         return map_if_same(object, *path);
     }

@@ -74,7 +74,7 @@ void hd_redirect_static_runtime(hd_bytes file, const char *path, uintptr_t base)
 {
     const int version = hd_static_runtime_version(file);
     if (!version)
-        return; /* the driver explains, if the object is ever used */
+        return; /* if it holds an older one, the driver explains when that is used */
     runtime ours;
     if (!open_runtime(version, &ours))
         hd_log(HD_LOG_ERROR, "the static runtime in %s cannot be replaced: %s", path, dlerror());

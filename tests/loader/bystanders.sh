@@ -33,9 +33,9 @@ int main(int count, char **words)
            tunables ? tunables : "none");
 }
 SOURCE
-# storage NAME BYTES: a library whose thread-local variables must be in each thread's static storage.
+# storage NAME BYTES [ALIGNMENT]: a library whose thread-local variables must be in each thread's static storage.
 storage() {
-    echo "static __thread volatile char bytes[$2] = {7}; int first_byte(void) { return bytes[0]; }" |
+    echo "static __thread volatile _Alignas(${3:-16}) char bytes[$2] = {7}; int first_byte(void) { return bytes[0]; }" |
         cc -shared -fPIC -ftls-model=initial-exec -x c - -o "lib$1.so"
 }
 storage small 700
@@ -55,6 +55,21 @@ for program in large several imports alias; do
 done
 check_equal "the user's tunables stay" "$(GLIBC_TUNABLES=glibc.malloc.check=0 heddle run ./large x 2>&1)" \
     "large ./large x 7 7 glibc.malloc.check=0"
+echo 'void *dlopen(const char *, int); int main(void) { return !dlopen("liblarger.so", 2); }' >opens.c
+cc opens.c "${link[@]}" -llarge -ldl -o opens
+for bytes in 310000 0x4baF0; do
+    GLIBC_TUNABLES=glibc.rtld.optional_static_tls=$bytes:glibc.malloc.check=0 \
+        check_status "and so does the room that they ask for: $bytes" 0 heddle run ./opens
+done
+interpreter=$(readelf -l large | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+cc main.c -pthread -L. -llarge -o unpinned
+check_match "the dynamic loader keeps its own options" \
+    "$(heddle run "$interpreter" --library-path . ./unpinned 'a b' 2>&1)" '^ld[^ ]* \./unpinned a b 7 7 none$'
+cc -shared -fPIC imports.c "${link[@]}" -llarge -o libneeds.so
+check_match "and ldd lists a library" "$(heddle run ldd ./libneeds.so 2>&1)" "liblarge.so => $PWD"
+storage aligned 64 256
+cc main.c "${link[@]}" -laligned -o aligned
+check_equal "widely aligned variables" "$(heddle run ./aligned x 2>&1)" "aligned ./aligned x 7 7 none"
 echo "#!$PWD/large" >script
 chmod +x script
 check_match "as a script's interpreter" "$(heddle run ./script x 2>&1)" " $PWD/large x 7 7 none\$"

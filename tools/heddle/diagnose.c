@@ -42,11 +42,11 @@ static bool has_static_runtime(hd_bytes file)
 
 static bool check_static_runtime(const char *path, hd_bytes file)
 {
-    const bool has_symbols = hd_can_redirect_static_runtime(file);
-    if (has_symbols ? hd_static_runtime_version(file) : !has_static_runtime(file))
+    const char *obstacle = hd_static_runtime_obstacle(file);
+    if (!obstacle || !(hd_names_static_runtime(file) || has_static_runtime(file)))
         return true;
     hd_complain("%s holds NVIDIA's static CUDA runtime, which Heddle cannot replace, since %s.",
-                path, has_symbols ? "it is older than CUDA 12" : "the file has been stripped");
+                path, obstacle);
     explain_rebuilding("-cudart shared");
     return false;
 }
@@ -86,7 +86,7 @@ static bool has_fatbin_kernels(hd_bytes file)
 {
     hd_bytes rest = hd_elf_section(file, ".nv_fatbin"), fatbin;
     const bool registers_kernels = hd_elf_imports(file, "__cudaRegisterFunction") ||
-                                   (hd_can_redirect_static_runtime(file) && has_launch_stubs(file));
+                                   (hd_names_static_runtime(file) && has_launch_stubs(file));
     return registers_kernels && hd_fatbin_find_whole(&rest, &fatbin);
 }
 
