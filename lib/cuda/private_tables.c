@@ -41,8 +41,9 @@ static void explain_static_code(const char *path, hd_text *advice)
                        "It holds NVIDIA's static runtime, which Heddle cannot replace, since %s. ",
                        obstacle);
     else
-        hd_text_puts(advice, "It holds a static library of NVIDIA's, such as cuBLAS, and Heddle "
-                             "replaces only shared ones. ");
+        hd_text_puts(advice,
+                     "It seems to hold a static library of NVIDIA's, such as cuBLAS, and Heddle "
+                     "replaces only shared ones. ");
     if (hd_ptx_is_from_package(path))
         hd_text_puts(advice, "Look for a build of the package that uses CUDA's shared libraries");
     else

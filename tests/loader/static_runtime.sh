@@ -78,8 +78,11 @@ if command -v valgrind >/dev/null; then
 fi
 check_status "a runtime before CUDA 12 is refused" 126 heddle run ./old
 check_match "with the reason" "$err" "older than CUDA 12"
+install -D old site-packages/p/old
+run heddle run site-packages/p/old
+check_match "but a package's user is not told to rebuild it" "$status ${err//$'\n'/ }" "^126 .*CUDA 12\. Look for another build"
 run heddle run ./uninitialized
-check_match "so is one with no _init to intercept" "$status $err" "^126 .*without an _init"
+check_match "a file with no _init to intercept is refused" "$status $err" "^126 .*without an _init"
 
 # advice NAME FILE PATTERN [FLAG...]: the library FILE asks for a private table.
 cat >private.c <<'SOURCE'

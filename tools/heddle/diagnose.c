@@ -5,6 +5,7 @@
 #include "image/file.h"
 #include "image/static_runtime.h"
 #include "model/model.h"
+#include "ptx/advice.h"
 #include "ptx/choice.h"
 #include "ptx/ptx.h"
 #include "tools/heddle/command.h"
@@ -20,8 +21,14 @@ static bool starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
-static void explain_rebuilding(const char *nvcc_flags)
+static void explain_rebuilding(const char *path, const char *nvcc_flags)
 {
+    if (hd_ptx_is_from_package(path)) {
+        fputs("Look for another build of its package, such as conda-forge's.\n"
+              "`--force` runs it as it is.\n",
+              stderr);
+        return;
+    }
     fprintf(stderr,
             "Rebuild it in one of these ways:\n"
             "  - run its build under Heddle, as in `heddle run make`\n"
@@ -47,7 +54,7 @@ static bool check_static_runtime(const char *path, hd_bytes file)
         return true;
     hd_complain("%s holds NVIDIA's static CUDA runtime, which Heddle cannot replace, since %s.",
                 path, obstacle);
-    explain_rebuilding("-cudart shared");
+    explain_rebuilding(path, "-cudart shared");
     return false;
 }
 
@@ -123,7 +130,7 @@ static bool check_code(const char *path, hd_bytes file)
         hd_complain("%s holds no PTX, only machine code for GPUs, which Heddle does not run.",
                     path);
     char *flags = hd_format("-gencode arch=compute_%u,code=compute_%u", architecture, architecture);
-    explain_rebuilding(flags);
+    explain_rebuilding(path, flags);
     free(flags);
     return false;
 }
@@ -152,7 +159,7 @@ static bool check_libraries(const char *path, hd_bytes file)
             strcmp(library, "libcudart.so.13") != 0) {
             hd_complain("%s needs %s, and Heddle's runtime is that of CUDA 12 and 13.", path,
                         library);
-            explain_rebuilding("-cudart shared");
+            explain_rebuilding(path, "-cudart shared");
             return false;
         }
         if (is_absent(library))
