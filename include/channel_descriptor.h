@@ -47,12 +47,12 @@ __HEDDLE_CHANNEL_FAMILY(float, float, Float)
 #undef __HEDDLE_CHANNEL_FAMILY
 
 /* The normalized kinds say how many channels they have, and how wide. */
-template <cudaChannelFormatKind Kind> inline cudaChannelFormatDesc cudaCreateChannelDesc(void)
+template <cudaChannelFormatKind _Kind> inline cudaChannelFormatDesc cudaCreateChannelDesc(void)
 {
-    int __index = Kind - cudaChannelFormatKindUnsignedNormalized8X1;
-    if (__index < 0 || Kind > cudaChannelFormatKindSignedNormalized16X4)
+    int __index = _Kind - cudaChannelFormatKindUnsignedNormalized8X1;
+    if (__index < 0 || _Kind > cudaChannelFormatKindSignedNormalized16X4)
         return __heddle_channels(0, 0, cudaChannelFormatKindNone);
-    return __heddle_channels(1 << __index % 3, __index / 3 % 2 ? 16 : 8, Kind);
+    return __heddle_channels(1 << __index % 3, __index / 3 % 2 ? 16 : 8, _Kind);
 }
 
 #define __HEDDLE_HALF_CHANNELS(suffix, count)                                   \

@@ -58,16 +58,16 @@ __HEDDLE_STORED_AS(experimental::precision::u4, unsigned, unsigned, 8)
 __HEDDLE_STORED_AS(experimental::precision::s4, int, int, 8)
 __HEDDLE_STORED_AS(experimental::precision::b1, unsigned, bool, 32)
 
-template <class T, int Count> struct alignas(8) __frag_base : helper_traits<T> {
-    enum { num_elements = Count, num_storage_elements = Count / helper_traits<T>::__packed };
+template <class T, int _Count> struct alignas(8) __frag_base : helper_traits<T> {
+    enum { num_elements = _Count, num_storage_elements = _Count / helper_traits<T>::__packed };
     typename helper_traits<T>::storage_element_type x[num_storage_elements];
 };
 
 /* Only the shapes and types below exist. */
-template <class Use, int M, int N, int K, class T, class Layout = void> class fragment;
+template <class _Use, int __M, int __N, int __K, class T, class _Layout = void> class fragment;
 
-template <class T, int Count>
-__HEDDLE_WMMA void fill_fragment(__frag_base<T, Count> &__f,
+template <class T, int _Count>
+__HEDDLE_WMMA void fill_fragment(__frag_base<T, _Count> &__f,
                                  const typename helper_traits<T>::fill_argument_type &__value)
 {
     for (auto &__element : __f.x)
@@ -108,10 +108,10 @@ __HEDDLE_WMMA void __saturate(double &__sum) { __sum = __sum != __sum ? 0 : fmin
 
 /* In these, `shape` is a parenthesised M, N, K, and the builtins take pointers to `Word`. */
 #define __HEDDLE_LIST(...) __VA_ARGS__
-#define __HEDDLE_FRAGMENT(Use, shape, ...) fragment<Use, __HEDDLE_LIST shape, __VA_ARGS__>
-#define __HEDDLE_FACTOR(Use, shape, T, Memory, count, Word, load, Layout, by_column) \
-    template <> class __HEDDLE_FRAGMENT(Use, shape, T, Layout) : public __frag_base<T, count> {}; \
-    __HEDDLE_WMMA void load_matrix_sync(__HEDDLE_FRAGMENT(Use, shape, T, Layout) &__f, const Memory *__p, unsigned __stride) \
+#define __HEDDLE_FRAGMENT(_Use, shape, ...) fragment<_Use, __HEDDLE_LIST shape, __VA_ARGS__>
+#define __HEDDLE_FACTOR(_Use, shape, T, Memory, count, Word, load, _Layout, by_column) \
+    template <> class __HEDDLE_FRAGMENT(_Use, shape, T, _Layout) : public __frag_base<T, count> {}; \
+    __HEDDLE_WMMA void load_matrix_sync(__HEDDLE_FRAGMENT(_Use, shape, T, _Layout) &__f, const Memory *__p, unsigned __stride) \
     { \
         load((Word *)__f.x, (const Word *)__p, __stride, by_column); \
     }
@@ -137,10 +137,10 @@ __HEDDLE_WMMA void __saturate(double &__sum) { __sum = __sum != __sum ? 0 : fmin
 
 /* Fragments are held alike in either layout, so one instruction, .row.col, serves all four. */
 #define __HEDDLE_PRODUCT(shape, T, D, C, body) \
-    template <class ALayout, class BLayout> \
+    template <class _ALayout, class _BLayout> \
     __HEDDLE_WMMA void mma_sync(__HEDDLE_FRAGMENT(accumulator, shape, D) &__d, \
-                                const __HEDDLE_FRAGMENT(matrix_a, shape, T, ALayout) &__a, \
-                                const __HEDDLE_FRAGMENT(matrix_b, shape, T, BLayout) &__b, \
+                                const __HEDDLE_FRAGMENT(matrix_a, shape, T, _ALayout) &__a, \
+                                const __HEDDLE_FRAGMENT(matrix_b, shape, T, _BLayout) &__b, \
                                 const __HEDDLE_FRAGMENT(accumulator, shape, C) &__c, bool __satf = false) \
     { \
         body \

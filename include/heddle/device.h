@@ -37,7 +37,8 @@ extern "C" __device__ void free(void *) __attribute__((__nothrow__));
 #include <heddle/device/synchronization.h>
 #include <heddle/device/warp.h>
 #include <heddle/device/wide_atomics.h>
-#if __has_include(<heddle/device_texture.h>)
+// These are a third of the text, so heddle-cc asks for them only if a freestanding source needs to.
+#if !defined(__HEDDLE_FREESTANDING__) || defined(__HEDDLE_TEXTURES__)
 #include <heddle/device_texture.h>
 #endif
 

@@ -29,6 +29,8 @@ static nvJitLinkResult add(hd_jitlink *link, nvJitLinkInputType asked, hd_bytes 
                            const char *name, hd_text *log)
 {
     const nvJitLinkInputType type = type_of(input);
+    if (asked == NVJITLINK_INPUT_LTOIR && type == NVJITLINK_INPUT_CUBIN)
+        asked = type; /* which is what our NVRTC gives for -dlto */
     if (asked == NVJITLINK_INPUT_LTOIR) {
         hd_ptx_refuse_lto_ir(log);
         return NVJITLINK_ERROR_INVALID_INPUT;

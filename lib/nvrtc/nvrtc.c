@@ -259,7 +259,8 @@ static nvrtcResult size_of_nothing(nvrtcProgram program, size_t *size)
 
 nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t *size)
 {
-    return size_of_nothing(program, size);
+    REQUIRE_PROGRAM(program);
+    return program->for_lto ? nvrtcGetCUBINSize(program, size) : size_of_nothing(program, size);
 }
 
 nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram program, size_t *size)
@@ -272,16 +273,17 @@ nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram program, size_t *size)
     return size_of_nothing(program, size);
 }
 
-/* The options that ask for these are refused, so no program has one. */
 nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char *ir)
+{
+    REQUIRE_PROGRAM(program);
+    return program->for_lto ? nvrtcGetCUBIN(program, ir) : NVRTC_ERROR_INVALID_PROGRAM;
+}
+
+/* The option that asks for this is refused, so no program has it. */
+nvrtcResult nvrtcGetOptiXIR(nvrtcProgram program, char *ir)
 {
     (void)program, (void)ir;
     return NVRTC_ERROR_INVALID_PROGRAM;
-}
-
-nvrtcResult nvrtcGetOptiXIR(nvrtcProgram program, char *ir)
-{
-    return nvrtcGetLTOIR(program, ir);
 }
 
 nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram program)

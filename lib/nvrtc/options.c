@@ -48,6 +48,7 @@ bool hd_rtc_parse_options(hd_rtc_program *program, int count, const char *const 
                           hd_rtc_options *options)
 {
     hd_arena *arena = &program->arena;
+    program->for_lto = false;
     for (int i = 0; i < count; i++) {
         const char *word = given[i] + strspn(given[i], " "), *start = word + strspn(word, "-");
         if (!*word)
@@ -71,11 +72,14 @@ bool hd_rtc_parse_options(hd_rtc_program *program, int count, const char *const 
                     hd_arena_printf(arena, "-%s%s%s", name, *value ? "=" : "", value));
         } else if (is_listed(arena, name, " device-c dc ")) {
             HD_PUSH(arena, options->words, "-rdc=true");
+        } else if (is_listed(arena, name, " dlink-time-opt dlto ")) {
+            HD_PUSH(arena, options->words, "-rdc=true");
+            program->for_lto = true;
         } else if (is_listed(arena, name, " device-as-default-execution-space default-device ")) {
             options->device_by_default = true;
             HD_PUSH(arena, options->words, "-D__HEDDLE_DEVICE_BY_DEFAULT__");
         } else if (!is_listed(arena, name, without_effect)) {
-            bool known = is_listed(arena, name, " dlink-time-opt dlto optix-ir ");
+            bool known = strcmp(name, "optix-ir") == 0;
             hd_text_printf(&program->log, "nvrtc: error: %s option '%s'%s\n",
                            known ? "unsupported" : "unknown", word,
                            known ? "; Heddle makes only PTX" : "");

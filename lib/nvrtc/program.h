@@ -26,6 +26,7 @@ typedef struct _nvrtcProgram {
     int (*cancel)(void *, void *);
     void *cancel_payload;
     bool compiled;
+    bool for_lto; /* the cubin stands in for LTO IR too */
     hd_text ptx, cubin, log;
 } hd_rtc_program;
 

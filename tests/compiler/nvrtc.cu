@@ -163,6 +163,6 @@ int main()
     check_failure("-lineinfo", NVRTC_ERROR_COMPILATION, "bad.cu:2:");
     check_failure("-o=file", NVRTC_ERROR_INVALID_OPTION, "unknown option");
     check_failure("-arch=sm_5", NVRTC_ERROR_INVALID_OPTION, "unknown architecture");
-    check_failure("-dlto", NVRTC_ERROR_INVALID_OPTION, "only PTX");
+    check_failure("--optix-ir", NVRTC_ERROR_INVALID_OPTION, "only PTX");
     return check_result();
 }

@@ -68,6 +68,7 @@ static void check_own_names()
         __device__ int index = 30;
         __constant__ float time = 400;
         __device__ float random(float x) { return x; }
+        __device__ float texel(cudaTextureObject_t t) { return tex2D<float>(t, 0, 0); }
         __device__ int kind(long) { return 0; }
         __device__ int kind(long long) { return 5000; }
         extern "C" __global__ void k(double *p) {
@@ -115,14 +116,16 @@ static void check_options_and_order()
         fputs(path == outer ? "#include <inner.h>\n" : "#define INNER 1\n", file);
         fclose(file);
     }
-    check_answer(compile(R"(
+    check_answer(
+        compile(R"(
         #include <outer.h>
+        #include <mma.h>
         template <class X, class Y> struct two { X x; Y y; };
         extern "C" __global__ void k(double *p) { PAIR v = {LIST}; *p = v.y + INNER + first(); })",
-                         {"-DPAIR=two<float,int>", "--define-macro=LIST=5,WIDTH", "-D", "WIDTH=300",
-                          "-I", folder, "--pre-include=first.h", "-default-device"},
-                         {"inner.h", "first.h"}, {"#define INNER 20", "int first() { return 4; }"}),
-                 324);
+                {"-DPAIR=two<float,int>", "--define-macro=LIST=5,WIDTH", "-D", "WIDTH=300", "-DM=1",
+                 "-DN=2", "-DKind=3", "-I", folder, "--pre-include=first.h", "-default-device"},
+                {"inner.h", "first.h"}, {"#define INNER 20", "int first() { return 4; }"}),
+        324);
     unlink(outer.c_str());
     unlink(inner.c_str());
     rmdir(folder);

@@ -212,6 +212,8 @@ void hd_cc_add_cuda_environment(hd_cc_list *command, const hd_cc_job *job, bool 
         HD_CC_ADD(command, "-D__HEDDLE_ASCEND__");
     if (job->targets->ascend || job->wide_blocks)
         HD_CC_ADD(command, "-D__HEDDLE_WIDE_BLOCKS__");
+    if (job->uses_textures)
+        HD_CC_ADD(command, "-D__HEDDLE_TEXTURES__");
     if (options->separate_compilation)
         HD_CC_ADD(command, "-D__CUDACC_RDC__");
     if (options->fast_math)

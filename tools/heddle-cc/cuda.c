@@ -59,7 +59,17 @@ static int run_preprocessor(const hd_cc_job *job, bool for_device, const char *o
     return hd_cc_run_clang(&command, messages);
 }
 
-/* The first pass over a source also finds out whether it needs __NVCC__. */
+static bool mentions_textures(const char *text)
+{
+    static const char *const stems[] = {"tex1D",  "tex2D",  "tex3D",  "texCubemap",
+                                        "surf1D", "surf2D", "surf3D", "surfCubemap"};
+    for (size_t i = 0; i < HD_COUNT(stems); i++)
+        if (strstr(text, stems[i]))
+            return true;
+    return false;
+}
+
+/* The first pass over a source also finds out whether it needs __NVCC__, or textures. */
 static const char *preprocess(hd_cc_job *job, bool for_device, const char *output)
 {
     const char *messages;
@@ -67,7 +77,10 @@ static const char *preprocess(hd_cc_job *job, bool for_device, const char *outpu
     /* A failure, such as an #error for want of that macro, leaves only the source to go by. */
     const char *text =
         status == 0 ? read_product(job, output) : HD_CC_FORMAT("# 1 \"%s\"", job->source);
-    if (for_device && job->language == HD_CC_CUDA && !job->identity_flags.count) {
+    if (job->options->freestanding) {
+        if (!job->uses_textures && (job->uses_textures = mentions_textures(text)))
+            return preprocess(job, for_device, output);
+    } else if (for_device && job->language == HD_CC_CUDA && !job->identity_flags.count) {
         job->identity_flags = hd_cc_identity_flags(text);
         if (job->identity_flags.count)
             return preprocess(job, for_device, output);

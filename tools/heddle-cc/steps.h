@@ -17,7 +17,7 @@ typedef struct hd_cc_job {
 
     /* Learnt from a CUDA source as it is compiled. */
     hd_cc_list identity_flags;
-    bool wide_blocks;
+    bool wide_blocks, uses_textures;
     bool tests_architecture;
 
     /* Where the product can do without `target`, a failure is quiet, and is no error. */

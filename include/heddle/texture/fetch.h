@@ -6,11 +6,11 @@
  * read in each mode, and the four channels of a gather. */
 template <class T> struct __heddle_texel;
 
-#define __HEDDLE_TEXEL(T, C, W, Floats, Four, ...)                         \
+#define __HEDDLE_TEXEL(T, C, W, Floats, _Four, ...)                        \
     template <> struct __heddle_texel<T> {                                 \
         typedef W word;                                                    \
         typedef Floats normalized;                                         \
-        typedef Four gathered;                                             \
+        typedef _Four gathered;                                            \
         __HEDDLE_TEXTURE T make(const W *__w)                              \
         {                                                                  \
             const C __c[4] = {(C)__w[0], (C)__w[1], (C)__w[2], (C)__w[3]}; \
@@ -36,7 +36,7 @@ __HEDDLE_TEXELS(float, float, float)
 template <class T> struct __heddle_texel<const T> : __heddle_texel<T> {
 };
 
-template <class T, cudaTextureReadMode Mode> struct __heddle_read {
+template <class T, cudaTextureReadMode _Mode> struct __heddle_read {
     typedef T type;
 };
 template <class T> struct __heddle_read<T, cudaReadModeNormalizedFloat> {
@@ -76,12 +76,12 @@ template <class T> struct __heddle_read<T, cudaReadModeNormalizedFloat> {
     {                                                                                            \
         *__texel = name<T>(__t, __HEDDLE_LIST arguments, __resident);                            \
     }                                                                                            \
-    template <class T, cudaTextureReadMode Mode>                                                 \
-    __HEDDLE_TEXTURE typename __heddle_read<T, Mode>::type name(                                 \
-        __heddle_texture<T, cudaTextureType##shape, Mode> __t, __HEDDLE_LIST parameters)         \
+    template <class T, cudaTextureReadMode _Mode>                                                \
+    __HEDDLE_TEXTURE typename __heddle_read<T, _Mode>::type name(                                \
+        __heddle_texture<T, cudaTextureType##shape, _Mode> __t, __HEDDLE_LIST parameters)        \
     {                                                                                            \
-        return name<typename __heddle_read<T, Mode>::type>(__heddle_handle(__t),                 \
-                                                           __HEDDLE_LIST arguments);             \
+        return name<typename __heddle_read<T, _Mode>::type>(__heddle_handle(__t),                \
+                                                            __HEDDLE_LIST arguments);            \
     }
 
 /* A geometry at the base level, at a given level and by gradients. */
@@ -160,12 +160,12 @@ __HEDDLE_TEXTURE void tex2Dgather(T *__texels, cudaTextureObject_t __t, float __
     *__texels = tex2Dgather<T>(__t, __x, __y, __channel);
 }
 
-template <class T, cudaTextureReadMode Mode,
-          class Four = typename __heddle_texel<typename __heddle_read<T, Mode>::type>::gathered>
-__HEDDLE_TEXTURE Four tex2Dgather(__heddle_texture<T, cudaTextureType2D, Mode> __t, float __x,
-                                  float __y, int __channel = 0)
+template <class T, cudaTextureReadMode _Mode,
+          class _Four = typename __heddle_texel<typename __heddle_read<T, _Mode>::type>::gathered>
+__HEDDLE_TEXTURE _Four tex2Dgather(__heddle_texture<T, cudaTextureType2D, _Mode> __t, float __x,
+                                   float __y, int __channel = 0)
 {
-    return tex2Dgather<Four>(__heddle_handle(__t), __x, __y, __channel);
+    return tex2Dgather<_Four>(__heddle_handle(__t), __x, __y, __channel);
 }
 
 #undef __HEDDLE_TEXEL

@@ -6,8 +6,8 @@
 #ifndef HEDDLE_TEXTURE_REFERENCE_H
 #define HEDDLE_TEXTURE_REFERENCE_H
 
-template <class T, int Shape = cudaTextureType1D,
-          cudaTextureReadMode Mode = cudaReadModeElementType>
+template <class T, int _Shape = cudaTextureType1D,
+          cudaTextureReadMode _Mode = cudaReadModeElementType>
 struct __attribute__((device_builtin_texture_type)) __heddle_texture : textureReference {
     __heddle_texture(int __normalized = 0, cudaTextureFilterMode __filter = cudaFilterModePoint,
                      cudaTextureAddressMode __address = cudaAddressModeClamp,
@@ -21,7 +21,7 @@ struct __attribute__((device_builtin_texture_type)) __heddle_texture : textureRe
     }
 };
 
-template <class T, int Shape = cudaSurfaceType1D>
+template <class T, int _Shape = cudaSurfaceType1D>
 struct __attribute__((device_builtin_surface_type)) __heddle_surface : surfaceReference {
     __heddle_surface(cudaChannelFormatDesc __format = cudaCreateChannelDesc<T>())
     {
@@ -29,8 +29,8 @@ struct __attribute__((device_builtin_surface_type)) __heddle_surface : surfaceRe
     }
 };
 
-template <class Reference>
-__HEDDLE_TEXTURE unsigned long long __heddle_handle(Reference __reference)
+template <class _Reference>
+__HEDDLE_TEXTURE unsigned long long __heddle_handle(_Reference __reference)
 {
     unsigned long long __handle = 0;
 #ifdef __CUDA_ARCH__

@@ -3,8 +3,8 @@
 #define HEDDLE_TEXTURE_SURFACE_H
 
 /* A value travels as one or two words of its size. A byte needs a 16-bit register. */
-template <int Size> struct __heddle_surface_words {
-    static_assert(Size == 1 || Size == 2 || Size == 4 || Size == 8 || Size == 16,
+template <int _Size> struct __heddle_surface_words {
+    static_assert(_Size == 1 || _Size == 2 || _Size == 4 || _Size == 8 || _Size == 16,
                   "a surface holds values of 1, 2, 4, 8 or 16 bytes");
     union {
         unsigned short __b16;
@@ -31,7 +31,7 @@ template <int Size> struct __heddle_surface_words {
 #define __HEDDLE_WRITE(geometry, place, type, words, ...) \
     __HEDDLE_BY_BOUNDARY("sust.b." geometry type, ("[%[s], " place "], " words ";" : : __VA_ARGS__, __HEDDLE_AT))
 #define __HEDDLE_BY_SIZE(access, direction, geometry, place) \
-    switch (Size) { \
+    switch (_Size) { \
     case 1: access(geometry, place, ".b8", "{%0}", direction "h"(__w.__b16)) break; \
     case 2: access(geometry, place, ".b16", "{%0}", direction "h"(__w.__b16)) break; \
     case 4: access(geometry, place, ".b32", "{%0}", direction "r"(__w.__b32)) break; \
@@ -46,11 +46,11 @@ template <int Size> struct __heddle_surface_words {
     __HEDDLE_TEXTURE T surf##shape##read(cudaSurfaceObject_t __s, __HEDDLE_LIST parameters,        \
                                          cudaSurfaceBoundaryMode __mode = cudaBoundaryModeTrap)    \
     {                                                                                              \
-        const int Size = sizeof(T), __y = y, __z = z;                                              \
-        __heddle_surface_words<Size> __w;                                                          \
+        const int _Size = sizeof(T), __y = y, __z = z;                                             \
+        __heddle_surface_words<_Size> __w;                                                         \
         __HEDDLE_BY_SIZE(__HEDDLE_READ, "=", geometry, place)                                      \
         T __value;                                                                                 \
-        __builtin_memcpy((void *)&__value, &__w, Size);                                            \
+        __builtin_memcpy((void *)&__value, &__w, _Size);                                           \
         return __value;                                                                            \
     }                                                                                              \
     template <class T>                                                                             \
@@ -58,9 +58,9 @@ template <int Size> struct __heddle_surface_words {
         T __value, cudaSurfaceObject_t __s, __HEDDLE_LIST parameters,                              \
         cudaSurfaceBoundaryMode __mode = cudaBoundaryModeTrap)                                     \
     {                                                                                              \
-        const int Size = sizeof(T), __y = y, __z = z;                                              \
-        __heddle_surface_words<Size> __w = {};                                                     \
-        __builtin_memcpy(&__w, (const void *)&__value, Size);                                      \
+        const int _Size = sizeof(T), __y = y, __z = z;                                             \
+        __heddle_surface_words<_Size> __w = {};                                                    \
+        __builtin_memcpy(&__w, (const void *)&__value, _Size);                                     \
         __HEDDLE_BY_SIZE(__HEDDLE_WRITE, "", geometry, place)                                      \
     }                                                                                              \
     template <class T>                                                                             \

@@ -14,7 +14,10 @@ typedef struct hd_fft_callbacks {
     hd_fft_transform *transforms[2];
 } hd_fft_callbacks;
 
-/* Call these without the lock. */
+/* Call these without the lock. The first is for a plan that is being made, and may have been given
+ * callbacks in images. */
+struct hd_fft_plan;
+cufftResult hd_fft_callbacks_prepare(const char *call, struct hd_fft_plan *plan);
 CUresult hd_fft_callbacks_launch(const hd_fft_callbacks *callbacks, const hd_fft_shape *planned,
                                  const char *call, CUstream stream, void *input, void *output,
                                  bool inverse);

@@ -2,7 +2,9 @@
 
 #include "core/program/module.h"
 #include "cuda/entry.h"
+#include "util/log.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* It joins the program's own names, so it must be unlike them. */
@@ -49,7 +51,7 @@ static void write_addressing(hd_text *ptx, size_t size)
 }
 
 /* A kernel whose threads each call the function for one element. */
-static void write_caller(hd_text *ptx, int side, cudaDataType type)
+static void write_caller(hd_text *ptx, const char *name, int side, cudaDataType type)
 {
     const size_t size = hd_element_bytes(type), part = hd_element_bytes(hd_real_type(type));
     hd_text_printf(ptx,
@@ -66,7 +68,10 @@ static void write_caller(hd_text *ptx, int side, cudaDataType type)
                         "st.param.b64 [info], %%b; cvta.shared.u64 %%b, heddle_fft_shared;\n");
     WRITE_FIELD("%a", has_shared);
     hd_text_printf(ptx, "mul.lo.u64 %%b, %%b, %%a; st.param.b64 [shared], %%b;\n");
-    WRITE_FIELD("%a", function);
+    if (name) /* a pointer can lead only to a function whose address the module takes */
+        hd_text_printf(ptx, "mov.u64 %%a, %s;\n", name);
+    else
+        WRITE_FIELD("%a", function);
     for (size_t at = 0; side == HD_FFT_STORE && at < size; at += part)
         hd_text_printf(
             ptx, "ld.global.b%zu %%part, [%%element+%zu]; st.param.b%zu [value+%zu], %%part;\n",
@@ -99,11 +104,52 @@ static CUresult extend_owner(hd_fft_callback *callback, const char *caller)
     return CUDA_SUCCESS;
 }
 
+/* Takes the program over. */
+static CUresult find_function(hd_fft_callback *callback, hd_program *program, const char *name)
+{
+    HD_ENTER();
+    hd_context *context;
+    hd_module *module;
+    CUresult status = hd_context_current(&context);
+    if (!status)
+        status = hd_module_load(context, program, NULL, &module);
+    hd_object_release(&program->object);
+    HD_TRY(status);
+    callback->image = HD_HANDLE(CUmodule, module);
+    const hd_ptx_contents *contents = module->program->contents;
+    char mangled[512];
+    const size_t length = (size_t)snprintf(mangled, sizeof mangled, "_Z%zu%s", strlen(name), name);
+    for (uint32_t i = 0; i < contents->function_count; i++) {
+        const char *symbol = contents->functions[i];
+        if (strcmp(symbol, name) == 0 || strncmp(symbol, mangled, length) == 0) {
+            callback->name = symbol;
+            callback->function = hd_pointer(hd_module_symbol(module, symbol)->address);
+            return CUDA_SUCCESS;
+        }
+    }
+    return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult hd_fft_caller_find(hd_fft_callback *callback, hd_bytes image, const char *name)
+{
+    HD_TRY(hd_library_start());
+    hd_text log = {0};
+    hd_program *program;
+    const CUresult status = hd_program_from_image(
+        image.data, image.size, &(hd_ptx_load_options){.architecture = HD_SM_ANY_DEVICE}, &program,
+        &log);
+    if (log.length && status)
+        hd_log(HD_LOG_WARNING, "cannot load a callback: %s", hd_text_string(&log));
+    hd_text_free(&log);
+    return status ? status : find_function(callback, program, name);
+}
+
 CUresult hd_fft_caller_load(hd_fft_callback *callback, int side, cudaDataType type)
 {
     HD_TRY(hd_library_start());
+    callback->type = type;
     hd_text ptx = {0};
-    write_caller(&ptx, side, type);
+    write_caller(&ptx, callback->name, side, type);
     const CUresult status =
         ptx.failed ? CUDA_ERROR_OUT_OF_MEMORY : extend_owner(callback, hd_text_string(&ptx));
     hd_text_free(&ptx);
@@ -114,6 +160,8 @@ void hd_fft_caller_unload(const hd_fft_callback *callback)
 {
     if (callback->module)
         cuModuleUnload(callback->module);
+    if (callback->image)
+        cuModuleUnload(callback->image);
 }
 
 CUresult hd_fft_caller_launch(const hd_fft_callback *callback, const hd_fft_array *array,

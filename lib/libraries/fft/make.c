@@ -37,7 +37,9 @@ static cufftResult make(const char *call, cufftHandle handle, const hd_fft_reque
     HD_FFT_TRY(hd_fft_describe(call, request, &plan->shape));
     HD_FFT_TRY(hd_fft_spread_choose(call, &plan->spread, &plan->shape));
     HD_FFT_TRY(check_room(call, plan));
-    const cufftResult result = create_transforms(plan);
+    cufftResult result = create_transforms(plan);
+    if (!result)
+        result = hd_fft_callbacks_prepare(call, plan);
     plan->is_made = !result;
     if (result)
         hd_fft_plan_drop_transforms(plan);

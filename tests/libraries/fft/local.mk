@@ -10,5 +10,5 @@ EXTRA_tests_libraries_fft_plans_DEPENDENCIES = stage/lib/heddle/libcufft.so.11
 tests_libraries_fft_transforms_LDADD = $(fft_suite_ldadd) $(FFTW_LIBS)
 
 check_PROGRAMS += $(fft_suites)
-TESTS += $(fft_suites) tests/libraries/fft/callbacks.cu
-EXTRA_DIST += tests/libraries/fft/callbacks.cu
+TESTS += $(fft_suites) tests/libraries/fft/callbacks.cu tests/libraries/fft/lto.cu
+EXTRA_DIST += tests/libraries/fft/callbacks.cu tests/libraries/fft/lto.cu

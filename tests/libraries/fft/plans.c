@@ -182,7 +182,7 @@ START_TEST(bad_calls_are_refused)
     FAILS(cufftXtExec(plan, &data->y, data, CUFFT_FORWARD), CUFFT_INVALID_VALUE);
     FAILS(cufftExecC2R(plan, data, &data->x), CUFFT_INVALID_PLAN);
     FAILS(cufftXtSetJITCallback(plan, "load", data, 8, CUFFT_CB_LD_COMPLEX, NULL),
-          CUFFT_NOT_SUPPORTED);
+          CUFFT_INVALID_PLAN);
     cudaStream_t stale = hd_new_stream(0);
     OK(cufftSetStream(plan, stale));
     OK(cudaStreamDestroy(stale));
