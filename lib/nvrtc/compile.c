@@ -196,12 +196,22 @@ static const char *attempt(compilation *c, const hd_rtc_options *options, bool f
     return messages;
 }
 
+/* Jitify finds a source's headers by compiling it once for each, and brings the standard ones. */
+static bool is_jitify(const hd_rtc_options *options)
+{
+    for (uint32_t i = 0; i < options->first_headers.count; i++)
+        if (strcmp(options->first_headers.items[i], "jitify_preinclude.h") == 0)
+            return true;
+    return false;
+}
+
 /* A source that does not compile in NVIDIA's bare surroundings may want the system's headers. */
 static void retry_with_system_headers(compilation *c, const hd_rtc_options *options,
                                       const char *first_messages)
 {
     hd_rtc_program *program = c->program;
-    attempt(c, options, false);
+    if (!is_jitify(options))
+        attempt(c, options, false);
     if (c->result != NVRTC_ERROR_COMPILATION || hd_rtc_log_missing_header(program, first_messages))
         return;
     hd_text_free(&program->log);

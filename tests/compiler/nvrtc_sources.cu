@@ -136,6 +136,10 @@ static void check_system_headers()
     check_answer(compile("#include <cstdint>\n"
                          "extern \"C\" __global__ void k(double *p) { *p = INT8_MAX; }"),
                  127);
+    CHECK_ERROR(compile("#include <cstdint>", {"-include=jitify_preinclude.h"},
+                        {"jitify_preinclude.h"}, {""})
+                    .status,
+                NVRTC_ERROR_COMPILATION);
     const Result missing = compile("\n#include \"absent.h\"");
     CHECK_ERROR(missing.status, NVRTC_ERROR_COMPILATION);
     CHECK(strstr(missing.log.c_str(), "\nk.cu(2): error: could not open source file \"absent.h\""));
