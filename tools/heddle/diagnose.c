@@ -11,6 +11,7 @@
 #include "tools/heddle/command.h"
 #include "util/system.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,8 @@ static bool starts_with(const char *text, const char *prefix)
 
 static void explain_rebuilding(const char *path, const char *nvcc_flags)
 {
-    if (hd_ptx_is_from_package(path)) {
+    char resolved[PATH_MAX];
+    if (hd_ptx_is_from_package(realpath(path, resolved))) {
         fputs("Look for another build of its package, such as conda-forge's.\n"
               "`--force` runs it as it is.\n",
               stderr);
