@@ -145,7 +145,7 @@ if nvcc=$(find_nvcc); then
     run heddle inspect ./mixed
     check_match "inspect names the suffix" "$out" 'for sm_90a'
     run heddle run --force ./no-ptx
-    check_match "--force starts it anyway, and its launch is refused" "$status $err" '^0 heddle: error: the image holds no PTX'
+    check_match "--force starts it anyway, and its launch is refused" "$status $err" '^209 heddle: error: the image holds no PTX'
 else
     skip "programs from nvcc" "nvcc is not installed"
 fi
