@@ -2,6 +2,7 @@
 #include "cuda/entry.h"
 
 #include "core/driver/start.h"
+#include "util/log_listeners.h"
 
 #include <cudaProfiler.h>
 
@@ -50,6 +51,21 @@ CUresult cuDriverGetVersion(int *driver_version)
     HD_REQUIRE(driver_version);
     *driver_version = CUDA_VERSION;
     return CUDA_SUCCESS;
+}
+
+CUresult cuLogsRegisterCallback(CUlogsCallback callback_func, void *user_data,
+                                CUlogsCallbackHandle *callback)
+{
+    HD_REQUIRE(callback_func);
+    void *handle = hd_log_listen((hd_log_listener *)callback_func, user_data);
+    if (callback)
+        *callback = handle;
+    return handle ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuLogsUnregisterCallback(CUlogsCallbackHandle callback)
+{
+    return hd_log_stop_listening(callback) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* As documented for a program with no profiler attached; `heddle profile` records all of a run. */

@@ -60,3 +60,14 @@ const char *cudaGetErrorString(cudaError_t error)
     const char *text;
     return cuGetErrorString((CUresult)error, &text) ? unknown_code : text;
 }
+
+cudaError_t cudaLogsRegisterCallback(cudaLogsCallback_t callback, void *data,
+                                     cudaLogsCallbackHandle *handle)
+{
+    return hd_rt_result(cuLogsRegisterCallback((CUlogsCallback)callback, data, handle));
+}
+
+cudaError_t cudaLogsUnregisterCallback(cudaLogsCallbackHandle handle)
+{
+    return hd_rt_result(cuLogsUnregisterCallback(handle));
+}

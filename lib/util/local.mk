@@ -18,6 +18,8 @@ heddle_sources += \
 	lib/util/list.h \
 	lib/util/log.c \
 	lib/util/log.h \
+	lib/util/log_listeners.c \
+	lib/util/log_listeners.h \
 	lib/util/losses.def \
 	lib/util/map.c \
 	lib/util/map.h \

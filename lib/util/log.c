@@ -1,5 +1,6 @@
 #include "util/log.h"
 
+#include "util/log_listeners.h"
 #include "util/settings.h"
 #include "util/text.h"
 
@@ -20,11 +21,13 @@ bool hd_log_enabled(hd_log_level level)
 void hd_log(hd_log_level level, const char *format, ...)
 {
     static const char *const names[] = {"", "error", "warning", "info", "debug"};
-    if (!hd_log_enabled(level))
+    const bool is_problem = level == HD_LOG_ERROR || level == HD_LOG_WARNING;
+    if (!is_problem && !hd_log_enabled(level))
         return;
     int saved_errno = errno;
     char line[4096]; /* not allocated, since running out of memory is logged too */
-    size_t length = (size_t)snprintf(line, sizeof line, "heddle: %s: ", names[level]);
+    const size_t label = (size_t)snprintf(line, sizeof line, "heddle: %s: ", names[level]);
+    size_t length = label;
     va_list arguments;
     va_start(arguments, format);
     int written = vsnprintf(line + length, sizeof line - length, format, arguments);
@@ -32,7 +35,11 @@ void hd_log(hd_log_level level, const char *format, ...)
     length = HD_MIN(length + (size_t)HD_MAX(written, 0), sizeof line - 1);
     if (line[length - 1] != '\n')
         line[length++] = '\n';
-    hd_write_all(STDERR_FILENO, line, length);
+    if (hd_log_enabled(level))
+        hd_write_all(STDERR_FILENO, line, length);
+    line[--length] = '\0';
+    if (is_problem)
+        hd_log_tell_listeners(level == HD_LOG_WARNING, line + label, length - label);
     errno = saved_errno;
 }
 

@@ -11,6 +11,7 @@ tests_driver_driver_SOURCES = \
 	tests/driver/host_kernel.c \
 	tests/driver/launch.c \
 	tests/driver/lock.c \
+	tests/driver/log.c \
 	tests/driver/memory.c \
 	tests/driver/mixer.c \
 	tests/driver/mixer.h \

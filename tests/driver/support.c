@@ -200,6 +200,7 @@ Suite *hd_test_suite(void)
     add_stream_tests(suite);
     add_host_kernel_tests(suite);
     add_lock_tests(suite);
+    add_log_tests(suite);
     add_memory_tests(suite);
     add_pool_tests(suite);
     add_reach_tests(suite);

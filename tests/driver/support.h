@@ -82,6 +82,7 @@ void add_cluster_tests(Suite *suite);
 void add_cluster_graph_tests(Suite *suite);
 void add_host_kernel_tests(Suite *suite);
 void add_lock_tests(Suite *suite);
+void add_log_tests(Suite *suite);
 void add_stream_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
 void add_pool_tests(Suite *suite);
