@@ -1,5 +1,6 @@
 """Numba's own tests of its CUDA target."""
 
+import os
 import re
 import subprocess
 import sys
@@ -11,8 +12,10 @@ KNOWN_FAILURES = {"test_linking_cu_error", "test_linking_cu_log_warning"}
 def test_numbas_suite(tmp_path, figure):
     command = [sys.executable, "-m", "numba.runtests", "-v", "numba.cuda.tests"]
     log = tmp_path / "numba.log"
+    # Five tests look for the cache beside their temporary sources, where this would not put it.
+    settings = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     with log.open("w") as file:
-        subprocess.run(command, cwd=tmp_path, stdout=file, stderr=subprocess.STDOUT)
+        subprocess.run(command, cwd=tmp_path, env=settings, stdout=file, stderr=subprocess.STDOUT)
     text = log.read_text()
     summary = re.search(r"^Ran (\d+) tests.*\n\n(?:OK|FAILED) \((.*)\)$", text, re.MULTILINE)
     assert summary, f"the suite did not end; see {log}"
