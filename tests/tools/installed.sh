@@ -27,6 +27,13 @@ done
 check_match "on the installed libraries" "$(ldd app)" "libcuda\.so\.1 => $prefix/"
 run "${bare[@]}" heddle run nvidia-smi -L
 check_match "heddle run finds its tools" "$out$err" "^GPU 0: Heddle"
+if nvcc=$(find_nvcc); then
+    printf '#include <nvml.h>\nint main() { return nvmlInit(); }\n' >monitor.cu
+    check "the nvcc wrapper finds its headers" "${bare[@]}" "HEDDLE_NVCC=$nvcc" heddle run nvcc monitor.cu -lnvidia-ml -o monitor
+    check "and its programs find their libraries" env -i ./monitor
+else
+    skip "the nvcc wrapper" "nvcc is not installed"
+fi
 
 # pkg-config escapes its output for a shell.
 eval "flags=($(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs heddle))"

@@ -143,12 +143,6 @@ static void rewrite_setting(rewrite *r, const char *name)
     unsetenv(name);
 }
 
-/* An option that nvcc hands on to another tool, by giving it to a shell as it is. */
-static const char *for_shell(const char *option, const char *path)
-{
-    return HD_CC_FORMAT(strchr(path, ' ') ? "\"%s'%s'\"" : "%s%s", option, path);
-}
-
 int main(int argc, char **argv)
 {
     const char *nvcc = hd_find_real_nvcc();
@@ -171,8 +165,9 @@ int main(int argc, char **argv)
               HD_CC_FORMAT("-L%s", libraries));
     /* Headers that many toolkits lack. They are sought last, so the toolkit's own win. */
     const char *headers = HD_CC_FORMAT("%s/libexec/heddle/wrapper/include", hd_install_prefix());
-    HD_CC_ADD(&build.words, "-Xcompiler", for_shell("-idirafter", headers), "-Xlinker",
-              for_shell("-rpath=", libraries));
+    HD_CC_ADD(&build.words, "-Xcompiler", HD_CC_FORMAT("-idirafter,\"%s\"", headers));
+    /* nvcc gives both to a shell, so a path's spaces need the quotes. */
+    HD_CC_ADD(&build.words, "-Xlinker", HD_CC_FORMAT("-rpath=\"%s\"", libraries));
     const char *name = r.source ? hd_cc_base_name(r.source) : NULL;
     if (r.wants_cubin && !r.output && name)
         HD_CC_ADD(&build.words, "-o", hd_cc_with_extension(name, ".cubin"));
