@@ -185,11 +185,21 @@ void *hd_host_scratch(hd_host_run *run, size_t count, size_t size)
     return (char *)block + SCRATCH_ALIGNMENT;
 }
 
+static _Thread_local hd_host_cleanup *cleanups;
+
+void hd_host_after_part(hd_host_cleanup *cleanup)
+{
+    cleanup->next = cleanups;
+    cleanups = cleanup;
+}
+
 static void run_part(hd_job *job, uint64_t part)
 {
     hd_assert_unlocked();
     hd_host_run *run = (hd_host_run *)job;
     kernel_of(run)->code->run_part(run, arguments_of(run), part);
+    for (; cleanups; cleanups = cleanups->next)
+        cleanups->call();
 }
 
 /* False if the context has failed, so that the step never ends. */

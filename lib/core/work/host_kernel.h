@@ -65,6 +65,13 @@ bool hd_host_writes(hd_host_run *run, hd_host_range range);
  * null, having faulted the context, if there is none. */
 void *hd_host_scratch(hd_host_run *run, size_t count, size_t size);
 
+/* Has this worker make the call once its part has returned. Ask only once in a part. */
+typedef struct hd_host_cleanup {
+    void (*call)(void);
+    struct hd_host_cleanup *next;
+} hd_host_cleanup;
+void hd_host_after_part(hd_host_cleanup *cleanup);
+
 /* What a kernel that waits for others, such as a collective, does next. */
 typedef enum hd_host_turn {
     HD_HOST_ENDS,

@@ -4,13 +4,21 @@
 
 #include <stdlib.h>
 
-enum { ALIGNMENT = 4096 };
+enum { ALIGNMENT = 4096, MOST_KEPT = 16 << 20 };
 
-/* Workers last as long as the process, so nothing frees it. */
+/* Workers last as long as the process, so nothing frees up to MOST_KEPT bytes. */
 static _Thread_local struct {
     void *memory;
     size_t bytes;
+    hd_host_cleanup cleanup; /* has a call while it is due */
 } kept;
+
+static void give_back(void)
+{
+    free(kept.memory);
+    kept.memory = NULL;
+    kept.cleanup.call = NULL;
+}
 
 void *hd_part_scratch(hd_host_run *run, size_t count, size_t size)
 {
@@ -20,6 +28,10 @@ void *hd_part_scratch(hd_host_run *run, size_t count, size_t size)
         free(kept.memory);
         kept.bytes = hd_round_up(bytes + 1, ALIGNMENT);
         kept.memory = hd_aligned_alloc(ALIGNMENT, kept.bytes);
+    }
+    if (kept.memory && kept.bytes > MOST_KEPT && !kept.cleanup.call) {
+        kept.cleanup.call = give_back;
+        hd_host_after_part(&kept.cleanup);
     }
     if (fits && kept.memory)
         return kept.memory;

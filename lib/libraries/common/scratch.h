@@ -5,8 +5,8 @@
 #include "core/work/host_kernel.h"
 
 /* Unset memory for `count` things, aligned for any vector. It lasts until the part returns or calls
- * this again. Returns null, having faulted the context, if there is none. A worker keeps the
- * largest that it was asked for, so take what grows with the problem from hd_host_scratch. */
+ * this again. Returns null, having faulted the context, if there is none. A worker keeps only a
+ * modest amount, so a large request costs an allocation in each part. */
 void *hd_part_scratch(hd_host_run *run, size_t count, size_t size);
 
 #endif

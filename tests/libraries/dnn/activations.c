@@ -1,6 +1,8 @@
 /* Activation functions, softmax, local response normalization and dropout. */
 #include "tests/libraries/dnn/approximate.h"
 
+#include <malloc.h>
+
 /* A layer whose output has its input's sizes. */
 typedef struct layer {
     int mode, algorithm;
@@ -296,6 +298,31 @@ START_TEST(wrong_arguments_are_rejected)
 }
 END_TEST
 
+/* A worker needs 32 MiB for this one distribution. */
+START_TEST(a_large_call_gives_its_memory_back)
+{
+    enum { COUNT = 1 << 21 };
+    const float one = 1, zero = 0;
+    float *x, last;
+    cudnnTensorDescriptor_t tensor;
+    OK(cudaMalloc((void **)&x, COUNT * sizeof *x));
+    OK(cudnnCreateTensorDescriptor(&tensor));
+    OK(cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NCHW, CUDNN_DATA_FLOAT, 1, COUNT, 1, 1));
+    OK(cudnnSetTensor(hd_handle, tensor, x, &one));
+    OK(cudaStreamSynchronize(hd_stream));
+    const struct mallinfo2 before = mallinfo2();
+    OK(cudnnSoftmaxForward(hd_handle, CUDNN_SOFTMAX_ACCURATE, CUDNN_SOFTMAX_MODE_INSTANCE, &one,
+                           tensor, x, &zero, tensor, x));
+    OK(cudaStreamSynchronize(hd_stream));
+    const struct mallinfo2 after = mallinfo2();
+    ck_assert_uint_lt(after.hblkhd + after.uordblks, before.hblkhd + before.uordblks + (1 << 20));
+    OK(cudaMemcpy(&last, x + COUNT - 1, sizeof last, cudaMemcpyDeviceToHost));
+    ck_assert_float_eq(last, 1.0f / COUNT);
+    OK(cudnnDestroyTensorDescriptor(tensor));
+    OK(cudaFree(x));
+}
+END_TEST
+
 Suite *hd_test_suite(void)
 {
     Suite *suite = suite_create("activations");
@@ -306,6 +333,7 @@ Suite *hd_test_suite(void)
                         CUDNN_ACTIVATION_IDENTITY);
     tcase_add_loop_test(cases, softmax_and_its_gradient, 0, 6 * HD_TEST_TYPES);
     tcase_add_test(cases, softmax_takes_huge_and_masked_inputs);
+    tcase_add_test(cases, a_large_call_gives_its_memory_back);
     tcase_add_loop_test(cases, local_response_normalization_and_its_gradient, 0, 12);
     tcase_add_loop_test(cases, dropout_follows_its_states, 0, HD_TEST_TYPES);
     tcase_add_test(cases, wrong_arguments_are_rejected);
