@@ -26,6 +26,7 @@ EXPORTED unsigned la_objopen(struct link_map *object, Lmid_t space, uintptr_t *c
     if (phase == STARTING)
         hd_loader_make_room(object, file);
     hd_loader_intercept(object, space, file);
+    hd_loader_decline_attention(object, file);
     hd_loader_unmap(file);
     if (phase == BEFORE_PROGRAM)
         phase = STARTING;

@@ -21,7 +21,7 @@ static uint8_t *initializer_of(const struct link_map *object)
     return NULL;
 }
 
-static bool write_code(uint8_t *code, const uint8_t bytes[HD_JUMP_WITH_WORD_BYTES])
+bool hd_loader_write_code(uint8_t *code, const uint8_t bytes[HD_JUMP_WITH_WORD_BYTES])
 {
     const uintptr_t page = (uintptr_t)code & ~(hd_page_bytes() - 1);
     const long size = (long)((uintptr_t)code + HD_JUMP_WITH_WORD_BYTES - page);
@@ -90,7 +90,7 @@ static void initialize(int count, char **arguments, char **environment, intercep
     initializer *own = (initializer *)(uintptr_t)initializer_of(first->object);
     interception *kept = first;
     do {
-        write_code(initializer_of(kept->object), kept->covered);
+        hd_loader_write_code(initializer_of(kept->object), kept->covered);
         kept = kept->next;
     } while (kept != first);
     do {
@@ -115,7 +115,7 @@ void hd_loader_intercept(const struct link_map *object, Lmid_t space, hd_bytes f
     memcpy(kept->covered, code, sizeof kept->covered);
     uint8_t jump[HD_JUMP_WITH_WORD_BYTES];
     hd_write_jump_with_word(jump, (uintptr_t)initialize, (uintptr_t)kept);
-    if (!write_code(code, jump))
+    if (!hd_loader_write_code(code, jump))
         HD_SYSTEM_CALL(munmap, (long)kept, sizeof *kept);
     else if (batch)
         batch->next = kept;

@@ -83,4 +83,10 @@ void hd_loader_intercept(const struct link_map *object, Lmid_t space, hd_bytes f
 /* All that the program's start, or one dlopen, brings in has been mapped. */
 void hd_loader_end_batch(void);
 
+/* False if the code cannot be made writable. */
+bool hd_loader_write_code(uint8_t *code, const uint8_t bytes[HD_JUMP_WITH_WORD_BYTES]);
+
+/* attention.c: if `object` is PyTorch, keeps it from choosing cuDNN for attention. */
+void hd_loader_decline_attention(const struct link_map *object, hd_bytes file);
+
 #endif

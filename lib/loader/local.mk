@@ -5,6 +5,7 @@ heddlelib_PROGRAMS += stage/lib/heddle/heddle-loader.so stage/lib/heddle/heddle-
 stage_lib_heddle_heddle_loader_so_SOURCES = \
 	lib/image/elf.c \
 	lib/image/static_runtime.c \
+	lib/loader/attention.c \
 	lib/loader/audit.c \
 	lib/loader/intercept.c \
 	lib/loader/loader.h \

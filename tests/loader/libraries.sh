@@ -85,6 +85,16 @@ opens "also once ours is loaded" "12 12" ./libasks.so ./libwheel.so
 opens "and the next search is undisturbed" "12 12 $theirs/libcudart_hooks.so" \
     ./libasks.so ./libwheel.so libcudart_hooks.so
 
+cat >torch.c <<'SOURCE'
+#define QUESTION _ZN3sdp23can_use_cudnn_attentionERKNS_10sdp_paramsEb
+volatile int checks[4] = {1, 1, 1, 1};
+_Bool QUESTION(const void *parameters, _Bool debug) { return checks[0] & checks[1] & checks[2] & checks[3]; }
+int ask(void) { return QUESTION(0, 0); }
+SOURCE
+cc -shared -fPIC torch.c -o libtorch_cuda.so
+cp libtorch_cuda.so libother.so
+opens "PyTorch, and no other, is told that cuDNN has no attention" "0 1" ./libtorch_cuda.so ./libother.so
+
 for library in "$ours"/lib*.so.[0-9]*; do
     opens "${library##*/} by a path elsewhere" "$library" "$theirs/none/${library##*/}"
 done

@@ -133,8 +133,7 @@ int hd_dnn_refuse_call(const char *name)
     static const char about_graphs[] =
         ": Heddle's cuDNN has the calls for each layer, but not the graph API. Use those, or turn "
         "cuDNN off in the framework. PyTorch needs TORCH_CUDNN_V8_API_DISABLED=1 and "
-        "TORCH_CUDNN_SDPA_DEPRIORITIZED=1, which `heddle run` sets, and SDPBackend.CUDNN_ATTENTION "
-        "must not be its first choice";
+        "TORCH_CUDNN_SDPA_DEPRIORITIZED=1, which `heddle run` sets";
     snprintf(last_error, sizeof last_error, "%s is not supported%s", name,
              strstr(name, "Backend") ? about_graphs : "");
     hd_log_once(HD_LOG_WARNING, "%s", last_error);

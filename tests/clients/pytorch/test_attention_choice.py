@@ -26,6 +26,15 @@ def test_attention_falls_back(dtype, masked):
         assert (got.cpu() - wanted).abs().max() < 0.02 * wanted.abs().max()
 
 
+def test_a_preference_for_cudnn_falls_back():
+    torch.manual_seed(0)
+    q = torch.randn(1, 2, 128, 64).half()
+    with sdpa_kernel([SDPBackend.CUDNN_ATTENTION, SDPBackend.FLASH_ATTENTION], set_priority=True):
+        got = scaled_dot_product_attention(*[q.cuda()] * 3)
+    torch.testing.assert_close(got.cpu().float(), scaled_dot_product_attention(*[q.float()] * 3), rtol=0, atol=0.01)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_insisting_on_cudnn_says_what_to_do(capfd):
     q = torch.ones(1, 2, 128, 64, dtype=torch.float16).cuda()
     with sdpa_kernel(SDPBackend.CUDNN_ATTENTION), pytest.raises(RuntimeError):
