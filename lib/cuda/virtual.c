@@ -12,6 +12,9 @@ static CUresult check_properties(const CUmemAllocationProp *properties)
 {
     HD_REQUIRE(properties && properties->type == CU_MEM_ALLOCATION_TYPE_PINNED);
     HD_TRY(hd_location_check(&properties->location));
+    /* PyTorch asks for this only to learn whether there is a fabric, so it is not logged. */
+    if (properties->requestedHandleTypes == CU_MEM_HANDLE_TYPE_FABRIC)
+        return CUDA_ERROR_NOT_SUPPORTED;
     if (properties->requestedHandleTypes & ~CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
         return hd_unsupported("sharing memory by any handle but a file descriptor");
     return properties->allocFlags.usage

@@ -61,4 +61,8 @@ echo '#error this copy needs what only NVIDIA has built in' | tee package/cuda_f
 echo '#include <cuda_fp16.h>' >package/own.h
 printf '#include <own.h>\n__global__ void k(__half *x) { *x = *x * *x; }\n' >half.cu
 check "NVRTC's sources get Heddle's cuda_fp16.h before a package's copy" heddle-cc --freestanding -Ipackage -ptx half.cu
+check_equal "run turns off llama.cpp's fusion" "$(heddle run printenv GGML_CUDA_DISABLE_FUSION)" 1
+# shellcheck disable=SC2016 # the inner shell expands it
+check_match "but check leaves its race to be found" \
+    "$(heddle check sh -c 'echo "fusion ${GGML_CUDA_DISABLE_FUSION-stays}"' 2>&1)" '^fusion stays$'
 tap_done

@@ -165,6 +165,11 @@ void hd_set_clients_variables(reporter *report)
      * prefer it to its own kernels for attention. */
     set_default(report, "TORCH_CUDNN_V8_API_DISABLED", "1");
     set_default(report, "TORCH_CUDNN_SDPA_DEPRIORITIZED", "1");
+    /* Some releases of llama.cpp fuse products so that blocks race, which a GPU mostly wins and we
+     * cannot. `heddle check` is there to show such races. */
+    const char *back_end = value_of("HEDDLE_DRIVER");
+    if (!back_end || strcmp(back_end, "sim") != 0)
+        set_default(report, "GGML_CUDA_DISABLE_FUSION", "1");
     keep_caches_apart(report);
 }
 

@@ -1,7 +1,6 @@
 """Has llama.cpp continue a text with its CUDA back end, and compares that with its CPU back end."""
 
 import hashlib
-import os
 import re
 import subprocess
 
@@ -29,11 +28,10 @@ def command(number_type, prompt):
     return ["llama-completion", "-m", str(model_file(number_type)), "-p", prompt, *options]
 
 
-def complete(number_type, prompt, *options, **settings):
+def complete(number_type, prompt, *options):
     """The tokens that follow the prompt, and the log."""
     result = subprocess.run(
         [*command(number_type, prompt), *options],
-        env=os.environ | settings,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -54,9 +52,7 @@ def cpu_text(number_type, prompt):
 
 
 def check_text(number_type, prompt, *options):
-    # This release fuses F16 products even where the result overwrites the input, which is a race.
-    settings = {"GGML_CUDA_DISABLE_FUSION": "1"} if number_type == "F16" else {}
-    text, log = complete(number_type, prompt, *options, **settings)
+    text, log = complete(number_type, prompt, *options)
     devices = set(re.findall(r"Device (\d+): Heddle", log))
     assert devices and devices == set(re.findall(r"CUDA(\d+)(?:_Split)? model buffer size", log))
     assert "offloaded 31/31 layers" in log

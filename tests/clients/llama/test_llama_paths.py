@@ -19,7 +19,8 @@ def test_matrices_split_by_rows():
 
 
 def findings(kernel, *options):
-    check = ["heddle", "check", "--devices", "1", "--kernel", kernel, "--"]
+    outside = ["env", "-u", "GGML_CUDA_DISABLE_FUSION"]  # the enclosing `heddle run` set it
+    check = [*outside, "heddle", "check", "--devices", "1", "--kernel", kernel, "--"]
     program = [*command("F16", "The"), "-n", "1", *options]
     result = subprocess.run(
         check + program, stdin=subprocess.DEVNULL, capture_output=True, text=True
