@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-ROUNDS = 3
+ROUNDS = 2
 KERNELS = {
     "add": [(1 << 21,)] * 3,
     "softmax": [(1024, 1024)] * 2,
