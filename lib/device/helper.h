@@ -55,8 +55,11 @@ static inline void hd_helper_confine(hd_warp *warp, const hd_helper_call *call, 
 /* These also show the access to `heddle check` and `heddle profile`. */
 static inline void hd_helper_touch_as(hd_warp *warp, const hd_helper_call *call, hd_touch touch)
 {
-    if (HD_UNLIKELY(warp->block->touch))
-        warp->block->touch(warp, &touch);
+    if (HD_UNLIKELY(warp->block->touch)) {
+        /* A copy, so that the usual path need not build the record in memory. */
+        hd_touch shown = touch;
+        warp->block->touch(warp, &shown);
+    }
     hd_helper_confine(warp, call, touch.lane, touch.address, touch.bytes, touch.action != HD_READS);
 }
 

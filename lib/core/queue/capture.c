@@ -1,4 +1,9 @@
 #include "core/queue/capture.h"
+#include "util/log.h"
+
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
 
 static hd_list sessions = {&sessions, &sessions};
 static uint64_t last_session_id;
@@ -73,6 +78,22 @@ CUresult hd_capture_check_context(hd_context *context)
     return spoil_context(context, false, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
+static int is_pytorch(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    return strstr(object->dlpi_name, "/libc10_cuda.so") != NULL;
+}
+
+/* The user did not set this variable, and would not guess that it is the cause. */
+static void explain_uncached_pytorch(void)
+{
+    const char *value = getenv("PYTORCH_NO_CUDA_MEMORY_CACHING");
+    if (value && !strcmp(value, "1") && dl_iterate_phdr(is_pytorch, NULL))
+        hd_log(HD_LOG_WARNING,
+               "PyTorch cannot capture a graph without its cache of memory, which `heddle check` "
+               "turns off. Set PYTORCH_NO_CUDA_MEMORY_CACHING=0");
+}
+
 CUresult hd_capture_check_unsafe_call(void)
 {
     CUresult status = CUDA_SUCCESS;
@@ -87,6 +108,8 @@ CUresult hd_capture_check_unsafe_call(void)
         if (forbids)
             status = hd_capture_spoil(session, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
     }
+    if (status)
+        explain_uncached_pytorch();
     return status;
 }
 

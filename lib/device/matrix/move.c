@@ -140,24 +140,60 @@ static void load_bytes(hd_warp *warp, const hd_helper_call *call, hd_matrix_rows
     }
 }
 
+/* If the span from the lowest row to the highest is known to be allowed, no row needs a test of its
+ * own. `heddle check` must still see each one. */
+HD_INLINE bool knows_rows(const hd_warp *warp, const hd_helper_call *call, uint32_t count)
+{
+    int64_t lowest = INT64_MAX, highest = INT64_MIN, all_bits = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const int64_t address = (int64_t)call->operands[0][i];
+        lowest = HD_MIN(lowest, address);
+        highest = HD_MAX(highest, address);
+        all_bits |= address;
+    }
+    return !warp->block->touch && all_bits >= 0 && all_bits % HD_LINE_BYTES == 0 &&
+           hd_helper_knows(warp, call, (const void *)(uintptr_t)lowest,
+                           (size_t)(highest - lowest) + HD_LINE_BYTES, false);
+}
+
+HD_VECTORIZED static void load_words(hd_warp *warp, const hd_helper_call *call, bool transposed)
+{
+    typedef uint32_t row_words __attribute__((vector_size(HD_LINE_BYTES)));
+    typedef uint64_t row_lanes __attribute__((vector_size(2 * HD_LINE_BYTES)));
+    const uint32_t count = HD_TILE * call->result_count;
+    for (uint32_t i = knows_rows(warp, call, count) ? count : 0; i < count; i++)
+        row_of(warp, call, i, NULL);
+    for (size_t r = 0; r < call->result_count; r++) {
+        row_words rows[HD_TILE];
+#pragma GCC unroll 8
+        for (size_t g = 0; g < HD_TILE; g++)
+            memcpy(&rows[g], (const void *)(uintptr_t)call->operands[0][HD_TILE * r + g],
+                   HD_LINE_BYTES);
+        uint64_t *result = call->results[r];
+        if (transposed) {
+            hd_words tile;
+            memcpy(&tile, rows, sizeof tile);
+            hd_transpose_tile(&tile);
+            HD_EACH_LANE (lane)
+                result[lane] = tile.u[lane];
+            continue;
+        }
+#pragma GCC unroll 8
+        for (size_t g = 0; g < HD_TILE; g++) {
+            const row_lanes lanes = __builtin_convertvector(rows[g], row_lanes);
+            memcpy(&result[4 * g], &lanes, sizeof lanes);
+        }
+    }
+}
+
 void hd_helper_matrix_rows_load(hd_warp *warp, const hd_helper_call *call)
 {
     hd_require_whole_warp(warp, call);
     const hd_matrix_rows form = {.modifier = call->modifier};
-    if (form.element_bits <= 8) {
+    if (form.element_bits <= 8)
         load_bytes(warp, call, form);
-        return;
-    }
-    for (uint32_t r = 0; r < call->result_count; r++) {
-        hd_words tile;
-        for (uint32_t g = 0; g < HD_TILE; g++)
-            memcpy(&tile.u[4 * g], row_of(warp, call, HD_TILE * r + g, NULL), HD_LINE_BYTES);
-        if (form.transposed)
-            hd_transpose_tile(&tile);
-        uint64_t *result = call->results[r];
-        HD_EACH_LANE (lane)
-            result[lane] = tile.u[lane];
-    }
+    else
+        load_words(warp, call, form.transposed);
 }
 
 /* Lane 4g + t has bytes g and g + 8 of rows 2t and 2t + 1. */

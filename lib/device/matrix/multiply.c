@@ -18,9 +18,25 @@ HD_INLINE void decode(hd_factor_type type, uint32_t count, const hd_lanes *regis
     hd_decode_tiles(type, count, tiles, planes);
 }
 
-/* Adds a tile of sums to C's two elements. */
-HD_INLINE void accumulate(hd_product product, const tile_row sums[HD_TILE], const hd_lanes *c,
-                          hd_lanes *d)
+/* These add a tile of sums to C's two elements. A row's pairs belong to four lanes. */
+HD_INLINE void accumulate_floats(const tile_row sums[HD_TILE], const hd_lanes *c, hd_lanes *d)
+{
+    typedef uint64_t pairs __attribute__((vector_size(sizeof(tile_row))));
+#pragma GCC unroll 8
+    for (size_t g = 0; g < HD_TILE; g++) {
+        pairs even, odd;
+        memcpy(&even, &c[0][4 * g], sizeof even);
+        memcpy(&odd, &c[1][4 * g], sizeof odd);
+        const pairs total = (pairs)((tile_row)((even & UINT32_MAX) | odd << 32) + sums[g]);
+        even = total & UINT32_MAX;
+        odd = total >> 32;
+        memcpy(&d[0][4 * g], &even, sizeof even);
+        memcpy(&d[1][4 * g], &odd, sizeof odd);
+    }
+}
+
+HD_INLINE void accumulate_integers(bool saturates, const tile_row sums[HD_TILE], const hd_lanes *c,
+                                   hd_lanes *d)
 {
     float flat[HD_TILE * HD_TILE];
     hd_words added[2];
@@ -32,14 +48,8 @@ HD_INLINE void accumulate(hd_product product, const tile_row sums[HD_TILE], cons
     for (uint32_t j = 0; j < 2; j++) {
         const uint64_t *from = c[j];
         uint64_t *to = d[j];
-        if (product.a_type < HD_FACTOR_U8) {
-            HD_EACH_LANE (lane)
-                to[lane] = hd_add_to_float((uint32_t)from[lane], added[j].f[lane]);
-        } else {
-            HD_EACH_LANE (lane)
-                to[lane] =
-                    hd_add_to_integer((uint32_t)from[lane], added[j].f[lane], product.saturates);
-        }
+        HD_EACH_LANE (lane)
+            to[lane] = hd_add_to_integer((uint32_t)from[lane], added[j].f[lane], saturates);
     }
 }
 
@@ -86,7 +96,10 @@ HD_INLINE void multiply_as_floats(const hd_helper_call *call, uint32_t fields, b
                 }
             }
             uint32_t first = 2 * (down + across * product.row_tiles);
-            accumulate(product, sums, c + first, call->results + first);
+            if (fields <= 2 || product.a_type < HD_FACTOR_U8)
+                accumulate_floats(sums, c + first, call->results + first);
+            else
+                accumulate_integers(product.saturates, sums, c + first, call->results + first);
         }
     }
 }

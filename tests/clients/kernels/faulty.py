@@ -1,4 +1,4 @@
-"""faulty.py store|assert|none: runs a kernel with that fault, or correct ones of several kinds."""
+"""faulty.py store|assert|graph|none: runs a kernel with that fault, a capture, or correct kernels."""
 
 import sys
 
@@ -29,6 +29,9 @@ if sys.argv[1] == "store":
     fill_kernel[(8,)](ones(1000), 1000, BLOCK=128)
 elif sys.argv[1] == "assert":
     asserting_kernel[(1,)](upload(np.arange(32)))
+elif sys.argv[1] == "graph":
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        torch.empty(8, device="cuda")
 else:
     fill_kernel[(8,)](ones(1000), 999, BLOCK=128)
     kernels.add(ones(1500), ones(1500), ones(1500))

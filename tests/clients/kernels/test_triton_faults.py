@@ -28,6 +28,11 @@ def test_check_is_silent_on_correct_kernels():
     assert "heddle check:" not in result.stderr
 
 
+def test_check_says_what_a_capture_needs():
+    assert "Set PYTORCH_NO_CUDA_MEMORY_CACHING=0" in run("graph", "heddle", "check").stderr
+    assert run("graph", "env", "PYTORCH_NO_CUDA_MEMORY_CACHING=0", "heddle", "check").returncode == 0
+
+
 def test_a_failed_assertion_is_an_exception():
     result = run("assert")
     assert result.returncode == 1
