@@ -8,16 +8,17 @@
  *
  * That is a race, but one that a GPU all but always wins: its warps leave the barrier together, and
  * have read long before any stores again. Here a warp runs on until it must wait, so the race would
- * always be lost. A warp therefore yields before such a store.
+ * always be lost. A warp therefore yields between the load and such a store.
  *
  * Yielding is always allowed, but slow. So this looks only for a load that every warp makes after a
  * barrier, at the same addresses, and a store to the start of the same array that can follow it
- * before the next barrier. */
+ * before the next barrier. Correct kernels have those too, so it never yields in a loop that has no
+ * barrier. */
 #include "ir/builder.h"
 #include "ir/passes.h"
 
 /* These bound the work. Past them, a race is left to be lost. */
-enum { DEEPEST_EXPRESSION = 8, MOST_LOADS = 32 };
+enum { DEEPEST_EXPRESSION = 8, MOST_LOADS = 32, MOST_STORES = 8 };
 
 typedef struct pacer {
     hd_arena *arena;
@@ -26,6 +27,8 @@ typedef struct pacer {
     uint32_t *visits, walks; /* for each block, the latest walk that entered it */
     HD_VECTOR(hd_ir_inst *) pending;
     HD_VECTOR(hd_ir_inst *) loads;
+    HD_VECTOR(hd_ir_inst *) stores; /* the first on each path that may overwrite one load's words */
+    const hd_ir_inst *origin;       /* where the walk began; `repeats` clears it on coming back */
 } pacer;
 
 static const hd_ir_inst *definition(const pacer *p, const hd_ir_inst *value)
@@ -95,14 +98,13 @@ static bool is_shared(const hd_ir_inst *inst, hd_ir_op op)
 }
 
 /* Visits what can follow the pending instructions, as far as any barrier or call. */
-static void walk(pacer *p, bool (*visit)(pacer *p, hd_ir_inst *inst, uint32_t start),
-                 uint32_t start)
+static void walk(pacer *p, bool (*visit)(pacer *p, hd_ir_inst *inst))
 {
     p->walks++;
     while (p->pending.count) {
         hd_ir_inst *inst = p->pending.items[--p->pending.count];
         const hd_ir_block *block = inst->block;
-        while (inst && inst->op != HD_IR_BARRIER && inst->op != HD_IR_CALL && visit(p, inst, start))
+        while (inst && inst->op != HD_IR_BARRIER && inst->op != HD_IR_CALL && visit(p, inst))
             inst = inst->next;
         for (uint32_t i = 0; !inst && i < block->successor_count; i++) {
             const hd_ir_block *next = block->successors[i];
@@ -114,25 +116,67 @@ static void walk(pacer *p, bool (*visit)(pacer *p, hd_ir_inst *inst, uint32_t st
 }
 
 /* Goes no further than all warps go together. */
-static bool note_load(pacer *p, hd_ir_inst *inst, uint32_t start)
+static bool note_load(pacer *p, hd_ir_inst *inst)
 {
-    (void)start;
     if (is_shared(inst, HD_IR_LOAD) && p->loads.count < MOST_LOADS &&
         is_alike_in_warps(p, inst->operands[0], DEEPEST_EXPRESSION))
         HD_PUSH(p->arena, p->loads, inst);
     return inst->op != HD_IR_BRANCH || is_alike_in_warps(p, inst->operands[0], DEEPEST_EXPRESSION);
 }
 
-static bool yield_before_store(pacer *p, hd_ir_inst *inst, uint32_t start)
+static void walk_from(pacer *p, const hd_ir_inst *origin, bool (*visit)(pacer *p, hd_ir_inst *inst))
+{
+    p->origin = origin;
+    HD_PUSH(p->arena, p->pending, origin->next);
+    walk(p, visit);
+}
+
+static bool note_store(pacer *p, hd_ir_inst *inst)
 {
     if (inst->op == HD_IR_HELPER && inst->imm == HD_HELPER_YIELD)
         return false;
     if (!is_shared(inst, HD_IR_STORE) ||
-        start_of(p, inst->operands[0], DEEPEST_EXPRESSION) != start)
+        start_of(p, inst->operands[0], DEEPEST_EXPRESSION) !=
+            start_of(p, p->origin->operands[0], DEEPEST_EXPRESSION))
         return true;
-    hd_ir_builder b = {.block = inst->block, .before = inst, .location = inst->location};
-    hd_ir_call_helper(&b, HD_HELPER_YIELD, 0, 0, NULL, HD_IR_VOID, 0);
+    HD_PUSH(p->arena, p->stores, inst);
     return false;
+}
+
+static bool note_return_to_origin(pacer *p, hd_ir_inst *inst)
+{
+    if (inst == p->origin)
+        p->origin = NULL;
+    return p->origin != NULL;
+}
+
+/* Whether it can run again with no barrier between. */
+static bool repeats(pacer *p, const hd_ir_inst *inst)
+{
+    walk_from(p, inst, note_return_to_origin);
+    return !p->origin;
+}
+
+static void yield_before(hd_ir_inst *inst, uint32_t location)
+{
+    hd_ir_builder b = {.block = inst->block, .before = inst, .location = location};
+    hd_ir_call_helper(&b, HD_HELPER_YIELD, 0, 0, NULL, HD_IR_VOID, 0);
+}
+
+/* It is best to yield at the stores, which most warps skip. */
+static void protect(pacer *p, hd_ir_inst *load)
+{
+    p->stores.count = 0;
+    walk_from(p, load, note_store);
+    bool stores_suit = p->stores.count <= MOST_STORES;
+    for (uint32_t i = 0; stores_suit && i < p->stores.count; i++)
+        stores_suit = !repeats(p, p->stores.items[i]);
+    if (stores_suit) {
+        for (uint32_t i = 0; i < p->stores.count; i++)
+            yield_before(p->stores.items[i], p->stores.items[i]->location);
+    } else if (!repeats(p, load)) {
+        yield_before(hd_ir_result(load, load->result_count - 1)->next, load->location);
+    }
 }
 
 void hd_ir_pace_warps(hd_ir_function *function)
@@ -152,10 +196,7 @@ void hd_ir_pace_warps(hd_ir_function *function)
             if (inst->op == HD_IR_SET)
                 p.assignments[inst->imm] = p.assignments[inst->imm] ? &p.several : inst;
 
-    walk(&p, note_load, 0);
-    for (uint32_t i = 0; i < p.loads.count; i++) {
-        const hd_ir_inst *load = p.loads.items[i];
-        HD_PUSH(p.arena, p.pending, load->next);
-        walk(&p, yield_before_store, start_of(&p, load->operands[0], DEEPEST_EXPRESSION));
-    }
+    walk(&p, note_load);
+    for (uint32_t i = 0; i < p.loads.count; i++)
+        protect(&p, p.loads.items[i]);
 }

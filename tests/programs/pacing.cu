@@ -39,6 +39,23 @@ struct first_warp_adds {
     }
 };
 
+// The same, but the buffer is filled by a loop.
+struct loop_fills {
+    __device__ static unsigned sum(unsigned value, unsigned *partial)
+    {
+#pragma unroll 1
+        for (unsigned i = threadIdx.x; i < 2 * blockDim.x; i += blockDim.x)
+            partial[i ^ 1] = value;
+        __syncthreads();
+        for (unsigned half = blockDim.x / 2; half; half /= 2) {
+            if (threadIdx.x < half)
+                partial[threadIdx.x] += partial[threadIdx.x + half];
+            __syncthreads();
+        }
+        return partial[0];
+    }
+};
+
 template <typename Way> __global__ void sum_repeatedly(unsigned *out, int rounds)
 {
     extern __shared__ unsigned partial[];
@@ -53,7 +70,7 @@ template <typename Way> static void test(const char *name, unsigned threads)
     const int rounds = 5;
     CHECK_CONTEXT("%s, %u threads", name, threads);
     check::Array<unsigned> out(3 * threads);
-    sum_repeatedly<Way><<<3, threads, threads * sizeof(unsigned)>>>(out, rounds);
+    sum_repeatedly<Way><<<3, threads, 2 * threads * sizeof(unsigned)>>>(out, rounds);
     CHECK_SYNC();
     unsigned expected = threads * (threads - 1) / 2;
     for (int round = 0; round < rounds; round++) {
@@ -71,6 +88,7 @@ int main()
     for (unsigned threads : sizes) {
         test<each_warp_adds>("each warp adds", threads);
         test<first_warp_adds>("the first warp adds", threads);
+        test<loop_fills>("a loop fills the buffer", threads);
     }
     return check_result();
 }

@@ -149,4 +149,15 @@ if nvcc=$(find_nvcc); then
 else
     skip "programs from nvcc" "nvcc is not installed"
 fi
+# A yield in each round would make these correct loops several times slower.
+cat >paced.cu <<'CU'
+extern __shared__ float row[];
+#define FOR_OTHERS _Pragma("unroll 1") for (int i = threadIdx.x + 1; i < n; i += blockDim.x)
+extern "C" __global__ void once(int n) { __syncthreads(); float first = *(volatile float *)row; FOR_OTHERS row[i * i] = first; }
+extern "C" __global__ void each(int n) { __syncthreads(); FOR_OTHERS row[i * i] = *(volatile float *)row; }
+CU
+check "kernels that read a shared word, and fill the rest in a loop" heddle-cc -ptx paced.cu
+order() { heddle inspect --ir --kernel "$1" paced.ptx | grep -oE 'load\S*shared|yield|store|branch' | sed 's/load.*/load/' | xargs; }
+check_match "a warp gives way before the loop" "$(order once)" '^[^y]*load yield [^y]*branch [^y]*store[^y]*$'
+check_match "and never inside it" "$(order each)" '^[^y]*load [^y]*store[^y]*$'
 tap_done
