@@ -13,12 +13,12 @@ heddlelib_PROGRAMS += stage/lib/heddle/libnvrtc.so.13 stage/lib/heddle/libnvrtc.
 stage_lib_heddle_libnvrtc_so_13_SOURCES = $(nvrtc_sources) lib/nvrtc/release13.c
 stage_lib_heddle_libnvrtc_so_13_LDFLAGS = $(nvrtc_ldflags) \
 	-Wl,--version-script,$(srcdir)/lib/nvrtc/libnvrtc13.map
-stage_lib_heddle_libnvrtc_so_13_LDADD = $(libheddle)
+stage_lib_heddle_libnvrtc_so_13_LDADD = $(libheddle) -ldl
 
 stage_lib_heddle_libnvrtc_so_12_SOURCES = $(nvrtc_sources) lib/nvrtc/release12.c
 stage_lib_heddle_libnvrtc_so_12_LDFLAGS = $(nvrtc_ldflags) \
 	-Wl,--version-script,$(srcdir)/lib/nvrtc/libnvrtc12.map
-stage_lib_heddle_libnvrtc_so_12_LDADD = $(libheddle)
+stage_lib_heddle_libnvrtc_so_12_LDADD = $(libheddle) -ldl
 
 EXTRA_DIST += lib/nvrtc/libnvrtc12.map lib/nvrtc/libnvrtc13.map
 

@@ -7,6 +7,7 @@
 #include "util/map.h"
 
 #include <cuda.h>
+#include <dlfcn.h>
 #include <string.h>
 
 #define REQUIRE(condition) \
@@ -39,11 +40,21 @@ const char *nvrtcGetErrorString(nvrtcResult result)
     return "NVRTC_ERROR unknown";
 }
 
+static bool is_in_pytorch(const void *code)
+{
+    Dl_info object;
+    return dladdr(code, &object) && strstr(object.dli_fname, "libtorch_cuda");
+}
+
 nvrtcResult nvrtcVersion(int *major, int *minor)
 {
     REQUIRE(major && minor);
     *major = hd_rtc_this_release.major;
     *minor = hd_rtc_this_release.minor;
+    /* PyTorch caches kernels, in a folder that a script may choose, under names in which only this
+     * can differ from a GPU's. */
+    if (is_in_pytorch(__builtin_return_address(0)))
+        *minor += 100;
     return NVRTC_SUCCESS;
 }
 

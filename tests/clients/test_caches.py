@@ -63,3 +63,15 @@ def test_shared_folders(client, tmp_path):
         assert os.listdir(folder) == ["made-under-heddle"]
         assert any(path.is_relative_to(folder) for path in cubins)
     assert run() == cubins, "the second run should load what the first one made"
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
+def test_a_folder_that_a_script_chooses(tmp_path):
+    script = f"""
+import os, torch
+os.environ["PYTORCH_KERNEL_CACHE_PATH"] = {str(tmp_path)!r}
+assert torch.full((8,), 2.0, device="cuda").prod() == 256
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    (kernel,) = cubins_in(tmp_path)
+    assert "_nvrtc12.109_" in kernel.name

@@ -22,6 +22,8 @@ check_equal "PyCUDA's is switched off" "$(heddle run printenv PYCUDA_DISABLE_CAC
 check_equal "another program's CACHEDB is left alone" "$(CACHEDB=kind://name heddle run printenv CACHEDB)" kind://name
 check "PyTorch's is made for it" test -d "$HEDDLE_CACHE_DIR/pytorch/$mark"
 check_equal "and leaves Heddle's cache private" "$(stat -c %a "$HEDDLE_CACHE_DIR")" 700
+check_status "with no cache of Heddle's, it is not put where others can write" 1 \
+    env -u HEDDLE_CACHE_DIR -u HOME heddle run printenv PYTORCH_KERNEL_CACHE_PATH
 check "the others are left to their clients" test ! -e "$HOME"
 
 shared="$scratch/our team's/heddle"
@@ -41,6 +43,34 @@ check_equal "heddle check has PyTorch allocate each tensor by itself" \
 check_equal "unless it is told not to" \
     "$(PYTORCH_NO_CUDA_MEMORY_CACHING=0 heddle check printenv PYTORCH_NO_CUDA_MEMORY_CACHING 2>/dev/null)" 0
 check_status "heddle run does not" 1 heddle run printenv PYTORCH_NO_CUDA_MEMORY_CACHING
+
+# Enough of CuPy to say what it allocates with.
+mkdir -p python/cupy
+echo 'print("the usual one ran")' >python/sitecustomize.py
+cat >python/cupy/__init__.py <<'PYTHON'
+from types import SimpleNamespace as Object
+stream = Object(is_capturing=lambda: False)
+cuda = Object(allocate=lambda size: "pool", get_current_stream=lambda: stream, Memory=str, MemoryPointer=lambda m, _: m)
+cuda.get_allocator = lambda: cuda.allocate
+cuda.set_allocator = lambda allocate: setattr(cuda, "allocate", allocate)
+PYTHON
+allocate='import cupy; print(cupy.cuda.allocate(40)); cupy.stream.is_capturing = lambda: True; print(cupy.cuda.allocate(40))'
+if command -v python3 >/dev/null; then
+    check_equal "heddle check has CuPy allocate each array by itself, except in a capture" \
+        "$(PYTHONPATH=python heddle check heddle check python3 -B -c "$allocate" 2>/dev/null)" $'the usual one ran\n40\npool'
+fi
+
+cat >asker.c <<'C'
+#include <nvrtc.h>
+#include <stdio.h>
+int main(void) {
+    int major, minor;
+    return nvrtcVersion(&major, &minor) || printf("%d.%d", major, minor) < 0;
+}
+C
+check "a program links with NVRTC" heddle-cc asker.c -lnvrtc -o asker
+cp asker libtorch_cuda.so
+check_equal "only PyTorch is told of a version that no GPU's cache has" "$(./asker) $(./libtorch_cuda.so)" "13.0 13.100"
 
 cat >version.c <<'C'
 #include <dlfcn.h>

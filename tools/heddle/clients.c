@@ -68,8 +68,7 @@ static char *in_temporary_folder(const char *stem)
 
 static char *in_heddles_cache(const char *relative)
 {
-    const char *folder = hd_settings_get()->cache_dir;
-    return *folder ? hd_format("%s/%s", folder, relative) : in_temporary_folder(relative);
+    return hd_format("%s/%s", hd_settings_get()->cache_dir, relative);
 }
 
 /* Each of these makes the folder when it needs it. */
@@ -105,6 +104,8 @@ static void move_pytorchs_kernels(reporter *report)
 {
     static const struct cache cache = {"PYTORCH_KERNEL_CACHE_PATH", in_heddles_cache, "pytorch"};
     const bool is_chosen = value_of(cache.variable);
+    if (!is_chosen && !*hd_settings_get()->cache_dir)
+        return; /* its keys still differ from a GPU's; see nvrtcVersion */
     move_to_subfolder(report, &cache);
     char *path = hd_format("%s", value_of(cache.variable));
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
@@ -177,4 +178,9 @@ void hd_expose_clients_allocations(void)
 {
     if (!value_of("PYTORCH_NO_CUDA_MEMORY_CACHING"))
         hd_set_variable("PYTORCH_NO_CUDA_MEMORY_CACHING", "1");
+    /* CuPy has no such variable, so Python is given a module to run as it starts. */
+    const char *others = value_of("PYTHONPATH");
+    set(NULL, "PYTHONPATH",
+        hd_format("%s/libexec/heddle/python%s%s", hd_install_prefix(), others ? ":" : "",
+                  others ? others : ""));
 }

@@ -37,6 +37,16 @@ stage_libexec_heddle_heddle_ptxas_SOURCES = tools/heddle-ptxas/main.c
 stage_libexec_heddle_heddle_ptxas_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../../lib/heddle'
 stage_libexec_heddle_heddle_ptxas_LDADD = $(libheddle)
 
+# What `heddle check` puts on PYTHONPATH. Python may leave a compiled copy there.
+heddlepythondir = $(prefix)/libexec/heddle/python
+dist_heddlepython_DATA = tools/heddle/sitecustomize.py
+staged += stage/libexec/heddle/python/sitecustomize.py
+uninstall_steps += uninstall-compiled-python
+stage/libexec/heddle/python/sitecustomize.py: tools/heddle/sitecustomize.py
+	$(AM_V_GEN)install -D -m 644 $< $@
+uninstall-compiled-python:
+	rm -rf "$(DESTDIR)$(heddlepythondir)/__pycache__"
+
 heddlepathdir = $(prefix)/libexec/heddle/bin
 heddlepath_PROGRAMS = stage/libexec/heddle/bin/nvidia-smi
 stage_libexec_heddle_bin_nvidia_smi_SOURCES = \
