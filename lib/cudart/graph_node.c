@@ -1,6 +1,7 @@
 /* Graph nodes of each kind. Most calls are ways of filling in a cudaGraphNodeParams. */
 #include "cudart/copy.h"
 #include "cudart/launch.h"
+#include "cudart/omission.h"
 #include "cudart/registry.h"
 
 #include <string.h>
@@ -18,10 +19,12 @@ static cudaError_t convert(CUgraphNodeParams *converted, const struct cudaGraphN
     HD_RT_REQUIRE(params);
     memcpy(converted, params, sizeof *converted);
     switch (params->type) {
-    case cudaGraphNodeTypeKernel:
+    case cudaGraphNodeTypeKernel: {
         converted->kernel.kern = NULL;
         converted->kernel.ctx = context;
-        return hd_rt_find_kernel(params->kernel.func, &converted->kernel.func);
+        const cudaError_t error = hd_rt_find_kernel(params->kernel.func, &converted->kernel.func);
+        return error ? hd_rt_launched(params->kernel.func, error) : cudaSuccess;
+    }
     case cudaGraphNodeTypeMemcpy:
         converted->memcpy =
             (CUDA_MEMCPY_NODE_PARAMS){.flags = params->memcpy.flags, .copyCtx = context};
@@ -36,7 +39,9 @@ static cudaError_t convert(CUgraphNodeParams *converted, const struct cudaGraphN
 static cudaError_t node_result(CUresult status, const struct cudaGraphNodeParams *params)
 {
     if (params->type == cudaGraphNodeTypeKernel)
-        return hd_rt_launch_result(status, params->kernel.gridDim, params->kernel.blockDim);
+        return hd_rt_launched(
+            params->kernel.func,
+            hd_rt_launch_result(status, params->kernel.gridDim, params->kernel.blockDim));
     return hd_rt_result(status);
 }
 

@@ -252,9 +252,10 @@ static bool has_managed_shadows(const image *owner)
 
 static void explain_managed(CUresult status)
 {
+    const char *text; /* cudaGetErrorString would count as the program's own report */
     if (status)
         hd_log(HD_LOG_ERROR, "managed variables cannot be set up: %s",
-               cudaGetErrorString((cudaError_t)status));
+               cuGetErrorString(status, &text) ? "unknown error" : text);
 }
 
 /* Any call may be given a managed variable's address, so the driver must know them from its start.
@@ -404,10 +405,12 @@ cudaError_t hd_rt_find_kernel(const void *kernel, CUfunction *function)
     return hd_rt_fail(lost ? cudaErrorMemoryAllocation : cudaErrorInvalidDeviceFunction);
 }
 
-bool hd_rt_describe_kernel(const void *stub, const void **wrapper, const char **name)
+bool hd_rt_describe_kernel(const void *kernel, const void **wrapper, const char **name)
 {
     pthread_mutex_lock(&lock);
-    const symbol *entry = find_symbol(stub);
+    const symbol *entry = find_symbol(kernel);
+    if (!entry)
+        entry = hd_map_get(&symbols_by_kernel, key_of(kernel));
     const bool found = entry && entry->kind == SYMBOL_KERNEL;
     *wrapper = found ? entry->image->wrapper : NULL;
     *name = found ? entry->name : NULL;

@@ -8,8 +8,8 @@
 /* `kernel` is a host stub's address, or a handle from the driver or from cudaGetKernel. */
 cudaError_t hd_rt_find_kernel(const void *kernel, CUfunction *function);
 
-/* The image and the name that were registered with a host stub, if it is one. */
-bool hd_rt_describe_kernel(const void *stub, const void **wrapper, const char **name);
+/* The image and the name that were registered for such a kernel, if any were. */
+bool hd_rt_describe_kernel(const void *kernel, const void **wrapper, const char **name);
 
 /* The address of the host stub that was registered for `kernel`, or null. */
 const void *hd_rt_kernel_stub(CUkernel kernel);

@@ -205,17 +205,22 @@ static bool is_jitify(const hd_rtc_options *options)
     return false;
 }
 
-/* A source that does not compile in NVIDIA's bare surroundings may want the system's headers. */
+/* A source that does not compile in NVIDIA's bare surroundings may want the system's headers. If it
+ * asked for one, the second log has the real error. Otherwise the first is the one without clashes.
+ */
 static void retry_with_system_headers(compilation *c, const hd_rtc_options *options,
                                       const char *first_messages)
 {
     hd_rtc_program *program = c->program;
-    if (!is_jitify(options))
-        attempt(c, options, false);
-    if (c->result != NVRTC_ERROR_COMPILATION || hd_rtc_log_missing_header(program, first_messages))
+    const char *messages = is_jitify(options) ? first_messages : attempt(c, options, false);
+    if (c->result != NVRTC_ERROR_COMPILATION)
         return;
-    hd_text_free(&program->log);
-    hd_text_puts(&program->log, first_messages);
+    if (strstr(first_messages, HD_RTC_NOT_FOUND)) {
+        hd_rtc_log_missing_header(program, messages);
+    } else {
+        hd_text_free(&program->log);
+        hd_text_puts(&program->log, first_messages);
+    }
 }
 
 static void compile_in_folder(void *argument)

@@ -63,14 +63,14 @@ const char *hd_rtc_redirect_includes(hd_rtc_program *program, const char *text, 
     return result;
 }
 
-bool hd_rtc_log_missing_header(hd_rtc_program *program, const char *messages)
+void hd_rtc_log_missing_header(hd_rtc_program *program, const char *messages)
 {
     /* FILE:LINE:COLUMN: fatal error: 'NAME' file not found */
     static const char before[] = ": fatal error: '";
     const char *error = strstr(messages, before);
-    const char *end = error ? strstr(error, "' file not found") : NULL;
+    const char *end = error ? strstr(error, HD_RTC_NOT_FOUND) : NULL;
     if (!end)
-        return false;
+        return;
     const char *name = error + strlen(before);
     const char *newline = memrchr(messages, '\n', (size_t)(error - messages));
     const char *file = newline ? newline + 1 : messages;
@@ -80,5 +80,4 @@ bool hd_rtc_log_missing_header(hd_rtc_program *program, const char *messages)
         hd_text_printf(&program->log, "%.*s(%.*s): error: could not open source file \"%.*s\"\n",
                        (int)(line - file), file, (int)(column - line - 1), line + 1,
                        (int)(end - name), name);
-    return true;
 }

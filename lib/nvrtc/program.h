@@ -48,9 +48,12 @@ bool hd_rtc_is_standard_header(hd_arena *arena, const char *name);
  * Call inside hd_arena_try. */
 const char *hd_rtc_redirect_includes(hd_rtc_program *program, const char *text, const char *folder);
 
+/* How clang's message about a missing header ends. */
+#define HD_RTC_NOT_FOUND "' file not found"
+
 /* Adds to the log a line for the header that `messages` say is missing, if they do. It has the form
  * that Jitify and its kin look for, before they supply that header and compile again. */
-bool hd_rtc_log_missing_header(hd_rtc_program *program, const char *messages);
+void hd_rtc_log_missing_header(hd_rtc_program *program, const char *messages);
 
 /* Fills the program's PTX, log and lowered names. */
 nvrtcResult hd_rtc_compile(hd_rtc_program *program, int count, const char *const *options);

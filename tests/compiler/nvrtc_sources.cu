@@ -143,6 +143,29 @@ static void check_system_headers()
     const Result missing = compile("\n#include \"absent.h\"");
     CHECK_ERROR(missing.status, NVRTC_ERROR_COMPILATION);
     CHECK(strstr(missing.log.c_str(), "\nk.cu(2): error: could not open source file \"absent.h\""));
+    // A header that was found at the second attempt is not to blame.
+    const Result typo = compile("#include <stdint.h>\n__device__ int8_t x = oops;");
+    CHECK(strstr(typo.log.c_str(), "'oops'") && !strstr(typo.log.c_str(), "stdint.h"));
+}
+
+static void check_variables_are_found()
+{
+    const Result compiled = compile(R"(
+        static __device__ int count = 10;
+        __device__ short unused;
+        __constant__ const float table[3] = {1, 2, 300};
+        extern "C" __global__ void k(double *p) { *p = 2 * count++ + table[(int)*p]; })");
+    check_answer(compiled, 320);
+    CUmodule module;
+    size_t bytes = 0;
+    CHECK_CUDA(cuModuleLoadData(&module, compiled.ptx.c_str()));
+    CHECK_CUDA(cuModuleGetGlobal(nullptr, &bytes, module, "count"));
+    CHECK(bytes == sizeof(int));
+    CHECK_CUDA(cuModuleGetGlobal(nullptr, &bytes, module, "table"));
+    CHECK(bytes == 3 * sizeof(float));
+    CHECK_CUDA(cuModuleGetGlobal(nullptr, &bytes, module, "unused"));
+    CHECK(bytes == sizeof(short));
+    CHECK_CUDA(cuModuleUnload(module));
 }
 
 int main()
@@ -151,5 +174,6 @@ int main()
     check_what_is_declared();
     check_options_and_order();
     check_system_headers();
+    check_variables_are_found();
     return check_result();
 }

@@ -8,7 +8,8 @@ typedef enum flaw { NO_PTX, BAD_MODULE, REFUSED_KERNEL, FOR_ANOTHER_GPU } flaw;
 static const cudaError_t errors[] = {cudaErrorNoKernelImageForDevice, cudaErrorInvalidPtx,
                                      cudaErrorInvalidPtx, cudaErrorNoKernelImageForDevice};
 
-#define CUB_KERNEL "_ZN3cub6detail11EmptyKernelIvEEvv"
+#define CUB_KERNEL "_ZN3cub6detail10ScanKernelIiEEvv"
+#define CUB_PROBE "_ZN3cub6detail11EmptyKernelIvEEvv"
 
 /* Returns the stub of a kernel that cannot be loaded. */
 static const void *flawed(flaw how, const char *name)
@@ -81,7 +82,44 @@ START_TEST(so_does_a_question)
 }
 END_TEST
 
-enum { WAYS_TO_READ = 6 };
+START_TEST(so_does_a_node_of_a_graph)
+{
+    int *result = on_device();
+    cudaGraph_t graph;
+    cudaGraphNode_t node;
+    const struct cudaKernelNodeParams params = {
+        .func = (void *)flawed((flaw)_i, "k"), .gridDim = {1, 1, 1}, .blockDim = {1, 1, 1}};
+    OK(cudaGraphCreate(&graph, 0));
+    FAILS(cudaGraphAddKernelNode(&node, graph, NULL, 0, &params), errors[_i]);
+    OK(hd_launch("add", result, 1, NULL));
+    FAILS(fetch(result), errors[_i]);
+    OK(cudaGraphDestroy(graph));
+}
+END_TEST
+
+START_TEST(so_does_a_launch_by_handle)
+{
+    int *result = on_device();
+    const void *stub = flawed((flaw)_i, "k");
+    cudaKernel_t handle;
+    cudaError_t error = cudaGetKernel(&handle, stub);
+    FAILS(error ? error : launch(handle), errors[_i]);
+    FAILS(fetch(result), errors[_i]);
+}
+END_TEST
+
+START_TEST(pinned_memory_may_be_sent_but_not_read)
+{
+    int *result = on_device();
+    void *pinned;
+    OK(cudaMallocHost(&pinned, sizeof(int)));
+    FAILS(launch(flawed(NO_PTX, "k")), errors[NO_PTX]);
+    OK(cudaMemcpy(result, pinned, sizeof(int), cudaMemcpyDefault));
+    FAILS(cudaMemcpy(&(int){0}, pinned, sizeof(int), cudaMemcpyDefault), errors[NO_PTX]);
+}
+END_TEST
+
+enum { WAYS_TO_READ = 7 };
 
 START_TEST(every_way_to_results_meets_it)
 {
@@ -100,6 +138,7 @@ START_TEST(every_way_to_results_meets_it)
                 : _i == 2 ? cudaStreamQuery(NULL)
                 : _i == 3 ? cudaEventSynchronize(event)
                 : _i == 4 ? cudaEventQuery(event)
+                : _i == 5 ? (cudaSetDevice(1), cudaStreamWaitEvent(NULL, event, 0))
                           : (cudaSetDevice(1), cudaMemcpyPeer(elsewhere, 1, result, 0, 1));
     FAILS(error, errors[NO_PTX]);
 }
@@ -156,6 +195,24 @@ START_TEST(a_failure_of_cub_lasts)
 }
 END_TEST
 
+START_TEST(no_report_speaks_for_all_users_of_cub)
+{
+    int *result = on_device();
+    cudaGetErrorString(ask(flawed((flaw)_i, CUB_PROBE)));
+    FAILS(fetch(result), _i == FOR_ANOTHER_GPU ? cudaSuccess : errors[_i]);
+}
+END_TEST
+
+START_TEST(cub_is_known_in_a_wrapped_namespace)
+{
+    const char *names[] = {"_ZN4mine3cub10ScanKernelEv", "_ZN5a3cub4cube10ScanKernelEv"};
+    int *result = on_device();
+    FAILS(ask(flawed(NO_PTX, names[_i])), errors[NO_PTX]);
+    OK(hd_launch("add", result, 1, NULL));
+    FAILS(fetch(result), _i ? cudaSuccess : errors[NO_PTX]);
+}
+END_TEST
+
 START_TEST(what_a_gpu_would_refuse_too_is_only_returned)
 {
     int *result = on_device();
@@ -173,6 +230,11 @@ Suite *hd_test_suite(void)
     TCase *ignored = hd_test_case(suite, "ignored"), *noticed = hd_test_case(suite, "noticed");
     tcase_add_loop_test(ignored, a_launch_that_is_ignored_fails_the_results, 0, HEDDLES_FLAWS);
     tcase_add_loop_test(ignored, so_does_a_question, 0, 2 * HEDDLES_FLAWS);
+    tcase_add_loop_test(ignored, so_does_a_node_of_a_graph, 0, HEDDLES_FLAWS);
+    tcase_add_loop_test(ignored, so_does_a_launch_by_handle, 0, HEDDLES_FLAWS);
+    tcase_add_test(ignored, pinned_memory_may_be_sent_but_not_read);
+    tcase_add_loop_test(ignored, no_report_speaks_for_all_users_of_cub, 0, HEDDLES_FLAWS + 1);
+    tcase_add_loop_test(ignored, cub_is_known_in_a_wrapped_namespace, 0, 2);
     tcase_add_loop_test(ignored, every_way_to_results_meets_it, 0, WAYS_TO_READ);
     tcase_add_test(ignored, a_report_does_not_speak_for_another_image);
     tcase_add_loop_test(ignored, a_failure_of_cub_lasts, 0, HEDDLES_FLAWS + 1);

@@ -40,6 +40,11 @@ if [[ -n $nvcc ]]; then
     check_output "and links to Heddle" "42 for 800 on Heddle" ./app
     check "and takes static libraries with separate compilation" heddle run "$nvcc" -rdc=true -arch=sm_80 \
         main.cu scale.cu -lcudart_static -lcublas_static -o named
+    check_output "CuPy is told of the wrapper" nvcc heddle run printenv NVCC
+    echo '__global__ void alone() {}' >alone.cu
+    heddle run nvcc -dc -Xfatbin -compress=false alone.cu
+    heddle run nvcc --cubin --device-link alone.o -o alone.cubin
+    check "a cubin that is linked from one object keeps its PTX" grep -q "entry _Z5alonev" alone.cubin
     cat >clock.cu <<'SOURCE'
 #include <nvml.h>
 #include <stdio.h>

@@ -1,5 +1,8 @@
 /* The nvcc that builds find under `heddle run` where a toolkit is installed. It runs NVIDIA's, for
  * a few PTX targets in place of the architectures named, and with Heddle's libraries. */
+#include "image/elf.h"
+#include "image/fatbin.h"
+#include "image/file.h"
 #include "tools/heddle-cc/libraries.h"
 #include "tools/heddle-cc/support.h"
 #include "tools/heddle-nvcc/targets.h"
@@ -15,11 +18,11 @@
 #define SPACES " \t\r\n"
 
 typedef struct rewrite {
-    hd_cc_list words, architectures;
+    hd_cc_list words, architectures, objects;
     const char *source; /* the last one named */
     const char *output;
     hd_nvcc_product product;
-    bool wants_cubin, omits_runtime;
+    bool wants_cubin, links_device_code, omits_runtime;
     unsigned nesting;
 } rewrite;
 
@@ -126,6 +129,9 @@ static void rewrite_words(rewrite *r, hd_cc_list words)
         r->product = HD_MAX(r->product, product_of(word));
         if (*word != '-' && HD_CC_IS_ANY(hd_cc_extension(word), ".cu", ".ptx"))
             r->source = word;
+        if (*word != '-' && HD_CC_IS_ANY(hd_cc_extension(word), ".o", ".a"))
+            HD_CC_ADD(&r->objects, word);
+        r->links_device_code |= HD_CC_IS_ANY(word, "-dlink", "--device-link");
         /* What follows is for another tool, or is a name, whatever it looks like. */
         if (c.at + 1 < words.count &&
             HD_CC_IS_ANY(word, "-Xcompiler", "--compiler-options", "-Xlinker", "--linker-options",
@@ -143,6 +149,21 @@ static void rewrite_setting(rewrite *r, const char *name)
     unsetenv(name);
 }
 
+/* NVIDIA's device link keeps no PTX. But one object, as CuPy gives, needs no more than its own. */
+static bool write_sole_module(const rewrite *r)
+{
+    hd_bytes object, fatbin;
+    if (r->source || r->objects.count != 1 || !hd_map_file(r->objects.items[0], &object))
+        return false;
+    hd_bytes parts = hd_elf_section(object, "__nv_relfatbin");
+    const bool is_sole =
+        hd_fatbin_find_whole(&parts, &fatbin) && !hd_fatbin_find_whole(&parts, &(hd_bytes){0});
+    if (is_sole)
+        hd_cc_write(r->output ? r->output : "a_dlink.cubin", fatbin.data, fatbin.size);
+    hd_unmap_file(object);
+    return is_sole;
+}
+
 int main(int argc, char **argv)
 {
     const char *nvcc = hd_find_real_nvcc();
@@ -157,6 +178,8 @@ int main(int argc, char **argv)
     rewrite_setting(&r, "NVCC_PREPEND_FLAGS");
     rewrite_words(&r, arguments);
     rewrite_setting(&r, "NVCC_APPEND_FLAGS");
+    if (r.wants_cubin && r.links_device_code && write_sole_module(&r))
+        return 0;
 
     const char *libraries = HD_CC_FORMAT("%s/lib/heddle", hd_install_prefix());
     hd_nvcc_build build = {

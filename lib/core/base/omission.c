@@ -16,8 +16,8 @@ void hd_omission_note(const hd_omission *omission)
         earlier->error = omission->error;
         earlier->is_lasting |= omission->is_lasting;
         /* The two may have different callers, and one's report would not speak for the other. */
-        if (earlier->image != omission->image)
-            earlier->kind = HD_OMISSION_UNNOTICED;
+        if (earlier->image != omission->image || omission->kind == HD_OMISSION_SHARED)
+            earlier->kind = HD_OMISSION_SHARED;
     }
     hd_any_omission = true;
     hd_unlock();
@@ -31,7 +31,7 @@ static void excuse(CUresult named, bool probes)
     bool any_left = false;
     HD_FOR_LIST (link, hd_contexts()) {
         hd_omission *omission = &HD_CONTAINER(link, hd_context, link)->omission;
-        if ((omission->error == named && omission->kind != HD_OMISSION_UNNOTICED) ||
+        if ((omission->error == named && omission->kind != HD_OMISSION_SHARED) ||
             (probes && omission->kind == HD_OMISSION_PROBE))
             omission->error = CUDA_SUCCESS;
         any_left |= omission->error != CUDA_SUCCESS;
@@ -56,10 +56,8 @@ CUresult hd_omission_error(hd_context *context)
     hd_omission *omission = &context->omission;
     if (HD_LIKELY(!omission->error))
         return CUDA_SUCCESS;
-    hd_log(
-        HD_LOG_ERROR,
-        "the program asks for results, but has not reported that a kernel could not be loaded: %s",
-        omission->kernel);
+    hd_log(HD_LOG_ERROR, "results are withheld, since a kernel could not be loaded: %s",
+           omission->kernel);
     omission->kind = HD_OMISSION_WORK;
     if (!omission->is_lasting)
         return omission->error;

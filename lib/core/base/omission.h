@@ -10,9 +10,9 @@
 #include <stdatomic.h>
 
 typedef enum hd_omission_kind {
-    HD_OMISSION_PROBE,    /* a question, after which the program may choose another kernel */
-    HD_OMISSION_WORK,     /* the kernel was meant to run */
-    HD_OMISSION_UNNOTICED /* and the program has gone on to another image's */
+    HD_OMISSION_PROBE, /* a question, after which the program may choose another kernel */
+    HD_OMISSION_WORK,  /* the kernel was meant to run */
+    HD_OMISSION_SHARED /* and there are several callers, so that one's report is not enough */
 } hd_omission_kind;
 
 typedef struct hd_omission {

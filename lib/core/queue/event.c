@@ -73,11 +73,14 @@ static void report_wait(const hd_command *marker, uint64_t timeline)
                   .other = marker->id);
 }
 
-/* After a fault, what the event stands for may never have run. */
+/* After a fault or an omission, what the event stands for may never have run. */
 static CUresult check_origin(const hd_event *event, const hd_context *follower)
 {
     hd_context *origin = event->object.context;
-    return origin == follower ? CUDA_SUCCESS : hd_context_error(origin);
+    if (origin == follower)
+        return CUDA_SUCCESS;
+    HD_TRY(hd_context_error(origin));
+    return hd_omission_error(origin);
 }
 
 CUresult hd_event_precede(hd_event *event, hd_command *command)

@@ -80,10 +80,13 @@ static bool promises_result(const hd_stream *stream, const hd_copy *copy, const 
     return makes_caller_wait(stream, to) || makes_caller_wait(stream, from);
 }
 
-/* A copy of what kernels may have written would pass their omissions on. */
-static CUresult check_source(const hd_stream *stream, const hd_allocation *from)
+/* A copy of what kernels may have written would pass their omissions on. That includes pinned
+ * memory, unless it is on its way to a device. */
+static CUresult check_source(const hd_stream *stream, const hd_copy *copy)
 {
-    if (HD_LIKELY(!hd_any_omission) || is_on_host(from))
+    const hd_allocation *from = copy->from.allocation;
+    if (HD_LIKELY(!hd_any_omission) || !from ||
+        (is_on_host(from) && !is_on_host(copy->to.allocation)))
         return CUDA_SUCCESS;
     return hd_omission_error(from->object.context ? from->object.context : stream->object.context);
 }
@@ -99,7 +102,7 @@ CUresult hd_stream_copy(hd_stream *stream, const hd_copy *copy, const hd_copy_ca
         return CUDA_SUCCESS;
     if (stream->capture)
         return hd_capture_submit(stream, &copy->work);
-    HD_TRY(check_source(stream, copy->from.allocation));
+    HD_TRY(check_source(stream, copy));
     hd_command *command;
     HD_TRY(append_copy(stream, copy, call, &command));
     if (promises_result(stream, copy, call))

@@ -58,13 +58,21 @@ def test_bundled_cub_and_libcudacxx():
     numpy.testing.assert_allclose(x.get(), numpy.log1p(HOST).cumsum(), rtol=1e-5)
 
 
-def test_kernels_that_launch_kernels():
+@pytest.mark.parametrize("backend", ["nvrtc", "nvcc"])
+def test_kernels_that_launch_kernels(backend):
     source = r"""
     __global__ void child(int *x) { x[threadIdx.x] = threadIdx.x; }
     extern "C" __global__ void parent(int *x) { child<<<1, 4>>>(x + 4 * threadIdx.x); }"""
     x = cupy.zeros(8, "int32")
-    cupy.RawKernel(source, "parent", ("-dc",))((1,), (2,), (x,))
+    cupy.RawKernel(source, "parent", ("-dc",), backend)((1,), (2,), (x,))
     assert x.tolist() == [0, 1, 2, 3] * 2
+
+
+def test_nvcc_as_the_compiler():
+    source = 'extern "C" __global__ void count(int *x) { x[threadIdx.x] = threadIdx.x; }'
+    x = cupy.zeros(4, "int32")
+    cupy.RawKernel(source, "count", backend="nvcc")((1,), (4,), (x,))
+    assert x.tolist() == [0, 1, 2, 3]
 
 
 def test_an_error_names_its_line():

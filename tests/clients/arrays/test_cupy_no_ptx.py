@@ -11,7 +11,7 @@ import pytest
 
 SCRIPT = """
 import importlib.util, sys
-name, path, expression = sys.argv[1:]
+name, path, *expressions = sys.argv[1:]
 
 class Finder:
     def find_spec(self, wanted, *rest):
@@ -20,7 +20,7 @@ class Finder:
 sys.meta_path.insert(0, Finder())
 import cupy
 x = cupy.arange(1000.0)
-for attempt in range(2):
+for expression in expressions:
     try:
         print("returned", eval(expression).get())
     except Exception as error:
@@ -43,18 +43,20 @@ def without_ptx(library):
 
 
 @pytest.mark.parametrize(
-    "module, expression",
+    "module, expressions",
     [
-        ("cupy.cuda.cub", "x.sum() + 1"),
-        ("cupy.random._generator_api", "cupy.random.default_rng(1).random(3)"),
+        ("cupy.cuda.cub", ["x.sum() + 1"] * 2),
+        # Thrust reports the failure, but CUB remembers it for the sum too.
+        ("cupy.cuda.thrust", ["cupy.sort(x)", "x.sum()"]),
+        ("cupy.random._generator_api", ["cupy.random.default_rng(1).random(3)"] * 2),
     ],
 )
-def test_results_are_withheld(module, expression, tmp_path):
+def test_results_are_withheld(module, expressions, tmp_path):
     package = pathlib.Path(importlib.util.find_spec("cupy").origin).parents[1]
     (original,) = package.glob(module.replace(".", "/") + ".*.so")
     copy = tmp_path / original.name
     copy.write_bytes(without_ptx(original.read_bytes()))
-    command = [sys.executable, "-c", SCRIPT, module, copy, expression]
+    command = [sys.executable, "-c", SCRIPT, module, copy, *expressions]
     result = subprocess.run(command, capture_output=True, text=True)
     copy.unlink()
     assert result.stdout.splitlines() == ["raised"] * 2, result.stderr
