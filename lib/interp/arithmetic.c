@@ -66,7 +66,7 @@ typedef double __attribute__((may_alias)) f64;
         int8_t truths[HD_WARP_SIZE];                     \
         HD_EACH_LANE (lane) {                            \
             const type x = xs[lane], y = ys[lane];       \
-            truths[lane] = (int8_t) - (expression);      \
+            truths[lane] = (int8_t)-(expression);        \
         }                                                \
         *(u32 *)out = hd_pack_mask(truths) ^ -(imm & 1); \
     }
@@ -123,27 +123,27 @@ WITH_MASKS(64)
 
 /* Integers. */
 
-#define INTEGERS(bits)                                                                \
-    BINARY(add##bits, u##bits, x + y)                                                 \
-    BINARY(sub##bits, u##bits, x - y)                                                 \
-    BINARY(mul##bits, u##bits, (x) * (y))                                             \
-    BINARY(umin##bits, u##bits, x < y ? x : y)                                        \
-    BINARY(umax##bits, u##bits, x > y ? x : y)                                        \
-    BINARY(smin##bits, s##bits, x < y ? x : y)                                        \
-    BINARY(smax##bits, s##bits, x > y ? x : y)                                        \
-    BINARY(and##bits, u##bits, (x) & (y))                                             \
-    BINARY(or ##bits, u##bits, x | y)                                                 \
-    BINARY(xor##bits, u##bits, x ^ y)                                                 \
-    MIXED(shl##bits, u##bits, u32, (x << (y & ((bits)-1))) & -(u##bits)(y < (bits)))  \
-    MIXED(lshr##bits, u##bits, u32, (x >> (y & ((bits)-1))) & -(u##bits)(y < (bits))) \
-    MIXED(ashr##bits, s##bits, u32, x >> HD_MIN(y, (bits)-1u))                        \
-    UNARY(shl_by##bits, u##bits, u##bits, x << imm)                                   \
-    UNARY(lshr_by##bits, u##bits, u##bits, x >> imm)                                  \
-    UNARY(ashr_by##bits, s##bits, s##bits, x >> imm)                                  \
-    COMPARE(eq##bits, u##bits, x == y)                                                \
-    COMPARE(ult##bits, u##bits, x < y)                                                \
-    COMPARE(ule##bits, u##bits, x <= y)                                               \
-    COMPARE(slt##bits, s##bits, x < y)                                                \
+#define INTEGERS(bits)                                                                  \
+    BINARY(add##bits, u##bits, x + y)                                                   \
+    BINARY(sub##bits, u##bits, x - y)                                                   \
+    BINARY(mul##bits, u##bits, (x) * (y))                                               \
+    BINARY(umin##bits, u##bits, x < y ? x : y)                                          \
+    BINARY(umax##bits, u##bits, x > y ? x : y)                                          \
+    BINARY(smin##bits, s##bits, x < y ? x : y)                                          \
+    BINARY(smax##bits, s##bits, x > y ? x : y)                                          \
+    BINARY(and##bits, u##bits, (x) & (y))                                               \
+    BINARY(or ##bits, u##bits, x | y)                                                   \
+    BINARY(xor##bits, u##bits, x ^ y)                                                   \
+    MIXED(shl##bits, u##bits, u32, (x << (y & ((bits) - 1))) & -(u##bits)(y < (bits)))  \
+    MIXED(lshr##bits, u##bits, u32, (x >> (y & ((bits) - 1))) & -(u##bits)(y < (bits))) \
+    MIXED(ashr##bits, s##bits, u32, x >> HD_MIN(y, (bits) - 1u))                        \
+    UNARY(shl_by##bits, u##bits, u##bits, x << imm)                                     \
+    UNARY(lshr_by##bits, u##bits, u##bits, x >> imm)                                    \
+    UNARY(ashr_by##bits, s##bits, s##bits, x >> imm)                                    \
+    COMPARE(eq##bits, u##bits, x == y)                                                  \
+    COMPARE(ult##bits, u##bits, x < y)                                                  \
+    COMPARE(ule##bits, u##bits, x <= y)                                                 \
+    COMPARE(slt##bits, s##bits, x < y)                                                  \
     COMPARE(sle##bits, s##bits, x <= y)
 INTEGERS(32)
 INTEGERS(64)
@@ -183,7 +183,7 @@ BINARY(sdiv64, s64, y == 0 ? -1 : y == -1 ? (s64)(0 - (u64)x) : x / y)
 BINARY(srem64, s64, y == 0 ? x : y == -1 ? 0 : x % y)
 
 /* Bytes and half words; `imm` is how many bits of the word they leave unused. */
-#define WRAPPED(value) ((u32)(value)&UINT32_MAX >> imm)
+#define WRAPPED(value) ((u32)(value) & UINT32_MAX >> imm)
 #define SIGNED(value) ((s32)((value) << imm) >> imm)
 BINARY(add_narrow, u32, WRAPPED(x + y))
 BINARY(sub_narrow, u32, WRAPPED(x - y))
@@ -202,9 +202,9 @@ UNARY(sext64, s64, u32, SIGNED(x))
 
 /* Floats. */
 
-#define SIGN(bits) ((u##bits)1 << ((bits)-1))
+#define SIGN(bits) ((u##bits)1 << ((bits) - 1))
 /* Integers that sort as the floats with these bits do, with -0 below +0. */
-#define RANK(bits, x) (s##bits)((x) ^ ((u##bits)((s##bits)(x) >> ((bits)-1)) >> 1))
+#define RANK(bits, x) (s##bits)((x) ^ ((u##bits)((s##bits)(x) >> ((bits) - 1)) >> 1))
 #define IS_NAN(bits, x, infinity) (((x) & ~SIGN(bits)) > (infinity))
 #define PICK(bits, infinity, relation)                                             \
     (IS_NAN(bits, x, infinity) |                                                   \

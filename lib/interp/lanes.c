@@ -8,7 +8,7 @@
 #define BLEND(type, to, from, mask)                                      \
     HD_EACH_LANE (lane) {                                                \
         const type old = ((type *)(to))[lane], new = (type)(from)[lane]; \
-        ((type *)(to))[lane] = (mask)&hd_lane_bit[lane] ? new : old;     \
+        ((type *)(to))[lane] = (mask) & hd_lane_bit[lane] ? new : old;   \
     }
 
 static void blend_masks(uint32_t *to, uint32_t from, uint32_t mask)

@@ -40,7 +40,11 @@ if [[ -n $nvcc ]]; then
     check_output "and links to Heddle" "42 for 800 on Heddle" ./app
     check "and takes static libraries with separate compilation" heddle run "$nvcc" -rdc=true -arch=sm_80 \
         main.cu scale.cu -lcudart_static -lcublas_static -o named
-    check_output "CuPy is told of the wrapper" nvcc heddle run printenv NVCC
+    cp "$(type -P printenv)" python3.13
+    check_output "CuPy is told of the wrapper" nvcc heddle run ./python3.13 NVCC
+    # shellcheck disable=SC2016 # make expands it
+    printf 'NVCC ?= nvcc -O2\nall: ; @echo $(%s)\n' NVCC >default.mk
+    check_output "but a Makefile keeps its own default" "nvcc -O2" heddle run make -f default.mk
     echo '__global__ void alone() {}' >alone.cu
     heddle run nvcc -dc -Xfatbin -compress=false alone.cu
     heddle run nvcc --cubin --device-link alone.o -o alone.cubin

@@ -174,6 +174,16 @@ void hd_set_clients_variables(reporter *report)
     keep_caches_apart(report);
 }
 
+/* CuPy would call NVIDIA's nvcc by its path, for a cubin. For make, this would outrank `NVCC ?=`
+ * and lose any flags there. */
+void hd_set_variables_for_command(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const bool is_python = !strncmp(name, "python", strlen("python")) || !strcmp(name, "pytest");
+    if (is_python && value_of("HEDDLE_NVCC") && !getenv("NVCC"))
+        hd_set_variable("NVCC", "nvcc");
+}
+
 void hd_expose_clients_allocations(void)
 {
     if (!value_of("PYTORCH_NO_CUDA_MEMORY_CACHING"))

@@ -169,8 +169,6 @@ static void use_nvcc(reporter *report)
     lead_search_path(report, "PATH",
                      (const char *[]){"libexec/heddle/wrapper", "libexec/heddle/bin", NULL});
     set_path(report, "CUDACXX", "libexec/heddle/wrapper/nvcc");
-    /* CuPy would call NVIDIA's by its path, for a cubin. It splits this at spaces, as make does. */
-    set_default(report, "NVCC", "nvcc");
 }
 
 static void choose_compiler(reporter *report)

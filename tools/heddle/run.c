@@ -1,4 +1,5 @@
 /* heddle run, and the starting of commands for the tools that are built on it. */
+#include "tools/heddle/clients.h"
 #include "tools/heddle/command.h"
 #include "tools/heddle/diagnose.h"
 #include "tools/heddle/environment.h"
@@ -44,6 +45,7 @@ static char *prepare(char **command)
     }
     if (!hd_command_options.force && !hd_diagnose_program(path))
         exit(HD_EXIT_CANNOT_RUN);
+    hd_set_variables_for_command(path);
     fflush(NULL);
     return path;
 }
