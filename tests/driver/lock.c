@@ -6,6 +6,7 @@
 #include "core/queue/command.h"
 
 #include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 START_TEST(a_call_without_the_lock_aborts)
@@ -106,7 +107,8 @@ static struct {
     bool saw_copy;
 } export;
 
-/* While it is copied, the memory is read-only. A system call that writes it then fails. */
+/* While it is copied, the memory is read-only. A system call that writes it then fails. It is made
+ * directly, since ThreadSanitizer would not see that mprotect orders it before the copy. */
 static void watch_for_copy(void)
 {
     int ends[2];
@@ -114,7 +116,7 @@ static void watch_for_copy(void)
     while (!export.has_ended && !export.saw_copy) {
         ck_assert_int_eq(write(ends[1], "x", 1), 1);
         hd_lock();
-        export.saw_copy = read(ends[0], hd_pointer(export.memory), 1) < 0;
+        export.saw_copy = syscall(SYS_read, ends[0], hd_pointer(export.memory), 1) < 0;
         hd_unlock();
     }
     close(ends[0]);
