@@ -95,6 +95,9 @@ check_equal 'each host listens only on the interface that is named' \
 finish 0 1
 check_equal 'two hosts sum' "$out" '0 summed;0 summed;'
 
+# On a busy machine, rank 0's message may leave only after the link is down. Then it is TCP that
+# gives up, which would take a quarter of an hour. This setting is the namespace's own.
+echo 6 >/proc/sys/net/ipv4/tcp_retries2
 start_on_both_hosts nowhere,near '^=lo'
 touch "$job/go.0"
 sleep 1
