@@ -27,7 +27,7 @@ static void fill_table(any_function **table)
     /* Several modules may share one library, which may be running already. */
     if (!table[0]) {
 #define X(name, function, result, ...) \
-    table[HD_JIT_##name] = (any_function *)_Generic(&function, result(*)(__VA_ARGS__) : function);
+    table[HD_JIT_##name] = (any_function *)_Generic(&function, result(*)(__VA_ARGS__): function);
         HD_JIT_RUNTIME(X)
 #undef X
         for (size_t i = 0; i < HD_HELPER_COUNT; i++)

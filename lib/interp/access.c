@@ -26,12 +26,12 @@ HD_INLINE uint32_t rows_with_all(const int8_t *truths)
     return ((lanes & WHOLE_ROW) == WHOLE_ROW) | (uint32_t)(lanes >> ROW == WHOLE_ROW) << 1;
 }
 
-#define FIND_PATTERN(type)                                                       \
-    const type *lanes = at->lanes, first = lanes[0], second = lanes[ROW];        \
-    HD_EACH_LANE (lane) {                                                        \
-        const type distance = lanes[lane] - (lane < ROW ? first : second);       \
-        consecutive[lane] = (int8_t) - (distance == (type)(lane % ROW * bytes)); \
-        equal[lane] = (int8_t) - (distance == 0);                                \
+#define FIND_PATTERN(type)                                                     \
+    const type *lanes = at->lanes, first = lanes[0], second = lanes[ROW];      \
+    HD_EACH_LANE (lane) {                                                      \
+        const type distance = lanes[lane] - (lane < ROW ? first : second);     \
+        consecutive[lane] = (int8_t)-(distance == (type)(lane % ROW * bytes)); \
+        equal[lane] = (int8_t)-(distance == 0);                                \
     }
 
 HD_INLINE uint32_t pattern_of(hd_machine *machine, const hd_step *step, const hd_addresses *at,
@@ -365,10 +365,7 @@ static void fence(void *out, const hd_step *step, hd_machine *machine)
     host_fence((hd_ir_order)step->imm);
 }
 
-#define SIZES(name)                           \
-    {                                         \
-        name##8, name##16, name##32, name##64 \
-    }
+#define SIZES(name) {name##8, name##16, name##32, name##64}
 static hd_step_function *const loads[][4] = {SIZES(load_host), SIZES(load_shared),
                                              SIZES(load_local)};
 static hd_step_function *const stores[][4] = {SIZES(store_host), SIZES(store_shared),
